@@ -1,0 +1,249 @@
+//! Images as the GPU wants them, and the ways to sample them.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::ImageId;
+
+coded_enum! {
+    /// How texels are stored.
+    #[non_exhaustive]
+    ImageFormat {
+        /// Four linear bytes.
+        Rgba8 = 0, "rgba8";
+        /// sRGB colour and linear alpha, a byte each.
+        Rgba8Srgb = 1, "rgba8-srgb";
+        /// One linear channel, 8 bytes a block of 4 x 4.
+        Bc4 = 2, "bc4";
+        /// Two linear channels, 16 bytes a block.
+        Bc5 = 3, "bc5";
+        /// Four linear channels, 16 bytes a block.
+        Bc7 = 4, "bc7";
+        /// sRGB colour and linear alpha, 16 bytes a block.
+        Bc7Srgb = 5, "bc7-srgb";
+        /// Linear light up to 65408 in 32 bits: 9 each of red (lowest), green and blue, then a shared exponent.
+        Rgb9e5 = 6, "rgb9e5";
+    }
+}
+
+impl ImageFormat {
+    /// The texels along each side of a block.
+    pub const fn block_side(self) -> u32 {
+        match self {
+            Self::Rgba8 | Self::Rgba8Srgb | Self::Rgb9e5 => 1,
+            Self::Bc4 | Self::Bc5 | Self::Bc7 | Self::Bc7Srgb => 4,
+        }
+    }
+
+    /// The bytes of one block.
+    pub const fn block_bytes(self) -> u32 {
+        match self {
+            Self::Rgba8 | Self::Rgba8Srgb | Self::Rgb9e5 => 4,
+            Self::Bc4 => 8,
+            Self::Bc5 | Self::Bc7 | Self::Bc7Srgb => 16,
+        }
+    }
+
+    /// Whether sampling decodes the sRGB curve.
+    pub const fn is_srgb(self) -> bool {
+        matches!(self, Self::Rgba8Srgb | Self::Bc7Srgb)
+    }
+}
+
+coded_enum! {
+    /// How many pictures each level holds.
+    #[non_exhaustive]
+    ImageShape {
+        /// One.
+        Flat = 0, "flat";
+        /// Six square faces: +X, -X, +Y, -Y, +Z, -Z, laid out as Vulkan and Direct3D do, and looked up by world direction.
+        Cube = 1, "cube";
+    }
+}
+
+impl ImageShape {
+    /// 1 or 6.
+    pub const fn faces(self) -> u32 {
+        match self {
+            Self::Flat => 1,
+            Self::Cube => 6,
+        }
+    }
+}
+
+coded_enum! {
+    /// Where one channel of a sample comes from.
+    Channel {
+        /// The stored red.
+        Red = 0, "r";
+        /// The stored green.
+        Green = 1, "g";
+        /// The stored blue.
+        Blue = 2, "b";
+        /// The stored alpha.
+        Alpha = 3, "a";
+        /// Always 0.
+        Zero = 4, "0";
+        /// Always 1.
+        One = 5, "1";
+    }
+}
+
+/// The size and format of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ImageLayout {
+    /// Of the largest level, in texels.
+    pub width: u32,
+    /// Of the largest level, in texels.
+    pub height: u32,
+    /// How texels are stored.
+    pub format: ImageFormat,
+    /// Flat or a cube.
+    pub shape: ImageShape,
+    /// The number of levels. Each has half the sides of the one before, rounded down, and at least 1.
+    pub mip_count: u32,
+    /// The source of a sample's red, green, blue and alpha. It lets BC4 and BC5 hold whichever channels a
+    /// [`TextureSlot`](crate::TextureSlot) reads.
+    pub swizzle: [Channel; 4],
+}
+
+/// One mip level of an image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Level {
+    /// In texels.
+    pub width: u32,
+    /// In texels.
+    pub height: u32,
+    /// Its place in [`Image::texels`]: face after face, each in rows of whole blocks from the top.
+    pub bytes: Range<usize>,
+}
+
+impl ImageLayout {
+    /// The longest side that an image can have.
+    pub const MAX_SIDE: u32 = 16384;
+
+    /// A flat image of one level, with its channels in place.
+    pub const fn new(width: u32, height: u32, format: ImageFormat) -> Self {
+        let swizzle = [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha];
+        Self { width, height, format, shape: ImageShape::Flat, mip_count: 1, swizzle }
+    }
+
+    /// The number of levels down to 1 x 1.
+    pub fn full_mip_count(&self) -> u32 {
+        self.width.max(self.height).max(1).ilog2() + 1
+    }
+
+    /// The levels, largest first.
+    pub fn levels(&self) -> impl Iterator<Item = Level> + use<> {
+        let layout = *self;
+        let mut end = 0_usize;
+        (0..layout.mip_count.min(layout.full_mip_count())).map(move |level| {
+            let [width, height] = [layout.width, layout.height].map(|side| (side >> level).max(1));
+            let [across, down] = [width, height].map(|side| side.div_ceil(layout.format.block_side()) as usize);
+            let block_bytes = (layout.format.block_bytes() * layout.shape.faces()) as usize;
+            let start = end;
+            end = start.saturating_add(across.saturating_mul(down).saturating_mul(block_bytes));
+            Level { width, height, bytes: start..end }
+        })
+    }
+
+    /// The bytes of all levels.
+    pub fn byte_len(&self) -> usize {
+        self.levels().last().map_or(0, |level| level.bytes.end)
+    }
+}
+
+/// Texels with their layout.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Image<'a> {
+    /// The name.
+    pub name: String,
+    /// The size and format.
+    pub layout: ImageLayout,
+    /// All [levels](ImageLayout::levels), with nothing between them.
+    pub texels: Cow<'a, [u8]>,
+}
+
+impl<'a> Image<'a> {
+    /// An image whose `texels` follow `layout`.
+    pub fn new(name: impl Into<String>, layout: ImageLayout, texels: impl Into<Cow<'a, [u8]>>) -> Self {
+        Self { name: name.into(), layout, texels: texels.into() }
+    }
+}
+
+coded_enum! {
+    /// How neighbouring texels or levels are combined.
+    Filter {
+        /// The nearest one.
+        Nearest = 0, "nearest";
+        /// A weighted mean.
+        Linear = 1, "linear";
+    }
+}
+
+coded_enum! {
+    /// What lies outside the coordinates 0 to 1.
+    Wrap {
+        /// The image again.
+        Repeat = 0, "repeat";
+        /// The image again, every other time mirrored.
+        Mirror = 1, "mirror";
+        /// The texels at the edge.
+        Clamp = 2, "clamp";
+    }
+}
+
+/// How an image is sampled. The default is trilinear and repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Where a texel covers more than a pixel.
+    pub magnify: Filter,
+    /// Where it covers less.
+    pub minify: Filter,
+    /// Between levels; `None` reads the largest level only.
+    pub mip: Option<Filter>,
+    /// Along u and v.
+    pub wrap: [Wrap; 2],
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { magnify: Filter::Linear, minify: Filter::Linear, mip: Some(Filter::Linear), wrap: [Wrap::Repeat; 2] }
+    }
+}
+
+/// A flat image with its sampler.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Texture {
+    /// The name.
+    pub name: String,
+    /// The texels.
+    pub image: ImageId,
+    /// How they are read.
+    pub sampler: Sampler,
+}
+
+impl Texture {
+    /// A nameless texture with the default sampler.
+    pub fn new(image: ImageId) -> Self {
+        Self { name: String::new(), image, sampler: Sampler::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_levels_take_whole_blocks() {
+        let mut layout = ImageLayout::new(10, 3, ImageFormat::Bc7);
+        layout.mip_count = layout.full_mip_count();
+        let levels: Vec<_> = layout.levels().map(|level| (level.width, level.height, level.bytes)).collect();
+        assert_eq!(levels, [(10, 3, 0..48), (5, 1, 48..80), (2, 1, 80..96), (1, 1, 96..112)]);
+    }
+}

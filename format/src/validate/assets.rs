@@ -1,0 +1,105 @@
+//! Rules for the small assets.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use super::{Checked, all_finite, in_range};
+use crate::{
+    Assets, Camera, Environment, Image, ImageId, ImageLayout, ImageShape, Light, LightKind, Material, Mesh, Projection,
+    RenderObject, Skin, Texture,
+};
+
+pub fn image(image: &Image<'_>) -> Checked {
+    let layout @ ImageLayout { width, height, mip_count, .. } = image.layout;
+    let sides = 1..=ImageLayout::MAX_SIDE;
+    require!(sides.contains(&width) && sides.contains(&height), "{width} x {height} is outside 1 to {}", sides.end());
+    require!(layout.shape != ImageShape::Cube || width == height, "a cube's faces cannot be {width} x {height}");
+    require!((1..=layout.full_mip_count()).contains(&mip_count), "{width} x {height} cannot have {mip_count} levels");
+    let (found, needed) = (image.texels.len(), layout.byte_len());
+    require!(found == needed, "it has {found} bytes of texels, and its levels take {needed}");
+    Ok(())
+}
+
+fn image_of_shape(id: ImageId, shape: ImageShape, images: &[ImageLayout]) -> Checked {
+    in_range("image", id.index(), images.len())?;
+    require!(images[id.index()].shape == shape, "image {} should have the shape {:?}", id.0, shape.name());
+    Ok(())
+}
+
+pub fn texture(texture: &Texture, images: &[ImageLayout]) -> Checked {
+    image_of_shape(texture.image, ImageShape::Flat, images)
+}
+
+pub fn environment(environment: &Environment, images: &[ImageLayout]) -> Checked {
+    require!((0.0..=f32::MAX).contains(&environment.intensity), "its intensity is {}", environment.intensity);
+    let mut cubes = [environment.diffuse, environment.specular, environment.sheen].into_iter().chain(environment.sky);
+    cubes.try_for_each(|cube| image_of_shape(cube, ImageShape::Cube, images))
+}
+
+pub fn material(material: &Material, assets: &Assets<'_>) -> Checked {
+    for (parameter, value) in material.changed_parameters() {
+        require!(all_finite(value), "its {} is {value:?}", parameter.name());
+    }
+    for (slot, texture) in material.textures() {
+        in_range("texture", texture.texture.index(), assets.textures.len())?;
+        let (name, set) = (slot.name(), texture.uv_set);
+        require!(usize::from(set) < Mesh::MAX_UV_SETS, "its {name} texture reads UV set {set}, which no mesh can have");
+        require!(all_finite(texture.transform.rows().as_flattened()), "its {name} texture's transform is not finite");
+    }
+    let (sets, most) = (material.uv_sets().len(), Material::MAX_UV_SETS);
+    require!(sets <= most, "its textures read {sets} different UV sets, and the limit is {most}");
+    Ok(())
+}
+
+pub fn render_object(object: &RenderObject, assets: &Assets<'_>) -> Checked {
+    in_range("mesh", object.mesh.index(), assets.meshes.len())?;
+    in_range("material", object.material.index(), assets.materials.len())?;
+    object.variants.iter().try_for_each(|(variant, material)| {
+        in_range("variant", variant.index(), assets.variants.len())?;
+        in_range("material", material.index(), assets.materials.len())
+    })
+}
+
+pub fn skin(skin: &Skin<'_>, node_count: usize) -> Checked {
+    let (joints, matrices) = (skin.joints.len(), skin.joint_from_mesh.len());
+    require!(joints == matrices, "it has {joints} joints and {matrices} inverse bind matrices");
+    require!(all_finite(bytemuck::cast_slice(&skin.joint_from_mesh)), "an inverse bind matrix is not finite");
+    skin.joints.iter().try_for_each(|joint| in_range("node", joint.index(), node_count))
+}
+
+fn is_positive(number: f32) -> bool {
+    number > 0.0 && number.is_finite()
+}
+
+pub fn light(light: &Light) -> Checked {
+    let amounts = light.color.iter().chain([&light.intensity]);
+    require!(
+        amounts.into_iter().all(|amount| (0.0..=f32::MAX).contains(amount)),
+        "its colour {:?} or its intensity {} is negative or not finite",
+        light.color,
+        light.intensity
+    );
+    require!(light.range.is_none_or(is_positive), "its range is not a positive number");
+    if let LightKind::Spot { inner_angle, outer_angle } = light.kind {
+        require!(
+            0.0 <= inner_angle && inner_angle <= outer_angle && outer_angle <= FRAC_PI_2,
+            "its angles {inner_angle} and {outer_angle} are not in order between 0 and a right angle"
+        );
+    }
+    Ok(())
+}
+
+pub fn camera(camera: &Camera) -> Checked {
+    match camera.projection {
+        Projection::Perspective { y_fov, aspect, near, far } => {
+            require!(y_fov > 0.0 && y_fov < PI, "its field of view is {y_fov} radians");
+            require!(aspect.is_none_or(is_positive), "its aspect ratio is not a positive number");
+            require!(is_positive(near), "its near distance is {near}");
+            require!(far.is_none_or(|far| is_positive(far - near)), "its far distance is not beyond its near one");
+        }
+        Projection::Orthographic { half_width, half_height, near, far } => {
+            require!(is_positive(half_width.abs()) && is_positive(half_height.abs()), "its size is zero or not finite");
+            require!(is_positive(far - near), "its far distance is not beyond its near one");
+        }
+    }
+    Ok(())
+}
