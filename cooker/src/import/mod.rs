@@ -1,10 +1,19 @@
 //! Source files become [`SceneContent`]. Parser types end here.
 
+mod files;
+mod gltf;
+mod limits;
+mod normals;
+mod problem;
+mod text;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use firepack::SceneContent;
+use firepack::{Image, ImageFormat, ImageId, ImageLayout, SceneContent};
 
+use self::files::Files;
+use self::problem::reporting;
 use crate::diagnostic::{Diagnostic, Log, Refusal};
 
 #[derive(Clone, Debug, Default)]
@@ -46,7 +55,38 @@ pub enum ImageBytes {
     Placeholder,
 }
 
-/// Reads a model, a scene file or a sky.
-pub fn import(path: &Path, _options: &ImportOptions, _log: &mut Log) -> Result<Imported, Refusal> {
-    Err(Diagnostic::new(path, "", "this kind of file is not supported").into())
+impl Imported {
+    fn add_image(&mut self, source: SourceImage) -> ImageId {
+        let stand_in = Image::new(source.name.clone(), ImageLayout::new(1, 1, ImageFormat::Rgba8), vec![255; 4]);
+        self.images.push(source);
+        self.content.assets.add_image(stand_in)
+    }
+}
+
+/// Reads a model, a scene file or a sky. What it returns passes [`SceneContent::check`].
+pub fn import(path: &Path, options: &ImportOptions, log: &mut Log) -> Result<Imported, Refusal> {
+    let mut files = Files::new(options, log).map_err(|problem| problem.in_file(path))?;
+    files.admit(path).map_err(|problem| problem.in_file(path))?;
+    match extension(path).as_str() {
+        "gltf" | "glb" | "vrm" => {
+            reporting(path, &mut files, |files, warnings| gltf::import(path, options.scene.as_deref(), files, warnings))
+        }
+        "hdr" => Ok(Imported { sky: Some(sky(path, (path.to_owned(), String::new()))), ..Imported::default() }),
+        _ => {
+            let message = "this kind of file is not supported; firecook reads .gltf, .glb, .obj, .scene and .hdr";
+            Err(Diagnostic::new(path, "", message).into())
+        }
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn file_stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn sky(path: &Path, named_in: (PathBuf, String)) -> SourceImage {
+    SourceImage { name: file_stem(path), named_in, bytes: ImageBytes::File(path.to_owned()) }
 }

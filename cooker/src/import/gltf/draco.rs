@@ -1,0 +1,71 @@
+//! KHR_draco_mesh_compression.
+
+use std::collections::BTreeMap;
+
+use draco_core::decode_limits::DecodeLimits;
+use draco_core::draco_types::DataType;
+use draco_core::{DecoderBuffer, MeshDecoder};
+use gltf::json::accessor::ComponentType;
+use serde::Deserialize;
+
+use super::elements::{Elements, Format};
+use crate::import::problem::{Problem, Result, refuse};
+
+pub const EXTENSION: &str = "KHR_draco_mesh_compression";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DracoSource {
+    pub buffer_view: usize,
+    /// Draco's own id for each attribute that it holds.
+    pub attributes: BTreeMap<String, u32>,
+}
+
+pub struct DracoMesh(draco_core::Mesh);
+
+/// One attribute, already scaled as its accessor says.
+pub struct DracoAttribute {
+    values: Vec<[u8; 4]>,
+    width: usize,
+}
+
+impl DracoMesh {
+    /// The counts are the accessors', which have been allowed for. A stream may hold somewhat more, since some encoders
+    /// split vertices and leave the accessors as they were.
+    pub fn decode(bytes: &[u8], vertex_count: usize, index_count: usize, place: &str) -> Result<Self> {
+        let corners = vertex_count.max(index_count) as u64 + 1024;
+        let limits = DecodeLimits::default()
+            .with_max_points(corners)
+            .with_max_faces(corners)
+            .with_max_decoded_bytes(corners * 256);
+        let mut mesh = draco_core::Mesh::new();
+        match MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh) {
+            Ok(()) if mesh.num_points() as u64 <= corners => Ok(Self(mesh)),
+            Ok(()) => refuse!(place, "its Draco data has far more vertices than its accessors say"),
+            Err(error) => Err(Problem::new(place, format!("its Draco data cannot be decoded: {error}"))),
+        }
+    }
+
+    /// Three for each triangle; none for a point cloud.
+    pub fn indices(&self) -> Vec<u32> {
+        self.0.faces().iter().flat_map(|face| face.map(|corner| corner.0)).collect()
+    }
+
+    pub fn attribute(&self, id: u32, format: Format, place: &str) -> Result<DracoAttribute> {
+        let Some(attribute) = self.0.attribute_by_unique_id(id) else {
+            refuse!(place, "its Draco data has no attribute {id}");
+        };
+        let is_float = matches!(attribute.data_type(), DataType::Float32 | DataType::Float64);
+        let unit = if is_float { 1.0 } else { format.unit() };
+        let values = attribute.read_f32s(self.0.num_points(), format.width);
+        let scaled = values.into_iter().map(|value| if unit == 1.0 { value } else { (value / unit).max(-1.0) });
+        Ok(DracoAttribute { values: scaled.map(f32::to_le_bytes).collect(), width: format.width })
+    }
+}
+
+impl DracoAttribute {
+    pub fn elements(&self) -> Elements<'_> {
+        let format = Format { component: ComponentType::F32, width: self.width, normalized: false };
+        Elements::new(self.values.as_flattened(), format.element_size(), format, self.values.len() / self.width)
+    }
+}

@@ -1,0 +1,185 @@
+//! Chooses the scene and lays its nodes out, parents first. Nothing here recurses, so no hierarchy is too deep.
+
+use serde::Deserialize;
+
+use super::document::Document;
+use super::source_node::{SourceNode, remove_repeats};
+use crate::import::limits::{Allowance, BYTES_PER_NODE, check_node_count};
+use crate::import::problem::{Result, Warnings, quoted, refuse};
+
+/// The gltf crate's own type insists on `nodes`.
+#[derive(Default, Deserialize)]
+pub struct SourceScene {
+    #[serde(default)]
+    pub name: String,
+    nodes: Option<Vec<u32>>,
+    #[serde(skip)]
+    pub extras: String,
+}
+
+/// One node of the pack. Its position among the others is its id.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub source: u32,
+    pub parent: Option<u32>,
+    /// If not, it is outside the scene and only here to place a joint.
+    pub is_shown: bool,
+}
+
+pub struct Hierarchy {
+    pub placed: Vec<Placed>,
+    /// For each of the document's nodes: its first parent, and where it is first placed.
+    parents: Vec<Option<u32>>,
+    first_placed: Vec<Option<u32>>,
+}
+
+/// The scene that `wanted` names, else the default one, else the first. Without scenes, one that lists no nodes.
+pub fn choose_scene(document: &Document<'_>, wanted: Option<&str>, warnings: &mut Warnings) -> Result<SourceScene> {
+    let table = document.table("scenes");
+    let index = match (wanted, document.property::<i64>("scene")?) {
+        (Some(wanted), _) => {
+            let names = (0..table.len()).map(|index| Ok(table.get::<SourceScene>(index)?.name));
+            let names = names.collect::<Result<Vec<_>>>()?;
+            let by_index = || wanted.parse().ok().filter(|&index: &usize| index < table.len());
+            let Some(index) = names.iter().position(|name| name == wanted).or_else(by_index) else {
+                let listed = names.iter().enumerate().take(20).map(|(index, name)| format!("{index} {}", quoted(name)));
+                let listed = if names.is_empty() { "none".to_owned() } else { listed.collect::<Vec<_>>().join(", ") };
+                refuse!("scenes", "there is no scene {}; the file has {listed}", quoted(wanted));
+            };
+            index
+        }
+        (None, _) if table.len() == 0 => return Ok(SourceScene::default()),
+        (None, None | Some(0)) => 0,
+        (None, Some(default)) if table.len() == 1 || default < 0 => {
+            warnings.add("default-scene", "scene", format_args!("there is no scene {default}, so the first is taken"));
+            0
+        }
+        (None, Some(default)) => table.check(default as usize, "scene")?,
+    };
+    let mut scene: SourceScene = table.get(index)?;
+    scene.extras = table.extras(index);
+    let (roots, place) = (scene.nodes.get_or_insert_default(), format!("scenes[{index}].nodes"));
+    for &root in &*roots {
+        document.table("nodes").check(root as usize, &place)?;
+    }
+    if remove_repeats(roots) {
+        warnings.add("repeated-node", place, "a node that is listed twice is shown once");
+    }
+    Ok(scene)
+}
+
+impl Hierarchy {
+    pub fn new(
+        nodes: &[SourceNode],
+        scene: &SourceScene,
+        allowance: &mut Allowance,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let mut parents = vec![None; nodes.len()];
+        for (parent, node) in (0..).zip(nodes) {
+            node.children.iter().for_each(|&child| _ = parents[child as usize].get_or_insert(parent));
+        }
+        let order = parents_first(nodes)?;
+        let roots = match &scene.nodes {
+            Some(listed) => true_roots(listed, nodes, &order, &parents, warnings),
+            None => (0..nodes.len() as u32).filter(|&node| parents[node as usize].is_none()).collect(),
+        };
+
+        // A node with several parents is shown under each, and so are its descendants.
+        let mut copies = vec![0_u64; nodes.len()];
+        roots.iter().for_each(|&root| copies[root as usize] = 1);
+        let mut total = 0;
+        for &node in &order {
+            let (count, place) = (copies[node as usize], format_args!("nodes[{node}]"));
+            total += count;
+            check_node_count(total, place)?;
+            allowance.spend(count * BYTES_PER_NODE, place)?;
+            if count > 1 {
+                warnings.add("two-parents", place, "it is reached through several parents, and is shown under each");
+            }
+            nodes[node as usize].children.iter().for_each(|&child| copies[child as usize] += count);
+        }
+
+        let placed = Vec::with_capacity(total as usize);
+        let mut hierarchy = Self { placed, parents, first_placed: vec![None; nodes.len()] };
+        let mut waiting: Vec<_> = roots.into_iter().rev().map(|root| (root, None)).collect();
+        while let Some((source, parent)) = waiting.pop() {
+            let id = hierarchy.place(Placed { source, parent, is_shown: true });
+            waiting.extend(nodes[source as usize].children.iter().rev().map(|&child| (child, Some(id))));
+        }
+        Ok(hierarchy)
+    }
+
+    /// The id of a skin's joint. One that the scene lacks is added, with its ancestors.
+    pub fn joint(&mut self, joint: u32, warnings: &mut Warnings) -> u32 {
+        let lineage = std::iter::successors(Some(joint), |&node| self.parents[node as usize]);
+        let absent: Vec<_> = lineage.take_while(|&node| self.first_placed[node as usize].is_none()).collect();
+        for &source in absent.iter().rev() {
+            let place = format_args!("nodes[{source}]");
+            warnings.add("joint-outside", place, "a skin needs this node, so it is added to the scene");
+            let parent = self.parents[source as usize].and_then(|parent| self.first_placed[parent as usize]);
+            self.place(Placed { source, parent, is_shown: false });
+        }
+        self.first_placed[joint as usize].expect("the joint has just been placed, if it was not before")
+    }
+
+    fn place(&mut self, node: Placed) -> u32 {
+        let id = self.placed.len() as u32;
+        self.placed.push(node);
+        self.first_placed[node.source as usize].get_or_insert(id);
+        id
+    }
+}
+
+/// All nodes, each after all its parents (Kahn's algorithm).
+fn parents_first(nodes: &[SourceNode]) -> Result<Vec<u32>> {
+    let mut parents_left = vec![0_u32; nodes.len()];
+    nodes.iter().flat_map(|node| &node.children).for_each(|&child| parents_left[child as usize] += 1);
+    let mut order: Vec<u32> = (0..nodes.len() as u32).filter(|&node| parents_left[node as usize] == 0).collect();
+    let mut done = 0;
+    while let Some(&node) = order.get(done) {
+        done += 1;
+        for &child in &nodes[node as usize].children {
+            parents_left[child as usize] -= 1;
+            if parents_left[child as usize] == 0 {
+                order.push(child);
+            }
+        }
+    }
+    let Some(mut looped) = parents_left.iter().position(|&left| left > 0) else { return Ok(order) };
+
+    // Each node that is left has a parent that is left, so climbing long enough ends on the cycle itself.
+    let mut stuck_parent = vec![0; nodes.len()];
+    for (parent, node) in nodes.iter().enumerate().filter(|(parent, _)| parents_left[*parent] > 0) {
+        node.children.iter().for_each(|&child| stuck_parent[child as usize] = parent);
+    }
+    (0..nodes.len()).for_each(|_| looped = stuck_parent[looped]);
+    refuse!(
+        format_args!("nodes[{looped}]"),
+        "it is its own ancestor; break the cycle, for one by taking it out of nodes[{}].children",
+        stuck_parent[looped]
+    )
+}
+
+/// Some exporters list every node in the scene. Those below another listed node are shown there, and only there.
+fn true_roots(
+    listed: &[u32],
+    nodes: &[SourceNode],
+    order: &[u32],
+    parents: &[Option<u32>],
+    warnings: &mut Warnings,
+) -> Vec<u32> {
+    let (mut is_listed, mut is_below) = (vec![false; nodes.len()], vec![false; nodes.len()]);
+    listed.iter().for_each(|&node| is_listed[node as usize] = true);
+    for node in order.iter().map(|&node| node as usize) {
+        if is_listed[node] || is_below[node] {
+            nodes[node].children.iter().for_each(|&child| is_below[child as usize] = true);
+        }
+    }
+    for &node in listed.iter().filter(|&&node| parents[node as usize].is_some()) {
+        let mend = if is_below[node as usize] { "it is shown under its parent" } else { "it is shown as a root" };
+        let message = format_args!("the scene lists it although it has a parent; {mend}");
+        warnings.add("not-a-root", format_args!("nodes[{node}]"), message);
+    }
+    listed.iter().copied().filter(|&node| !is_below[node as usize]).collect()
+}

@@ -1,0 +1,143 @@
+//! Fills the pack's node table, with a child node for each instance of EXT_mesh_gpu_instancing.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use firepack::{CameraId, LightId, Node, NodeId, Scene, SkinId, Transform};
+
+use super::accessor::{Accessor, Accessors};
+use super::document::check_finite;
+use super::hierarchy::Placed;
+use super::meshes::ShownMesh;
+use super::source_node::{SourceNode, unit_quaternion};
+use crate::import::limits::{Allowance, BYTES_PER_NODE, check_node_count};
+use crate::import::problem::{Result, Warnings, refuse};
+
+/// What nodes can refer to, by the document's indices.
+pub struct Imports {
+    pub meshes: BTreeMap<usize, ShownMesh>,
+    pub skins: BTreeMap<u32, Option<SkinId>>,
+    pub lights: BTreeMap<u32, LightId>,
+    pub cameras: BTreeMap<u32, CameraId>,
+}
+
+/// For each node with instances, their ids.
+pub type Instances = BTreeMap<u32, Range<u32>>;
+
+struct Instancing {
+    place: String,
+    count: usize,
+    /// Of translation, rotation and scale.
+    parts: [Option<Accessor>; 3],
+}
+
+pub fn build(
+    nodes: &[SourceNode],
+    placed: &[Placed],
+    imports: &Imports,
+    accessors: &mut Accessors<'_>,
+    allowance: &mut Allowance,
+    scene: &mut Scene<'static>,
+    warnings: &mut Warnings,
+) -> Result<Instances> {
+    let mesh_of = |node: &Placed| {
+        let mesh = nodes[node.source as usize].mesh.filter(|_| node.is_shown)?;
+        imports.meshes.get(&(mesh as usize))
+    };
+
+    let (mut instanced, mut total) = (BTreeMap::new(), placed.len() as u64);
+    for (id, node) in (0_u32..).zip(placed) {
+        let (source, place) = (&nodes[node.source as usize], format_args!("nodes[{}]", node.source));
+        let list_bytes = mesh_of(node).map_or(0, |mesh| mesh.objects.len() + mesh.default_weights.len()) as u64 * 4;
+        allowance.spend(list_bytes + (source.name.len() + source.extras.len()) as u64, place)?;
+        if node.is_shown && !source.instancing.is_empty() {
+            let instancing = Instancing::plan(source, node.source, accessors, warnings)?;
+            total += instancing.count as u64;
+            check_node_count(total, &instancing.place)?;
+            let sparse: u64 = instancing.parts.iter().flatten().map(|accessor| accessor.cost(0)).sum();
+            let names = source.instancing.len() as u64 * BYTES_PER_NODE;
+            allowance.spend(instancing.count as u64 * (BYTES_PER_NODE + list_bytes) + sparse + names, place)?;
+            instanced.insert(id, instancing);
+        }
+    }
+
+    let mut weights = Vec::new();
+    for (id, placed) in (0..).zip(placed) {
+        let source = &nodes[placed.source as usize];
+        let mut node = match mesh_of(placed).filter(|_| !instanced.contains_key(&id)) {
+            Some(mesh) => showing(source, mesh, imports, &mut weights),
+            None => Node::named(""),
+        };
+        (node.name, node.extras) = (&source.name, &source.extras);
+        (node.parent, node.transform, node.visible) = (placed.parent.map(NodeId), source.transform, source.visible);
+        if placed.is_shown {
+            node.light = source.light.and_then(|light| imports.lights.get(&light).copied());
+            node.camera = source.camera.and_then(|camera| imports.cameras.get(&camera).copied());
+        }
+        scene.add_node(&node);
+    }
+
+    let mut instances = Instances::new();
+    for (id, instancing) in instanced {
+        let parent = &placed[id as usize];
+        let Some(mesh) = mesh_of(parent) else { continue };
+        let instance = showing(&nodes[parent.source as usize], mesh, imports, &mut weights).under(NodeId(id));
+        let first = scene.node_count() as u32;
+        for transform in instancing.transforms(accessors)? {
+            scene.add_node(&instance.at(transform));
+        }
+        instances.insert(id, first..scene.node_count() as u32);
+    }
+    Ok(instances)
+}
+
+fn showing<'a>(source: &SourceNode, mesh: &'a ShownMesh, imports: &Imports, weights: &'a mut Vec<f32>) -> Node<'a> {
+    weights.clone_from(&mesh.default_weights);
+    weights.iter_mut().zip(&source.weights).for_each(|(weight, own)| *weight = *own);
+    let mut node = Node::named("").showing(&mesh.objects);
+    node.morph_weights = weights;
+    node.skin = source.skin.filter(|_| mesh.has_influences).and_then(|skin| *imports.skins.get(&skin)?);
+    node
+}
+
+impl Instancing {
+    fn plan(node: &SourceNode, index: u32, accessors: &mut Accessors<'_>, warnings: &mut Warnings) -> Result<Self> {
+        let place = format!("nodes[{index}].extensions.EXT_mesh_gpu_instancing.attributes");
+        let (mut parts, mut counts) = ([None; 3], Vec::new());
+        for (nth, (name, width)) in [("TRANSLATION", 3), ("ROTATION", 4), ("SCALE", 3)].into_iter().enumerate() {
+            if let Some(&accessor) = node.instancing.get(name) {
+                let accessor = accessors.get(accessor, &[width], format_args!("{place}.{name}"), warnings)?;
+                counts.push(accessor.count);
+                parts[nth] = Some(accessor);
+            }
+        }
+        if let (Some((_, &custom)), true) = (node.instancing.first_key_value(), counts.is_empty()) {
+            counts.push(accessors.get(custom, &[], &place, warnings)?.count);
+        }
+        counts.dedup();
+        let [count] = counts[..] else { refuse!(place, "its accessors have different counts, {counts:?}") };
+        if node.instancing.keys().any(|name| name.starts_with("_COLOR")) {
+            warnings.add("instance-colour", &place, "the instances' own colours are not supported, and are ignored");
+        }
+        Ok(Self { place, count, parts })
+    }
+
+    fn transforms(&self, accessors: &Accessors<'_>) -> Result<impl Iterator<Item = Transform> + use<>> {
+        let mut parts: [Vec<[f32; 4]>; 3] = Default::default();
+        for (values, accessor) in parts.iter_mut().zip(&self.parts) {
+            if let Some(accessor) = accessor {
+                *values = accessor.open(accessors.buffers)?.all();
+                check_finite(values.as_flattened(), &self.place)?;
+            }
+        }
+        Ok((0..self.count).map(move |nth| {
+            let [translation, rotation, scale] = parts.each_ref().map(|values| values.get(nth).copied());
+            Transform {
+                translation: translation.map_or([0.0; 3], |[x, y, z, _]| [x, y, z]),
+                rotation: unit_quaternion(rotation.unwrap_or_default()),
+                scale: scale.map_or([1.0; 3], |[x, y, z, _]| [x, y, z]),
+                ..Transform::IDENTITY
+            }
+        }))
+    }
+}

@@ -1,0 +1,152 @@
+//! A node as the document has it, with its references checked and its transform made sound.
+
+use std::collections::BTreeMap;
+
+use firepack::Transform;
+use glam::{DVec4, Mat4, Vec4};
+use gltf::json;
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::document::{Document, Extensions, Table, check_finite};
+use crate::import::problem::{Result, Warnings};
+
+/// Nodes are parsed in runs of this many, on all cores where there are several runs.
+const RUN: usize = 4096;
+
+pub struct SourceNode {
+    pub name: Box<str>,
+    pub extras: Box<str>,
+    pub transform: Transform,
+    pub visible: bool,
+    /// Each once.
+    pub children: Box<[u32]>,
+    pub mesh: Option<u32>,
+    pub skin: Option<u32>,
+    pub camera: Option<u32>,
+    pub light: Option<u32>,
+    pub weights: Box<[f32]>,
+    /// The accessors of EXT_mesh_gpu_instancing.
+    pub instancing: BTreeMap<String, usize>,
+}
+
+#[derive(Deserialize)]
+struct LightReference {
+    light: usize,
+}
+
+#[derive(Deserialize)]
+struct Visibility {
+    visible: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Instancing {
+    #[serde(default)]
+    attributes: BTreeMap<String, usize>,
+}
+
+pub fn parse_all(document: &Document<'_>, lights: Table<'_>, warnings: &mut Warnings) -> Result<Vec<SourceNode>> {
+    let tables = ["nodes", "meshes", "skins", "cameras"].map(|name| document.table(name));
+    let count = tables[0].len();
+    let parse_run = |run: usize| -> Result<_> {
+        let mut warnings = Warnings::default();
+        let nodes = (run * RUN..count.min((run + 1) * RUN)).map(|index| parse(index, tables, lights, &mut warnings));
+        Ok((nodes.collect::<Result<Vec<_>>>()?, warnings))
+    };
+    let runs = if count <= RUN {
+        vec![parse_run(0)]
+    } else {
+        (0..count.div_ceil(RUN)).into_par_iter().map(parse_run).collect()
+    };
+    let mut nodes = Vec::with_capacity(count);
+    for run in runs {
+        let (parsed, noticed) = run?;
+        nodes.extend(parsed);
+        warnings.merge(noticed);
+    }
+    Ok(nodes)
+}
+
+fn parse(index: usize, tables: [Table<'_>; 4], lights: Table<'_>, warnings: &mut Warnings) -> Result<SourceNode> {
+    let [nodes, meshes, skins, cameras] = tables;
+    let mut node: json::Node = nodes.get(index)?;
+    let place = format_args!("nodes[{index}]");
+    let checked = |table: Table<'_>, item: Option<usize>, property: &str| {
+        item.map(|item| table.check(item, format_args!("{place}.{property}")).map(|item| item as u32)).transpose()
+    };
+
+    let mut children = Vec::new();
+    for child in node.children.iter().flatten() {
+        children.extend(checked(nodes, Some(child.value()), "children")?);
+    }
+    if remove_repeats(&mut children) {
+        warnings.add("repeated-node", format_args!("{place}.children"), "a node that is listed twice is shown once");
+    }
+    let extensions = Extensions::from(node.extensions.take().map(|extensions| extensions.others).unwrap_or_default());
+    let light = extensions.get::<LightReference>("KHR_lights_punctual", place)?.map(|reference| reference.light);
+    let visibility = extensions.get::<Visibility>("KHR_node_visibility", place)?;
+    let instancing = extensions.get::<Instancing>("EXT_mesh_gpu_instancing", place)?.filter(|_| node.mesh.is_some());
+    let weights = node.weights.take().unwrap_or_default();
+    check_finite(&weights, format_args!("{place}.weights"))?;
+    Ok(SourceNode {
+        transform: transform(&node, index, warnings)?,
+        name: node.name.unwrap_or_default().into(),
+        extras: if node.extras.is_some() { nodes.extras(index).into() } else { Box::default() },
+        visible: visibility.and_then(|visibility| visibility.visible).unwrap_or(true),
+        children: children.into(),
+        mesh: checked(meshes, node.mesh.map(|mesh| mesh.value()), "mesh")?,
+        skin: checked(skins, node.skin.map(|skin| skin.value()), "skin")?,
+        camera: checked(cameras, node.camera.map(|camera| camera.value()), "camera")?,
+        light: checked(lights, light, "extensions.KHR_lights_punctual.light")?,
+        weights: weights.into(),
+        instancing: instancing.map(|instancing| instancing.attributes).unwrap_or_default(),
+    })
+}
+
+/// Keeps the first of each, and says whether any went.
+pub fn remove_repeats(nodes: &mut Vec<u32>) -> bool {
+    let count = nodes.len();
+    if !nodes.is_sorted_by(|a, b| a < b) {
+        let mut seen = std::collections::HashSet::new();
+        nodes.retain(|&node| seen.insert(node));
+    }
+    nodes.len() < count
+}
+
+fn transform(node: &json::Node, index: usize, warnings: &mut Warnings) -> Result<Transform> {
+    let place = format_args!("nodes[{index}]");
+    let transform = match node.matrix.map(|matrix| Mat4::from_cols_array(&matrix)) {
+        Some(matrix) if matrix != Mat4::IDENTITY => {
+            let place = format_args!("{place}.matrix");
+            check_finite(&matrix.to_cols_array(), place)?;
+            if node.translation.is_some() || node.rotation.is_some() || node.scale.is_some() {
+                warnings.add("matrix-and-trs", place, "it stands, and the translation, rotation and scale are ignored");
+            }
+            if !matrix.row(3).abs_diff_eq(Vec4::W, 1e-4) {
+                warnings.add("projective", place, "its last row is not 0, 0, 0, 1, and is ignored");
+            }
+            Transform::from_affine(&matrix.to_cols_array_2d().map(|[x, y, z, _]| [x, y, z]))
+        }
+        _ => {
+            let rotation = node.rotation.map_or(Transform::IDENTITY.rotation, |rotation| rotation.0);
+            check_finite(&rotation, format_args!("{place}.rotation"))?;
+            if (Vec4::from(rotation).length() - 1.0).abs() > 0.01 {
+                warnings.add("rotation-length", format_args!("{place}.rotation"), "it is normalised to length 1");
+            }
+            Transform {
+                translation: node.translation.unwrap_or([0.0; 3]),
+                rotation: unit_quaternion(rotation),
+                scale: node.scale.unwrap_or([1.0; 3]),
+                ..Transform::IDENTITY
+            }
+        }
+    };
+    check_finite(bytemuck::cast_slice(bytemuck::bytes_of(&transform)), place)?;
+    Ok(transform)
+}
+
+/// A zero quaternion becomes no rotation.
+pub fn unit_quaternion(rotation: [f32; 4]) -> [f32; 4] {
+    Vec4::from(rotation).as_dvec4().normalize_or(DVec4::W).as_vec4().into()
+}

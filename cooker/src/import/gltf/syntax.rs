@@ -1,0 +1,159 @@
+//! One pass over JSON text before it is parsed: it bounds the depth, and mends slips that have one reading.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::import::limits::MAX_JSON_DEPTH;
+use crate::import::problem::{Result, Warnings, refuse};
+
+struct Mender<'t, 'w> {
+    text: &'t str,
+    warnings: &'w mut Warnings,
+    /// The mended form of `text[..copied]`.
+    mended: String,
+    copied: usize,
+}
+
+/// Formats as the line of an offset, which is only counted if the message is kept.
+struct LineAt<'a>(&'a str, usize);
+
+impl std::fmt::Display for LineAt<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "line {}", 1 + self.0.as_bytes()[..self.1].iter().filter(|&&byte| byte == b'\n').count())
+    }
+}
+
+pub fn mend<'t>(text: &'t str, warnings: &mut Warnings) -> Result<Cow<'t, str>> {
+    let unpadded = text.trim_end_matches(['\0', '\x1a', ' ', '\t', '\r', '\n']);
+    if text[unpadded.len()..].contains('\0') {
+        warnings.add("json-padding", "", "the JSON is padded with zero bytes, and should be with spaces");
+    }
+    let mut mender = Mender { text: unpadded, warnings, mended: String::new(), copied: 0 };
+    mender.scan()?;
+    Ok(if mender.copied == 0 { unpadded.into() } else { (mender.mended + &unpadded[mender.copied..]).into() })
+}
+
+impl Mender<'_, '_> {
+    fn scan(&mut self) -> Result<()> {
+        let (text, bytes) = (self.text, self.text.as_bytes());
+        let (mut at, mut depth) = (0, 0_usize);
+        // While inside `extras`, where nulls are the game's business: the depth of the object that has them.
+        let mut extras_depth = None;
+        while let Some(&byte) = bytes.get(at) {
+            let rest = &bytes[at..];
+            at += match byte {
+                b'"' => {
+                    if rest.starts_with(b"\"extras\"") {
+                        extras_depth = extras_depth.or(Some(depth));
+                    }
+                    self.string(at) - at
+                }
+                b'{' | b'[' => {
+                    depth += 1;
+                    if depth > MAX_JSON_DEPTH {
+                        refuse!(LineAt(text, at), "the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}");
+                    }
+                    1
+                }
+                b'}' | b']' | b',' => {
+                    extras_depth = extras_depth.filter(|&outer| outer < depth);
+                    if byte != b',' {
+                        depth = depth.saturating_sub(1);
+                    } else if rest[1..].trim_ascii_start().starts_with(b"}") {
+                        // Before `]` it may as well be a number that was left blank.
+                        self.replace(at..at + 1, " ", "json-comma", "a comma before a closing brace is ignored");
+                    }
+                    1
+                }
+                b'n' if rest.starts_with(b"null") => {
+                    if extras_depth.is_none() {
+                        self.warnings.add("json-null", LineAt(text, at), "a property that is null counts as absent");
+                    }
+                    4
+                }
+                b'N' | b'I' | b'n' | b'i' | b'-' if !rest.get(1).is_some_and(u8::is_ascii_digit) => {
+                    let words: [&[u8]; 8] =
+                        [b"NaN", b"nan", b"-NaN", b"-nan", b"Infinity", b"-Infinity", b"inf", b"-inf"];
+                    words.into_iter().find(|word| rest.starts_with(word)).map_or(1, |word| {
+                        self.replace(at..at + word.len(), "null", "json-nan", "NaN or infinity is read as null");
+                        word.len()
+                    })
+                }
+                b'/' => match comment_len(&text[at..]) {
+                    Some(len) => {
+                        let breaks: String = text[at..at + len].matches('\n').collect();
+                        self.replace(at..at + len, &format!(" {breaks}"), "json-comment", "a comment is ignored");
+                        len
+                    }
+                    None => 1,
+                },
+                _ => 1,
+            };
+        }
+        Ok(())
+    }
+
+    /// Mends the string that opens at `start`, and returns where it ends.
+    fn string(&mut self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let mut at = start + 1;
+        while let Some(plain) = bytes[at..].iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
+            at += plain;
+            at += match (bytes[at], bytes.get(at + 1)) {
+                // A line break means that a quote is missing, which the parser will report.
+                (b'"' | b'\n' | b'\r', _) => return at + 1,
+                (b'\\', Some(b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't')) => 2,
+                (b'\\', _) => match (self.escaped_unit(at), self.escaped_unit(at + 6)) {
+                    (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => 12,
+                    (Some(0xd800..0xe000), _) => {
+                        self.replace(at..at + 6, "\\ufffd", "json-surrogate", "half of a character is replaced");
+                        6
+                    }
+                    (Some(_), _) => 6,
+                    (None, _) => {
+                        self.replace(at..at + 1, "\\\\", "json-escape", "a backslash that escapes nothing is kept");
+                        1
+                    }
+                },
+                (control, _) => {
+                    let escaped = format!("\\u{control:04x}");
+                    self.replace(at..at + 1, &escaped, "json-control", "a control character is not escaped");
+                    1
+                }
+            };
+        }
+        bytes.len()
+    }
+
+    fn escaped_unit(&self, at: usize) -> Option<u16> {
+        let digits = self.text.get(at..at + 6)?.strip_prefix("\\u")?;
+        u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+    }
+
+    fn replace(&mut self, range: Range<usize>, with: &str, kind: &'static str, message: &str) {
+        self.warnings.add(kind, LineAt(self.text, range.start), message);
+        self.mended.push_str(&self.text[self.copied..range.start]);
+        self.mended.push_str(with);
+        self.copied = range.end;
+    }
+}
+
+/// A comment that is never closed runs to the end.
+fn comment_len(rest: &str) -> Option<usize> {
+    match rest.as_bytes().get(1)? {
+        b'/' => Some(rest.find(['\n', '\r']).unwrap_or(rest.len())),
+        b'*' => Some(rest[2..].find("*/").map_or(rest.len(), |end| end + 4)),
+        _ => None,
+    }
+}
+
+/// Valid JSON without its layout. Numbers and keys stay as they were written, so that 64-bit ids survive.
+pub fn minify(json: &str) -> String {
+    let (mut in_string, mut escaped) = (false, false);
+    let is_kept = |letter: &char| {
+        in_string ^= *letter == '"' && !escaped;
+        escaped = *letter == '\\' && !escaped;
+        in_string || !letter.is_ascii_whitespace()
+    };
+    json.chars().filter(is_kept).collect()
+}

@@ -1,0 +1,69 @@
+//! Text in the encodings that editors and exporters save.
+
+use std::borrow::Cow;
+
+pub struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    /// How the bytes differ from plain UTF-8, if they do.
+    pub oddity: Option<&'static str>,
+}
+
+/// Reads UTF-8, UTF-16 or UTF-32, with or without a byte order mark.
+pub fn decode(bytes: &[u8]) -> Decoded<'_> {
+    let wide = |text: String, oddity| Decoded {
+        text: Cow::Owned(text.trim_start_matches('\u{feff}').to_owned()),
+        oddity: Some(oddity),
+    };
+    // Without a mark, the zeros of the first characters tell: each of our formats starts with ASCII.
+    match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [1..=127, 0, 0, 0, ..] => wide(utf32(bytes, u32::from_le_bytes), "is UTF-32"),
+        [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=127, ..] => wide(utf32(bytes, u32::from_be_bytes), "is UTF-32"),
+        [0xff, 0xfe, ..] | [1..=127, 0, ..] => wide(utf16(bytes, u16::from_le_bytes), "is UTF-16"),
+        [0xfe, 0xff, ..] | [0, 1..=127, ..] => wide(utf16(bytes, u16::from_be_bytes), "is UTF-16"),
+        _ => {
+            let mut rest = bytes;
+            while let Some(unmarked) = rest.strip_prefix("\u{feff}".as_bytes()) {
+                rest = unmarked;
+            }
+            let text = utf8_or_windows(rest);
+            let oddity = match text {
+                Cow::Owned(_) => Some("has bytes that are not UTF-8, which are read as Windows-1252"),
+                Cow::Borrowed(_) => (rest.len() < bytes.len()).then_some("starts with a byte order mark"),
+            };
+            Decoded { text, oddity }
+        }
+    }
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units = bytes.as_chunks().0.iter().copied().map(unit);
+    char::decode_utf16(units).map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> String {
+    let units = bytes.as_chunks().0.iter().copied().map(unit);
+    units.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+/// Bytes that are not UTF-8 are read as Windows-1252, which keeps different names different whatever they really were.
+pub fn utf8_or_windows(bytes: &[u8]) -> Cow<'_, str> {
+    const FROM_0X80: [char; 32] = [
+        '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8d}', 'Ž', '\u{8f}', '\u{90}', '‘',
+        '’', '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9d}', 'ž', 'Ÿ',
+    ];
+    if let Ok(text) = str::from_utf8(bytes) {
+        return Cow::Borrowed(text);
+    }
+    let letter = |&byte: &u8| FROM_0X80.get(usize::from(byte ^ 0x80)).copied().unwrap_or(char::from(byte));
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(letter));
+    }
+    Cow::Owned(text)
+}
+
+/// Lines that end in LF, CRLF or CR, numbered from 1.
+pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')))
+}
