@@ -1,0 +1,243 @@
+//! `firecook info`. It reads a pack's tables and none of its bulk data, so ids may be out of range here.
+
+use std::path::Path;
+
+use firepack::{Image, Mesh, NodeId, Scene, SceneContent};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::terminal::printable;
+use super::units::{bytes, counted, grouped};
+use super::{Failure, Outcome, budget, files};
+
+/// Something that takes room.
+#[derive(Clone, Serialize)]
+struct Part {
+    kind: &'static str,
+    name: String,
+    detail: String,
+    bytes: u64,
+}
+
+pub fn run(path: &Path, with_tree: bool, top: usize) -> Result<Outcome, Failure> {
+    let file = files::map_pack(path)?;
+    let pack = files::open_pack(path, &file)?;
+    let (content, file_bytes) = (pack.unverified(), file.bytes().len() as u64);
+    let (assets, gpu_bytes) = (&content.assets, content.gpu_bytes());
+    let on_gpu = gpu_parts(content);
+    let (on_disk, on_gpu) = (largest(disk_parts(content, &on_gpu, file_bytes), top), largest(on_gpu, top));
+    let counts = counts(content);
+
+    let mut text = format!("{}: format {}, ", printable(&path.to_string_lossy()), pack.format_version());
+    text += &format!("{} on disk, {} on the GPU\n", bytes(file_bytes), bytes(gpu_bytes));
+    for (label, value) in [("Scene", &content.scene.name), ("Copyright", &content.metadata.copyright)] {
+        if !value.is_empty() {
+            text += &format!("{label}: {}\n", printable(value));
+        }
+    }
+    text.push('\n');
+    for (name, count) in counts.iter().filter(|(_, count)| *count > 0) {
+        text += &format!("{:>13}  {}\n", grouped(*count), name.replace('_', " "));
+    }
+    text += &ranking("Largest on disk", &on_disk, file_bytes);
+    text += &ranking("Largest on the GPU", &on_gpu, gpu_bytes);
+    let clips = &content.animations.clips;
+    if !clips.is_empty() {
+        text += "\nAnimations\n";
+        for (index, clip) in clips.iter().enumerate() {
+            let channels = counted(clip.bindings.len(), "channel");
+            text += &format!("  {}: {} s, {channels}\n", printable(&label(&clip.name, index)), clip.duration);
+        }
+    }
+
+    let mut json = json!({
+        "format_version": pack.format_version(),
+        "file_bytes": file_bytes,
+        "gpu_bytes": gpu_bytes,
+        "scene": content.scene.name,
+        "copyright": content.metadata.copyright,
+        "counts": counts.into_iter().collect::<Value>(),
+        "images": assets.images.iter().map(image_json).collect::<Value>(),
+        "meshes": assets.meshes.iter().map(mesh_json).collect::<Value>(),
+        "materials": assets.materials.iter().map(|material| json!({
+            "name": material.name, "shading": material.shading.name(), "alpha_mode": material.alpha_mode.name(),
+        })).collect::<Value>(),
+        "animations": clips.iter().map(|clip| json!({
+            "name": clip.name, "duration": clip.duration, "channels": clip.bindings.len(),
+        })).collect::<Value>(),
+        "variants": assets.variants,
+        "sections": pack.sections().iter().map(|section| json!({
+            "name": section.to_string(), "bytes": section.byte_len(),
+        })).collect::<Value>(),
+        "largest_on_disk": on_disk,
+        "largest_on_gpu": on_gpu,
+    });
+    if with_tree {
+        text += &tree(content);
+        let nodes = content.scene.nodes();
+        json["nodes"] = nodes
+            .map(|node| json!({
+                "name": node.name, "parent": node.parent.map(|id| id.0), "render_objects": node.render_objects.len(),
+                "visible": node.visible, "extras": node.extras,
+            }))
+            .collect();
+    }
+    Ok(Outcome { ok: true, text, json })
+}
+
+/// The name, or the number of what has none.
+fn label(name: &str, index: usize) -> String {
+    if name.is_empty() { format!("#{index}") } else { name.to_owned() }
+}
+
+fn counts(content: &SceneContent<'_>) -> Vec<(&'static str, u64)> {
+    let (assets, animations) = (&content.assets, &content.animations);
+    let of_meshes = |count: fn(&Mesh<'_>) -> usize| assets.meshes.iter().map(count).sum();
+    let counts = [
+        ("meshes", assets.meshes.len()),
+        ("vertices", of_meshes(|mesh| mesh.vertex_count())),
+        ("indices", of_meshes(|mesh| mesh.indices.len())),
+        ("triangles", of_meshes(|mesh| mesh.triangle_count())),
+        ("triangles_drawn", budget::triangles_drawn(content) as usize),
+        ("images", assets.images.len()),
+        ("textures", assets.textures.len()),
+        ("materials", assets.materials.len()),
+        ("render_objects", assets.render_objects.len()),
+        ("nodes", content.scene.node_count()),
+        ("roots", content.scene.nodes().filter(|node| node.parent.is_none()).count()),
+        ("skins", assets.skins.len()),
+        ("lights", assets.lights.len()),
+        ("cameras", assets.cameras.len()),
+        ("environments", assets.environments.len()),
+        ("variants", assets.variants.len()),
+        ("animations", animations.clips.len()),
+        ("channels", animations.clips.iter().map(|clip| clip.bindings.len()).sum()),
+        ("keys", animations.curves.iter().map(|curve| curve.times.len()).sum()),
+    ];
+    counts.map(|(name, count)| (name, count as u64)).into()
+}
+
+fn image_json(Image { name, layout, texels, .. }: &Image<'_>) -> Value {
+    json!({
+        "name": name, "width": layout.width, "height": layout.height, "format": layout.format.name(),
+        "shape": layout.shape.name(), "mips": layout.mip_count, "bytes": texels.len(),
+    })
+}
+
+fn mesh_json(mesh: &Mesh<'_>) -> Value {
+    let lods = mesh.lods.iter().map(|lod| json!({ "triangles": lod.indices.len() / 3, "error": lod.error }));
+    json!({
+        "name": mesh.name, "topology": mesh.topology.name(), "vertices": mesh.vertex_count(), "indices": mesh.indices.len(),
+        "morph_targets": mesh.morphs.targets.len(), "lods": lods.collect::<Value>(), "bytes": mesh.byte_len(),
+    })
+}
+
+fn gpu_parts(content: &SceneContent<'_>) -> Vec<Part> {
+    let images = content.assets.images.iter().enumerate().map(|(index, Image { name, layout, texels, .. })| Part {
+        kind: "image",
+        name: label(name, index),
+        detail: format!(
+            "{} x {} {}, {}",
+            layout.width,
+            layout.height,
+            layout.format.name(),
+            counted(layout.mip_count as usize, "level")
+        ),
+        bytes: texels.len() as u64,
+    });
+    let meshes = content.assets.meshes.iter().enumerate().map(|(index, mesh)| {
+        let counts =
+            [(mesh.vertex_count(), "vertex"), (mesh.triangle_count(), "triangle"), (mesh.lods.len() + 1, "level")];
+        let detail = counts.map(|(count, noun)| counted(count, noun)).join(", ");
+        Part { kind: "mesh", name: label(&mesh.name, index), detail, bytes: mesh.byte_len() }
+    });
+    images.chain(meshes).collect()
+}
+
+/// A curve counts towards the first clip that uses it, and shared key times once.
+fn disk_parts(content: &SceneContent<'_>, on_gpu: &[Part], file_bytes: u64) -> Vec<Part> {
+    let (mut parts, mut counted_arrays) = (on_gpu.to_vec(), std::collections::HashSet::new());
+    for (index, clip) in content.animations.clips.iter().enumerate() {
+        let curves = clip.bindings.iter().filter_map(|binding| content.animations.curves.get(binding.curve.index()));
+        let arrays = curves.flat_map(|curve| [bytemuck::cast_slice(&curve.times), curve.values.as_bytes()]);
+        let bytes = arrays.filter(|array| counted_arrays.insert(array.as_ptr())).map(|array| array.len() as u64).sum();
+        parts.push(Part {
+            kind: "animation",
+            name: label(&clip.name, index),
+            detail: counted(clip.bindings.len(), "channel"),
+            bytes,
+        });
+    }
+    let bytes = file_bytes.saturating_sub(parts.iter().map(|part| part.bytes).sum());
+    parts.push(Part {
+        kind: "other",
+        name: "nodes and tables".into(),
+        detail: counted(content.scene.node_count(), "node"),
+        bytes,
+    });
+    parts
+}
+
+fn largest(mut parts: Vec<Part>, top: usize) -> Vec<Part> {
+    parts.sort_by_key(|part| std::cmp::Reverse(part.bytes));
+    parts.truncate(top);
+    parts
+}
+
+fn ranking(title: &str, parts: &[Part], total: u64) -> String {
+    let row = |part: &Part| {
+        let percent = part.bytes as f64 * 100.0 / total.max(1) as f64;
+        format!(
+            "{:>11} {percent:>5.1}%  {:<9} {} ({})\n",
+            bytes(part.bytes),
+            part.kind,
+            printable(&part.name),
+            part.detail
+        )
+    };
+    if parts.is_empty() { String::new() } else { format!("\n{title}\n{}", parts.iter().map(row).collect::<String>()) }
+}
+
+/// Each node with its depth, every subtree in one run.
+fn depth_first(scene: &Scene<'_>) -> Vec<(usize, usize)> {
+    let (mut children, mut pending) = (vec![Vec::new(); scene.node_count()], Vec::new());
+    for (index, node) in scene.nodes().enumerate().rev() {
+        match node.parent.map(NodeId::index).filter(|parent| *parent < index) {
+            Some(parent) => children[parent].push(index),
+            None => pending.push((index, 0)),
+        }
+    }
+    let mut order = Vec::new();
+    while let Some((index, depth)) = pending.pop() {
+        order.push((index, depth));
+        pending.extend(children[index].iter().map(|&child| (child, depth + 1)));
+    }
+    order
+}
+
+fn tree(content: &SceneContent<'_>) -> String {
+    /// Deeper nodes state their depth, or a long chain would print its square.
+    const MAX_INDENT: usize = 40;
+    let mut text = String::from("\nNodes\n");
+    for (index, depth) in depth_first(&content.scene) {
+        let Some(node) = content.scene.node(NodeId::new(index)) else { continue };
+        let first_shown = node
+            .render_objects
+            .first()
+            .and_then(|id| Some((id.index(), content.assets.render_objects.get(id.index())?)));
+        let notes = [
+            first_shown.map(|(index, object)| format!("mesh {}", label(&object.name, index))),
+            (node.render_objects.len() > 1).then(|| counted(node.render_objects.len(), "part")),
+            node.skin.map(|_| "skinned".into()),
+            node.light.map(|_| "light".into()),
+            node.camera.map(|_| "camera".into()),
+            (!node.visible).then(|| "hidden".into()),
+            (depth > MAX_INDENT).then(|| format!("depth {depth}")),
+        ];
+        let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let line =
+            if notes.is_empty() { label(node.name, index) } else { format!("{} ({notes})", label(node.name, index)) };
+        text += &format!("  {}{}\n", "  ".repeat(depth.min(MAX_INDENT)), printable(&line));
+    }
+    text
+}

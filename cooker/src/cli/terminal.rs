@@ -1,0 +1,191 @@
+//! Standard output and standard error. Text from users' files passes through [`printable`] on its way to either.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use firecook::Diagnostic;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
+use serde_json::json;
+use tracing_subscriber::EnvFilter;
+
+use super::Outcome;
+
+/// An error or a warning, from the library or from the program.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Problem {
+    pub file: String,
+    pub place: String,
+    pub message: String,
+    pub count: usize,
+}
+
+impl Problem {
+    pub fn general(message: impl Into<String>) -> Self {
+        Self::new(Path::new(""), message)
+    }
+
+    pub fn new(file: &Path, message: impl Into<String>) -> Self {
+        Self { file: file.display().to_string(), place: String::new(), message: message.into(), count: 1 }
+    }
+
+    pub fn at(self, place: impl Into<String>) -> Self {
+        Self { place: place.into(), ..self }
+    }
+}
+
+impl From<&Diagnostic> for Problem {
+    fn from(diagnostic: &Diagnostic) -> Self {
+        Self { count: diagnostic.count, ..Self::new(&diagnostic.file, &diagnostic.message).at(&diagnostic.place) }
+    }
+}
+
+impl From<Problem> for Vec<Problem> {
+    fn from(problem: Problem) -> Self {
+        vec![problem]
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        for part in [&self.file, &self.place].into_iter().filter(|part| !part.is_empty()) {
+            write!(out, "{}: ", printable(part))?;
+        }
+        write!(out, "{}", printable(&self.message))?;
+        if self.count > 1 { write!(out, " (and {} more like it)", self.count - 1) } else { Ok(()) }
+    }
+}
+
+/// Escapes what a terminal would obey rather than show: control characters, and those that reorder text.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control()
+            || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+pub struct Terminal {
+    quiet: bool,
+    json: bool,
+    color: bool,
+    bar: ProgressBar,
+}
+
+impl Terminal {
+    pub fn new(quiet: bool, verbose: u8, json: bool) -> Self {
+        let color = io::stderr().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            && std::env::var_os("TERM").is_none_or(|value| value != "dumb");
+        let filter = match verbose {
+            0 => EnvFilter::try_from_default_env().ok(),
+            1 => Some(EnvFilter::new("firecook=debug")),
+            _ => Some(EnvFilter::new("trace")),
+        };
+        if let Some(filter) = filter {
+            let tracer = tracing_subscriber::fmt().with_timer(tracing_subscriber::fmt::time::uptime());
+            tracer.with_env_filter(filter).with_writer(io::stderr).with_ansi(color).log_internal_errors(false).init();
+        }
+        Self { quiet, json, color, bar: ProgressBar::hidden() }
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.quiet
+    }
+
+    pub fn error(&self, problem: &Problem) {
+        self.line("error: ", "1;31", &problem.to_string());
+    }
+
+    pub fn warning(&self, problem: &Problem) {
+        if !self.quiet {
+            self.line("warning: ", "1;33", &problem.to_string());
+        }
+    }
+
+    /// A line of progress or a summary, led by a verb.
+    pub fn status(&self, verb: &str, rest: &str) {
+        if !self.quiet {
+            self.line(verb, if verb == "Failed" { "1;31" } else { "1;32" }, &format!(" {}", printable(rest)));
+        }
+    }
+
+    fn line(&self, label: &str, style: &str, rest: &str) {
+        let line = if self.color { format!("\x1b[{style}m{label}\x1b[0m{rest}\n") } else { format!("{label}{rest}\n") };
+        // With standard error closed there is no one left to tell.
+        let _ = self.bar.suspend(|| io::stderr().write_all(line.as_bytes()));
+    }
+
+    /// Shows a bar while `work` runs, if that takes long and someone is looking. `position` is what is done, and of what.
+    pub fn with_progress<T>(&self, position: impl Fn() -> (u64, u64) + Send, work: impl FnOnce() -> T) -> T {
+        if self.quiet || !io::stderr().is_terminal() {
+            return work();
+        }
+        let (running, finished) = channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let style = ProgressStyle::with_template("Cooking [{wide_bar}] {pos}/{len} {elapsed}");
+                self.bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "));
+                self.bar.reset();
+                while finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+                    if self.bar.is_hidden() {
+                        self.bar.set_draw_target(ProgressDrawTarget::stderr());
+                    }
+                    let (done, total) = position();
+                    self.bar.set_length(total.max(1));
+                    self.bar.set_position(done);
+                }
+                self.bar.finish_and_clear();
+                self.bar.set_draw_target(ProgressDrawTarget::hidden());
+            });
+            let _running = running;
+            work()
+        })
+    }
+
+    pub fn failed(&self, errors: &[Problem]) -> Outcome {
+        errors.iter().for_each(|error| self.error(error));
+        Outcome { ok: false, text: String::new(), json: json!({ "errors": errors }) }
+    }
+
+    /// Prints the result, and tells whether all went well.
+    pub fn finish(&self, Outcome { ok, text, mut json }: Outcome) -> bool {
+        if let Some(fields) = json.as_object_mut() {
+            fields.shift_insert(0, "ok".into(), ok.into());
+        }
+        let printed = print(&if self.json { escape_json(&format!("{json:#}\n")) } else { text });
+        if let Err(error) = &printed {
+            self.error(&Problem::general(format!("cannot write to standard output: {error}")));
+        }
+        ok && printed.is_ok()
+    }
+}
+
+/// JSON must escape the first control characters only, and terminals obey the second ones too.
+fn escape_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => escaped.push_str(&format!("\\u{:04x}", u32::from(character))),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,81 @@
+//! `firecook validate`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::args::ValidateArgs;
+use super::budget::{self, Overrun};
+use super::config::Config;
+use super::units::counted;
+use super::{Failure, Outcome, Problem, Terminal, files, junit};
+
+pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Failure> {
+    let mut errors = Vec::new();
+    let packs = find_packs(&args.packs, &mut errors);
+    // Whatever is wrong with the budgets, the packs are checked and the report is written, or CI would show a stale one.
+    let config = args.budget.as_deref().map(|path| load_budgets(path, &packs, terminal)).transpose();
+    let config = config.map_err(|mistakes| errors.extend(mistakes)).ok().flatten().unwrap_or_default();
+    errors.iter().for_each(|error| terminal.error(error));
+
+    let (mut cases, mut reports) = (Vec::new(), Vec::new());
+    for pack in &packs {
+        let (faults, overruns) =
+            check(pack, &config).map_or_else(|faults| (faults, Vec::new()), |overruns| (Vec::new(), overruns));
+        let over = overruns.iter().map(|overrun| Problem::new(pack, &overrun.message).at(&overrun.item));
+        let problems: Vec<Problem> = faults.iter().cloned().chain(over).collect();
+        problems.iter().for_each(|problem| terminal.error(problem));
+        let name = pack.display().to_string();
+        reports.push(json!({ "pack": name, "ok": problems.is_empty(), "faults": faults, "overruns": overruns }));
+        cases.push((name, problems));
+    }
+    let failed = cases.iter().filter(|(_, problems)| !problems.is_empty()).count();
+
+    if let Some(path) = &args.junit {
+        cases.extend(errors.iter().map(|error| (error.file.clone(), vec![error.clone()])));
+        let inputs = packs.iter().chain(&args.budget).map(PathBuf::as_path);
+        if let Err(error) = files::write_report(path, junit::render(&cases).as_bytes(), inputs) {
+            terminal.error(&error);
+            errors.push(error);
+        }
+    }
+    let ok = failed == 0 && errors.is_empty();
+    let summary =
+        format!("{} checked: {} valid, {failed} failed\n", counted(packs.len(), "pack"), packs.len() - failed);
+    Ok(Outcome {
+        ok,
+        text: if terminal.is_quiet() { String::new() } else { summary },
+        json: json!({ "checked": packs.len(), "failed": failed, "errors": errors, "packs": reports }),
+    })
+}
+
+fn find_packs(paths: &[PathBuf], errors: &mut Vec<Problem>) -> Vec<PathBuf> {
+    let mut packs = Vec::new();
+    for path in paths {
+        let found = if path.is_dir() { files::below(path, &["pack"], None, errors) } else { vec![path.clone()] };
+        if found.is_empty() {
+            errors.push(Problem::new(path, "there is no .pack file in this folder"));
+        }
+        packs.extend(found);
+    }
+    packs
+}
+
+fn load_budgets(path: &Path, packs: &[PathBuf], terminal: &Terminal) -> Result<Config, Failure> {
+    let config = Config::load(path)?;
+    if !config.has_budgets() {
+        terminal.warning(&Problem::new(path, "it sets no budget; add a [budget] table"));
+    }
+    for line in config.idle_budgets(packs).into_iter().filter(|line| *line > 0) {
+        terminal.warning(
+            &Problem::new(path, "this override's budget matches none of the packs").at(format!("line {line}")),
+        );
+    }
+    Ok(config)
+}
+
+fn check(path: &Path, config: &Config) -> Result<Vec<Overrun>, Failure> {
+    let file = files::map_pack(path)?;
+    let content = files::open_pack(path, &file)?.verify().map_err(|error| files::faults(path, &error))?;
+    Ok(budget::overruns(&content, file.bytes().len() as u64, &config.budget_for(path)))
+}

@@ -1,0 +1,175 @@
+//! Blurring a cube with a lobe.
+//!
+//! Sampling a lobe at random hits a sun in some texels and misses it in their neighbours. So every texel here sums the
+//! whole sky instead, from a quadtree of patches that are small where the lobe changes fast and large elsewhere. A patch
+//! shines from the centre of its light, so that a sun stays in its place however large the patch.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::cube::{Cube, point_on_face};
+
+/// How light from an angle to the axis is weighted. For reflections the eye is taken to look along the normal.
+#[derive(Clone, Copy)]
+pub enum Lobe {
+    Cosine,
+    Ggx { roughness: f32 },
+    Charlie { roughness: f32 },
+}
+
+impl Lobe {
+    /// The widest patch, in radians, over which the lobe is nearly linear at this angle from its axis.
+    fn patch_limit(self, angle: f32) -> f32 {
+        match self {
+            Self::Cosine => 0.13,
+            Self::Ggx { roughness } => (0.25 * (angle * angle + 4.0 * roughness.powi(4)).sqrt()).min(0.2),
+            Self::Charlie { roughness } => (0.3 * roughness).clamp(0.07, 0.13),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Patch {
+    /// Radiance times solid angle.
+    energy: Vec3,
+    solid_angle: f32,
+    /// The mean direction, a little shorter than 1.
+    center: Vec3,
+    /// The same, weighted by energy.
+    light_center: Vec3,
+}
+
+impl Patch {
+    fn join(parts: [Self; 4]) -> Self {
+        let energy: Vec3 = parts.iter().map(|part| part.energy).sum();
+        let solid_angle: f32 = parts.iter().map(|part| part.solid_angle).sum();
+        let center = parts.iter().map(|part| part.center * (part.solid_angle / solid_angle)).sum();
+        let brightness = energy.element_sum();
+        let lit = parts.iter().map(|part| part.light_center * (part.energy.element_sum() / brightness));
+        Self { energy, solid_angle, center, light_center: if brightness > 1e-30 { lit.sum() } else { center } }
+    }
+}
+
+pub struct SkyTree {
+    /// Level `n` has faces of `2^n` patches a side.
+    levels: Vec<Vec<Patch>>,
+}
+
+/// Texels along each side of the tiles that share one choice of patches.
+const TILE: usize = 4;
+type Lanes = [f32; TILE * TILE];
+
+impl SkyTree {
+    /// The cube's side is a power of two.
+    pub fn new(cube: &Cube) -> Self {
+        let mut side = cube.side;
+        let leaf = |(index, radiance): (usize, &Vec3)| {
+            let (face, x, y) = (index / (side * side), index % side, index / side % side);
+            let point = point_on_face(face, x as f32 + 0.5, y as f32 + 0.5, side);
+            let solid_angle = 4.0 / (side * side) as f32 / (point.length() * point.length_squared());
+            let center = point.normalize();
+            Patch { energy: *radiance * solid_angle, solid_angle, center, light_center: center }
+        };
+        let mut levels: Vec<Vec<Patch>> = vec![cube.texels.iter().enumerate().map(leaf).collect()];
+        while side > 1 {
+            side /= 2;
+            let join = |index| Patch::join(children(index, side).map(|child| levels[0][child]));
+            levels.insert(0, (0..6 * side * side).map(join).collect());
+        }
+        Self { levels }
+    }
+
+    /// `side` is a power of two.
+    pub fn convolve(&self, lobe: Lobe, side: usize) -> Cube {
+        // A tile of a small cube would span so wide an angle that sharing gains nothing.
+        let tile = TILE.min(side);
+        let mut texels = vec![Vec3::ZERO; 6 * side * side];
+        texels.par_chunks_mut(side * tile).enumerate().for_each_init(Vec::new, |patches, (strip, texels)| {
+            let (face, top) = (strip * tile / side, strip * tile % side);
+            for left in (0..side).step_by(tile) {
+                let place = |lane: usize| (left + lane % tile, lane / tile % tile);
+                let axes: [Vec3; TILE * TILE] = std::array::from_fn(|lane| {
+                    let (x, y) = place(lane);
+                    point_on_face(face, x as f32 + 0.5, (top + y) as f32 + 0.5, side).normalize()
+                });
+                let middle = axes.iter().sum::<Vec3>().normalize();
+                let radius = axes.iter().map(|axis| axis.distance(middle)).fold(0.0, f32::max);
+                patches.clear();
+                (0..6).for_each(|face| self.choose(0, face, lobe, (middle, radius), patches));
+                for (lane, mean) in weighted_means(lobe, &axes, patches).into_iter().enumerate() {
+                    let (x, y) = place(lane);
+                    texels[y * side + x] = mean;
+                }
+            }
+        });
+        Cube { side, texels }
+    }
+
+    /// Gathers the patches for axes that are within `radius` of `middle`.
+    fn choose(&self, level: usize, index: usize, lobe: Lobe, (middle, radius): (Vec3, f32), chosen: &mut Vec<Patch>) {
+        let patch = self.levels[level][index];
+        let width = patch.solid_angle.sqrt();
+        // The chord stands in for the angle; that of a right angle is the root of 2.
+        let nearest = patch.center.distance(middle) - radius - width;
+        if nearest > std::f32::consts::SQRT_2 {
+            return;
+        }
+        if level + 1 == self.levels.len() || width <= lobe.patch_limit(nearest.max(0.0)) {
+            return chosen.push(patch);
+        }
+        for child in children(index, 1 << level) {
+            self.choose(level + 1, child, lobe, (middle, radius), chosen);
+        }
+    }
+}
+
+/// The places, in the next level, of the quarters of a patch on faces of this `side`.
+fn children(index: usize, side: usize) -> [usize; 4] {
+    let first = index / side * side * 4 + index % side * 2;
+    [first, first + 1, first + side * 2, first + side * 2 + 1]
+}
+
+/// The weights are each distribution of half vectors, up to a scale, times the cosine `c` between light and axis.
+/// The half vector's squared cosine is `(1 + c) / 2`, and alpha is the roughness squared.
+fn weighted_means(lobe: Lobe, axes: &[Vec3; TILE * TILE], patches: &[Patch]) -> [Vec3; TILE * TILE] {
+    match lobe {
+        Lobe::Cosine => sum(axes, patches, |cosines| cosines),
+        Lobe::Ggx { roughness } => {
+            let alpha_squared = roughness.powi(4);
+            sum(axes, patches, |cosines| cosines.map(|c| c / ((1.0 - c) + (1.0 + c) * alpha_squared).powi(2)))
+        }
+        Lobe::Charlie { roughness } => {
+            // sin^(1 / alpha) of the half vector, to the nearest quarter in the exponent of 1 - c. Below this roughness
+            // the lobe is a ring at the horizon that only gets thinner.
+            let quarters = (2.0 / roughness.max(0.2).powi(2)).round() as u32;
+            sum(axes, patches, |cosines| {
+                let mut power = cosines.map(|c| (1.0 - c).max(0.03).sqrt().sqrt());
+                let mut weights = cosines;
+                for bit in 0..=quarters.ilog2() {
+                    if quarters >> bit & 1 != 0 {
+                        weights = std::array::from_fn(|lane| weights[lane] * power[lane]);
+                    }
+                    power = power.map(|value| value * value);
+                }
+                weights
+            })
+        }
+    }
+}
+
+#[inline]
+fn sum(axes: &[Vec3; TILE * TILE], patches: &[Patch], weigh: impl Fn(Lanes) -> Lanes) -> [Vec3; TILE * TILE] {
+    let [x, y, z] = [0, 1, 2].map(|component| axes.map(|axis| axis[component]));
+    let cosines = |to: Vec3| std::array::from_fn(|lane| (x[lane] * to.x + y[lane] * to.y + z[lane] * to.z).max(0.0));
+    let [mut red, mut green, mut blue, mut total] = [Lanes::default(); 4];
+    for patch in patches {
+        let (of_light, of_area) = (weigh(cosines(patch.light_center)), weigh(cosines(patch.center)));
+        for lane in 0..TILE * TILE {
+            red[lane] += of_light[lane] * patch.energy.x;
+            green[lane] += of_light[lane] * patch.energy.y;
+            blue[lane] += of_light[lane] * patch.energy.z;
+            total[lane] += of_area[lane] * patch.solid_angle;
+        }
+    }
+    std::array::from_fn(|lane| Vec3::new(red[lane], green[lane], blue[lane]) / total[lane])
+}

@@ -1,0 +1,98 @@
+//! From a Radiance panorama to the prefiltered cubes that light a scene.
+
+mod convolve;
+mod cube;
+#[cfg(test)]
+mod tests;
+
+use firepack::{Environment, Image, ImageFormat, ImageLayout, ImageShape, SceneContent};
+use glam::Vec3;
+use image::ImageDecoder;
+use image::codecs::hdr::HdrDecoder;
+
+use super::texture::{check_is_present, describe};
+use convolve::{Lobe, SkyTree};
+use cube::{Cube, Panorama, RGB9E5_MAX};
+
+const SPECULAR_SIDE: usize = 256;
+const SHEEN_SIDE: usize = 64;
+const DIFFUSE_SIDE: usize = 32;
+const MAX_SKY_SIDE: usize = 2048;
+/// Fine enough for the narrowest lobe.
+const TREE_SIDE: usize = 128;
+const ROUGHNESS_LEVELS: usize = 5;
+/// As many as 16384 x 8192.
+const MAX_TEXELS: u64 = 1 << 27;
+/// About the sun in candela a square metre. More would leave no bits for the rest of the sky.
+const MAX_RADIANCE: f32 = 2e9;
+
+/// The size that the header states, if it is within the limits.
+pub fn measure(bytes: &[u8]) -> Result<[u32; 2], String> {
+    open(bytes).map(|decoder| decoder.dimensions().into())
+}
+
+fn open(bytes: &[u8]) -> Result<HdrDecoder<&[u8]>, String> {
+    check_is_present(bytes)?;
+    if !bytes.starts_with(b"#?") {
+        return Err("it is not a Radiance picture; save the panorama as .hdr".into());
+    }
+    let decoder = HdrDecoder::new_nonstrict(bytes).map_err(describe)?;
+    let (width, height) = decoder.dimensions();
+    if !(1..=MAX_TEXELS).contains(&(u64::from(width) * u64::from(height))) {
+        return Err(format!("it is {width} x {height}, and a panorama has 1 to {MAX_TEXELS} texels (16384 x 8192)"));
+    }
+    Ok(decoder)
+}
+
+/// Content with one environment, whose images are named by the endings to add to its name.
+pub fn cook(bytes: &[u8], max_side: u32) -> Result<SceneContent<'static>, String> {
+    let decoder = open(bytes)?;
+    let (width, height) = (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
+    let mut texels: Vec<Vec3> = bytemuck::allocation::try_zeroed_vec(width * height)
+        .map_err(|()| format!("there is not enough memory for its {width} x {height} texels"))?;
+    decoder.read_image(bytemuck::cast_slice_mut(&mut texels)).map_err(describe)?;
+    texels.iter_mut().for_each(|texel| *texel = texel.min(Vec3::splat(MAX_RADIANCE)));
+    Ok(prefilter(Panorama { width, height, texels }, max_side))
+}
+
+fn prefilter(panorama: Panorama, max_side: u32) -> SceneContent<'static> {
+    let capped = |side: usize| side.min(1 << max_side.ilog2());
+    // The power of two nearest to a quarter of the way round.
+    let detail = (1 << (panorama.width * 3 / 8).max(1).ilog2()).clamp(SPECULAR_SIDE, MAX_SKY_SIDE);
+    let sharpest = panorama.to_cube(detail);
+    drop(panorama);
+    let tree = SkyTree::new(&sharpest.shrunk(TREE_SIDE));
+
+    let by_roughness = |side: usize, level: &dyn Fn(f32, usize) -> Cube| -> Vec<Cube> {
+        let count = ROUGHNESS_LEVELS.min(side.ilog2() as usize + 1);
+        (0..count).map(|index| level(index as f32 / (count - 1).max(1) as f32, side >> index)).collect()
+    };
+    let specular = by_roughness(capped(SPECULAR_SIDE), &|roughness, side| {
+        if roughness == 0.0 { sharpest.shrunk(side) } else { tree.convolve(Lobe::Ggx { roughness }, side) }
+    });
+    let sheen = by_roughness(capped(SHEEN_SIDE), &|roughness, side| tree.convolve(Lobe::Charlie { roughness }, side));
+    let diffuse = [tree.convolve(Lobe::Cosine, capped(DIFFUSE_SIDE))];
+    let sky_side = capped(detail);
+    let top = (sky_side > SPECULAR_SIDE).then(|| if sky_side == detail { sharpest } else { sharpest.shrunk(sky_side) });
+    let sky: Vec<Cube> =
+        std::iter::successors(top, |cube| (cube.side > 1).then(|| cube.shrunk(cube.side / 2))).collect();
+
+    let texels = [&specular[..], &sheen, &diffuse, &sky].into_iter().flatten().flat_map(|cube| &cube.texels);
+    let brightest = texels.fold(Vec3::ZERO, |most, texel| most.max(*texel)).max_element();
+    let intensity = ((brightest / RGB9E5_MAX).ceil() as u32).next_power_of_two() as f32;
+
+    let mut content = SceneContent::default();
+    let mut add = |name: &str, levels: &[Cube]| {
+        let mut layout = ImageLayout::new(levels[0].side as u32, levels[0].side as u32, ImageFormat::Rgb9e5);
+        (layout.shape, layout.mip_count) = (ImageShape::Cube, levels.len() as u32);
+        let mut texels = Vec::with_capacity(layout.byte_len());
+        levels.iter().for_each(|level| level.write_rgb9e5(1.0 / intensity, &mut texels));
+        content.assets.add_image(Image::new(name, layout, texels))
+    };
+    let mut environment =
+        Environment::new("", add(" diffuse", &diffuse), add(" specular", &specular), add(" sheen", &sheen));
+    environment.sky = (!sky.is_empty()).then(|| add(" sky", &sky));
+    environment.intensity = intensity;
+    content.assets.environments.push(environment);
+    content
+}

@@ -1,0 +1,218 @@
+//! Baking static nodes' world transforms into their vertices, and merging them by material.
+
+use std::collections::{HashMap, HashSet};
+
+use firepack::{
+    Affine, Assets, Indices, MaterialId, Mesh, MeshId, Node, NodeId, PackedNormal, PackedTangent, RenderObject,
+    RenderObjectId, Scene, SceneContent, Target, Topology, UvSet, VariantId,
+};
+use glam::{Affine3A, DMat3, Mat3, Vec3};
+use rayon::prelude::*;
+
+use super::mesh::{Animated, with_tangents};
+
+/// Instances multiply vertices, so a small file can ask for more than any memory holds.
+const MAX_BAKED_BYTES: u64 = 1 << 30;
+
+/// What meshes must have in common to become one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Batch {
+    material: MaterialId,
+    variants: Vec<(VariantId, MaterialId)>,
+    casts_shadow: bool,
+    topology: Topology,
+    has_normals_tangents_colors: [bool; 3],
+    uv_sets: usize,
+}
+
+pub fn flatten(content: &mut SceneContent<'static>) -> Result<(), String> {
+    let (placed, is_static) = (content.scene.rest_transforms(), static_nodes(content));
+    let can_bake = prepare_objects(content);
+    let assets = &content.assets;
+
+    let mut batches: Vec<(Batch, Vec<(MeshId, Affine)>)> = Vec::new();
+    let (mut places, mut left_on_nodes, mut baked_bytes) = (HashMap::new(), Vec::new(), 0);
+    for (index, node) in content.scene.nodes().enumerate() {
+        // A flat transform leaves normals undefined.
+        let is_baked = is_static[index] && linear_part(&placed[index]).determinant().is_normal();
+        let (baked, left): (Vec<RenderObjectId>, _) =
+            node.render_objects.iter().partition(|object| is_baked && can_bake[object.index()]);
+        for object in baked.into_iter().map(|id| &assets.render_objects[id.index()]) {
+            let mesh = &assets.meshes[object.mesh.index()];
+            let batch = Batch {
+                material: object.material,
+                variants: object.variants.clone(),
+                casts_shadow: node.casts_shadow,
+                topology: mesh.topology,
+                has_normals_tangents_colors: [mesh.normals.len(), mesh.tangents.len(), mesh.colors.len()]
+                    .map(|len| len > 0),
+                uv_sets: mesh.uv_sets.len(),
+            };
+            let place = *places.entry(batch.clone()).or_insert_with(|| {
+                batches.push((batch, Vec::new()));
+                batches.len() - 1
+            });
+            batches[place].1.push((object.mesh, placed[index]));
+            baked_bytes += mesh.byte_len();
+        }
+        left_on_nodes.push(left);
+    }
+    if baked_bytes > MAX_BAKED_BYTES {
+        let mebibytes = baked_bytes >> 20;
+        return Err(format!(
+            "flattened, its instances take {mebibytes} MiB, and the limit is 1024; leave out --flatten"
+        ));
+    }
+
+    let merged: Vec<Mesh<'static>> = batches.par_iter().map(|(batch, parts)| merge(batch, parts, assets)).collect();
+    drop_unshown(&mut content.assets, &mut left_on_nodes);
+    rebuild_nodes(content, &left_on_nodes);
+    for ((batch, _), mesh) in batches.into_iter().zip(merged) {
+        let name = mesh.name.clone();
+        let mut object = RenderObject::new(content.assets.add_mesh(mesh), batch.material);
+        (object.name, object.variants) = (name.clone(), batch.variants);
+        let shown = [content.assets.add_render_object(object)];
+        let mut node = Node::named(&name).showing(&shown);
+        node.casts_shadow = batch.casts_shadow;
+        content.scene.add_node(&node);
+    }
+    Ok(())
+}
+
+fn linear_part(matrix: &Affine) -> DMat3 {
+    Mat3::from_cols(matrix[0].into(), matrix[1].into(), matrix[2].into()).as_dmat3()
+}
+
+fn animated_nodes(content: &SceneContent<'_>) -> HashSet<NodeId> {
+    let targets = content.animations.clips.iter().flat_map(|clip| &clip.bindings).map(|binding| binding.target);
+    targets.filter_map(|target| if let Target::Node(node, _) = target { Some(node) } else { None }).collect()
+}
+
+/// For each node, whether it is always visible and always in one place.
+fn static_nodes(content: &SceneContent<'_>) -> Vec<bool> {
+    let (animated, mut is_static) = (animated_nodes(content), Vec::new());
+    for (index, node) in content.scene.nodes().enumerate() {
+        let has_static_parent = node.parent.is_none_or(|parent| is_static[parent.index()]);
+        is_static.push(has_static_parent && node.visible && !animated.contains(&NodeId::new(index)));
+    }
+    is_static
+}
+
+/// Tells for each render object whether baking leaves its picture and its data as they are. Makes the tangents that
+/// those need, since tangents made after a stretch differ from stretched ones.
+fn prepare_objects(content: &mut SceneContent<'static>) -> Vec<bool> {
+    let animated = Animated::new(content);
+    let Assets { render_objects, meshes, materials, .. } = &mut content.assets;
+    let prepare = |object: &RenderObject| {
+        let ids = std::iter::once(object.material).chain(object.variants.iter().map(|(_, material)| *material));
+        let needs: Vec<_> =
+            ids.map(|id| (animated.needs(id, &materials[id.index()]), &materials[id.index()])).collect();
+        let mesh = &mut meshes[object.mesh.index()];
+        // What shows through is sorted object by object, and a volume's thickness scales with its node.
+        let depends_on_node = needs
+            .iter()
+            .any(|(needs, material)| needs.keeps_order || material.get(firepack::Parameter::Thickness)[0] != 0.0);
+        if depends_on_node
+            || !object.extras.is_empty()
+            || !mesh.influences.is_empty()
+            || !mesh.morphs.targets.is_empty()
+        {
+            return false;
+        }
+        if let Some(new) =
+            needs.iter().find_map(|(needs, _)| needs.tangents_along).and_then(|set| with_tangents(mesh, set))
+        {
+            *mesh = new;
+        }
+        true
+    };
+    render_objects.iter().map(prepare).collect()
+}
+
+fn merge(batch: &Batch, parts: &[(MeshId, Affine)], assets: &Assets<'_>) -> Mesh<'static> {
+    let mut merged = Mesh::new(&assets.materials[batch.material.index()].name, Vec::new(), Vec::new());
+    let (mut indices, mut uv_sets) = (Vec::new(), vec![Vec::new(); batch.uv_sets]);
+    for (id, matrix) in parts {
+        let (mesh, first_vertex) = (&assets.meshes[id.index()], merged.positions.len() as u32);
+        let (affine, linear) = (Affine3A::from_cols_array_2d(matrix), linear_part(matrix));
+        let (for_normals, handedness) = (linear.inverse().transpose(), linear.determinant().signum() as f32);
+        let turn = |by: &DMat3, direction: Vec3| (*by * direction.as_dvec3()).normalize().as_vec3();
+
+        merged
+            .positions
+            .to_mut()
+            .extend(mesh.positions.iter().map(|&at| affine.transform_point3(at.into()).to_array()));
+        let normals = mesh.normals.iter().map(|normal| turn(&for_normals, normal.unpack().into()));
+        merged.normals.to_mut().extend(normals.map(|normal| PackedNormal::new(normal.into())));
+        merged.tangents.to_mut().extend(mesh.tangents.iter().map(|tangent| {
+            let [x, y, z, w] = tangent.unpack();
+            PackedTangent::new(turn(&linear, Vec3::new(x, y, z)).extend(w * handedness).into())
+        }));
+        merged.colors.to_mut().extend_from_slice(&mesh.colors);
+        uv_sets.iter_mut().zip(&mesh.uv_sets).for_each(|(all, set)| all.extend_from_slice(&set.to_floats()));
+
+        let mut added = mesh.indices.to_vec();
+        if handedness < 0.0 && batch.topology == Topology::Triangles {
+            added.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        indices.extend(added.into_iter().map(|index| index + first_vertex));
+    }
+    merged.topology = batch.topology;
+    merged.uv_sets = uv_sets.into_iter().map(|set| UvSet::Float(set.into())).collect();
+    merged.indices = Indices::compact(indices, merged.vertex_count());
+    merged.update_bounds();
+    merged
+}
+
+/// Keeps only the render objects in `shown`, which it renumbers, and only their meshes.
+fn drop_unshown(assets: &mut Assets<'_>, shown: &mut [Vec<RenderObjectId>]) {
+    let objects = std::mem::take(&mut assets.render_objects);
+    let mut meshes: Vec<Option<Mesh<'_>>> = std::mem::take(&mut assets.meshes).into_iter().map(Some).collect();
+    let (mut new_objects, mut new_meshes) = (HashMap::new(), HashMap::new());
+    for id in shown.iter_mut().flatten() {
+        *id = *new_objects.entry(*id).or_insert_with(|| {
+            let mut object = objects[id.index()].clone();
+            if let Some(mesh) = meshes[object.mesh.index()].take() {
+                new_meshes.insert(object.mesh, assets.add_mesh(mesh));
+            }
+            object.mesh = new_meshes[&object.mesh];
+            assets.add_render_object(object)
+        });
+    }
+}
+
+/// Drops the nodes that only placed what is now baked. Markers, joints and nodes with the game's data stay.
+fn rebuild_nodes(content: &mut SceneContent<'static>, shown: &[Vec<RenderObjectId>]) {
+    let old = std::mem::take(&mut content.scene);
+    let mut is_kept = vec![false; old.node_count()];
+    let joints = content.assets.skins.iter().flat_map(|skin| skin.joints.iter().copied());
+    joints.chain(animated_nodes(content)).for_each(|node| is_kept[node.index()] = true);
+    let mut has_children = vec![false; old.node_count()];
+    for (index, node) in old.nodes().enumerate().rev() {
+        let is_marker = node.render_objects.is_empty() && !has_children[index];
+        let holds_more = !node.extras.is_empty() || node.light.is_some() || node.camera.is_some();
+        is_kept[index] |= is_marker || holds_more || !shown[index].is_empty();
+        if let Some(parent) = node.parent {
+            has_children[parent.index()] = true;
+            is_kept[parent.index()] |= is_kept[index];
+        }
+    }
+
+    let mut scene = Scene::default();
+    let mut new_ids = vec![NodeId(0); old.node_count()];
+    for (index, node) in old.nodes().enumerate().filter(|(index, _)| is_kept[*index]) {
+        let mut node = node.showing(&shown[index]);
+        node.parent = node.parent.map(|parent| new_ids[parent.index()]);
+        new_ids[index] = scene.add_node(&node);
+    }
+    (scene.name, scene.extras) = (old.name, old.extras);
+    content.scene = scene;
+    for joint in content.assets.skins.iter_mut().flat_map(|skin| skin.joints.to_mut()) {
+        *joint = new_ids[joint.index()];
+    }
+    for binding in content.animations.clips.iter_mut().flat_map(|clip| &mut clip.bindings) {
+        if let Target::Node(node, _) = &mut binding.target {
+            *node = new_ids[node.index()];
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Which images a scene needs, and streaming them into its pack.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::io::{Seek, Write};
+
+use firepack::{Assets, Environment, Image, ImageId, ImageLayout, PackWriter, SceneContent, WriteError};
+use rayon::prelude::*;
+
+use super::stream::{self, Cost};
+use super::texture::{self, Usage};
+use super::{Context, environment};
+use crate::cache::{Cooked, Key};
+use crate::diagnostic::{Log, Refusal};
+use crate::import::{ImageBytes, SourceImage};
+use crate::{Diagnostic, Options};
+
+/// For the images in flight. It lets 16 cores each work on a 2K texture while twice as many results wait their turn.
+const MEMORY_BUDGET: u64 = 900 << 20;
+
+/// The images to cook, in the pack's order.
+pub struct ImagePlan<'a> {
+    jobs: Vec<Job<'a>>,
+    /// The images whose headers are bad. The others are still decoded, so that one run names every fault.
+    errors: Vec<Diagnostic>,
+}
+
+struct Job<'a> {
+    source: &'a SourceImage,
+    probe: Probe,
+    /// `None` for the sky.
+    usage: Option<Usage>,
+}
+
+/// What a first look at a source tells.
+#[derive(Clone, Copy)]
+struct Probe {
+    /// `None` where a checkerboard stands in.
+    bytes: Option<Key>,
+    size: [u32; 2],
+}
+
+impl Probe {
+    const PLACEHOLDER: Self = Self { bytes: None, size: texture::CHECKERBOARD_SIZE };
+
+    fn of(source: &SourceImage, measure: fn(&[u8]) -> Result<[u32; 2], String>) -> Result<Self, String> {
+        let Some(bytes) = read(source)? else { return Ok(Self::PLACEHOLDER) };
+        Ok(Self { size: measure(&bytes)?, bytes: Some(Key::of(&bytes)) })
+    }
+}
+
+/// `None` for a missing image.
+fn read(source: &SourceImage) -> Result<Option<Cow<'_, [u8]>>, String> {
+    /// Holds the largest image that is allowed, uncompressed.
+    const MAX_FILE_BYTES: u64 = 2 << 30;
+    match &source.bytes {
+        ImageBytes::File(path) if path.metadata().is_ok_and(|found| found.len() > MAX_FILE_BYTES) => {
+            Err("the file is larger than the limit of 2 GiB".into())
+        }
+        ImageBytes::File(path) => {
+            std::fs::read(path).map(|bytes| Some(bytes.into())).map_err(|error| error.to_string())
+        }
+        ImageBytes::Memory(bytes) => Ok(Some(Cow::Borrowed(bytes))),
+        ImageBytes::Placeholder => Ok(None),
+    }
+}
+
+fn about(source: &SourceImage, what: &str) -> Diagnostic {
+    let (document, place) = &source.named_in;
+    let image = match &source.bytes {
+        ImageBytes::File(path) if path != document => format!("the image {}", path.display()),
+        ImageBytes::Memory(_) if !source.name.is_empty() => format!("the image \"{}\"", source.name),
+        _ => "the image".into(),
+    };
+    Diagnostic::new(document, place, format!("{image} {what}"))
+}
+
+fn unreadable(source: &SourceImage, cause: &str) -> Diagnostic {
+    about(source, &format!("cannot be read: {cause}"))
+}
+
+fn warn_of_placeholder(source: &SourceImage, cause: &str, log: &mut Log) {
+    log.warn("unreadable image", unreadable(source, &format!("{cause}; a checkerboard stands in")));
+}
+
+impl<'a> ImagePlan<'a> {
+    /// Leaves `content` without images. Until [`StoredImages::link`], its textures name jobs in their place.
+    pub fn new(
+        content: &mut SceneContent<'_>,
+        sources: &'a [SourceImage],
+        sky: Option<&'a SourceImage>,
+        options: &Options,
+        log: &mut Log,
+    ) -> Result<Self, Refusal> {
+        let probed: Vec<_> = sources.par_iter().map(|source| Probe::of(source, texture::measure)).collect();
+        let (mut probes, mut errors) = (Vec::new(), Vec::new());
+        for (source, probe) in sources.iter().zip(probed) {
+            match &probe {
+                Err(cause) if options.placeholders => warn_of_placeholder(source, cause, log),
+                Err(cause) => errors.push(unreadable(source, cause)),
+                Ok(Probe { size: [width, height], .. }) => {
+                    let limit = ImageLayout::MAX_SIDE;
+                    if *width.max(height) > limit && options.max_texture_size.is_none_or(|side| side > limit) {
+                        let what = format!("is {width} x {height}, and is shrunk to {limit} a side, which GPUs allow");
+                        log.warn("oversized image", about(source, &what));
+                    }
+                }
+            }
+            probes.push(probe.unwrap_or(Probe::PLACEHOLDER));
+        }
+
+        let mut first_with_bytes = HashMap::new();
+        let first_alike: Vec<usize> = probes
+            .iter()
+            .enumerate()
+            .map(|(index, probe)| *first_with_bytes.entry(probe.bytes).or_insert(index))
+            .collect();
+        let mut jobs: Vec<Job<'a>> = (texture::split_by_role(content, &first_alike).into_iter())
+            .map(|(index, usage)| Job { source: &sources[index], probe: probes[index], usage: Some(usage) })
+            .collect();
+        content.assets.images.clear();
+
+        if let Some(source) = sky {
+            match Probe::of(source, environment::measure) {
+                Ok(Probe { bytes: None, .. }) => {}
+                Ok(probe) => jobs.push(Job { source, probe, usage: None }),
+                Err(cause) => errors.push(unreadable(source, &cause)),
+            }
+        }
+        let plan = Self { jobs, errors };
+        if plan.errors.is_empty() { Ok(plan) } else { Err(plan.all_errors(options)) }
+    }
+
+    /// Adds the faults that only decoding shows, so that one run names them all.
+    fn all_errors(self, options: &Options) -> Refusal {
+        let Self { mut jobs, mut errors } = self;
+        jobs.retain(|job| job.usage.is_some() && !options.placeholders);
+        jobs.dedup_by_key(|job| job.probe.bytes);
+        let check = |index: usize| read(jobs[index].source)?.map_or(Ok(()), |bytes| texture::check(&bytes));
+        let costs: Vec<Cost> = jobs.iter().map(Job::cost).collect();
+        let Ok(()) = stream::in_order(&costs, MEMORY_BUDGET, check, |index, checked: Result<(), String>| {
+            errors.extend(checked.err().map(|cause| unreadable(jobs[index].source, &cause)));
+            Ok::<(), std::convert::Infallible>(())
+        });
+        Refusal(errors)
+    }
+
+    /// The longer side of each texture's source.
+    pub fn texture_sides(&self, assets: &Assets<'_>) -> Vec<u32> {
+        let sizes = assets.textures.iter().map(|texture| self.jobs[texture.image.index()].probe.size);
+        sizes.map(|[width, height]| width.max(height)).collect()
+    }
+
+    pub fn cook_into<W: Write + Seek + Send>(
+        &self,
+        writer: &mut PackWriter<W>,
+        context: &Context<'_>,
+    ) -> Result<StoredImages<'a>, WriteError> {
+        context.options.progress.add_found(self.jobs.len());
+        let mut stored = StoredImages::default();
+        let costs: Vec<Cost> = self.jobs.iter().map(Job::cost).collect();
+        let produce = |index: usize| self.jobs[index].run(context);
+        stream::in_order(&costs, MEMORY_BUDGET, produce, |index, outcome| {
+            context.options.progress.add_done();
+            stored.add(self.jobs[index].source, outcome, writer)
+        })?;
+        Ok(stored)
+    }
+}
+
+enum Outcome {
+    Cooked {
+        cooked: Cooked,
+        /// Of each image's layout and texels.
+        keys: Vec<Key>,
+        /// Why a checkerboard stands in, if it does.
+        fault: Option<String>,
+    },
+    Unreadable(String),
+}
+
+impl Job<'_> {
+    fn cost(&self) -> Cost {
+        let texels = u64::from(self.probe.size[0]) * u64::from(self.probe.size[1]);
+        Cost { while_running: texels * if self.usage.is_some() { 8 } else { 32 }, while_waiting: texels * 2 }
+    }
+
+    fn run(&self, context: &Context<'_>) -> Outcome {
+        let (cooked, fault) = match (self.recall_or_cook(context), self.usage) {
+            (Ok(cooked), _) => (cooked, None),
+            (Err(cause), Some(usage)) if context.options.placeholders => (placeholder(usage), Some(cause)),
+            (Err(cause), _) => return Outcome::Unreadable(cause),
+        };
+        let key = |image: &Image<'_>| Key::of((image.layout, &image.texels));
+        Outcome::Cooked { keys: cooked.read(|content| content.assets.images.iter().map(key).collect()), cooked, fault }
+    }
+
+    fn recall_or_cook(&self, context: &Context<'_>) -> Result<Cooked, String> {
+        let options = context.options;
+        let key = |bytes: Key| Key::of((bytes, self.usage.map(|usage| (usage, options.textures)), self.size(options)));
+        let Some(probed_bytes) = self.probe.bytes else {
+            return self.usage.map(placeholder).ok_or_else(|| "it is missing".into());
+        };
+        if let Some(found) = context.recall(key(probed_bytes)) {
+            return Ok(found);
+        }
+        let bytes = read(self.source)?.unwrap_or_default();
+        if Key::of(&bytes) != probed_bytes {
+            return Err("it changed while it was being cooked; cook again".into());
+        }
+        let mut content = match self.usage {
+            Some(usage) => holding(texture::cook(&bytes, usage, options.textures, self.size(options))?),
+            None => environment::cook(&bytes, self.size(options)[0])?,
+        };
+        tracing::debug!(name = ?self.source.name, usage = ?self.usage, "cooked an image");
+        context.tally().images_cooked += 1;
+        context.remember(key(probed_bytes), &mut content);
+        Ok(Cooked::Fresh(Box::new(content)))
+    }
+
+    /// What a texture is shrunk to, or the limit for a sky's faces.
+    fn size(&self, options: &Options) -> [u32; 2] {
+        let limit = options.max_texture_size.unwrap_or(u32::MAX).clamp(1, ImageLayout::MAX_SIDE);
+        if self.usage.is_some() { texture::fit(self.probe.size, limit) } else { [limit; 2] }
+    }
+}
+
+fn holding(image: Image<'static>) -> SceneContent<'static> {
+    let mut content = SceneContent::default();
+    content.assets.add_image(image);
+    content
+}
+
+fn placeholder(usage: Usage) -> Cooked {
+    Cooked::Fresh(Box::new(holding(texture::checkerboard(usage))))
+}
+
+/// What became of each job.
+#[derive(Default)]
+pub struct StoredImages<'a> {
+    /// The first image of each job.
+    of_job: Vec<ImageId>,
+    by_content: HashMap<Key, ImageId>,
+    environments: Vec<Environment>,
+    stand_ins: Vec<(&'a SourceImage, String)>,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a> StoredImages<'a> {
+    fn add<W: Write + Seek>(
+        &mut self,
+        source: &'a SourceImage,
+        outcome: Outcome,
+        writer: &mut PackWriter<W>,
+    ) -> Result<(), WriteError> {
+        let (cooked, keys) = match outcome {
+            Outcome::Unreadable(cause) => {
+                self.errors.push(unreadable(source, &cause));
+                return Ok(());
+            }
+            Outcome::Cooked { cooked, keys, fault } => {
+                self.stand_ins.extend(fault.map(|cause| (source, cause)));
+                (cooked, keys)
+            }
+        };
+        cooked.read(|content| {
+            let mut ids = Vec::new();
+            for (image, key) in content.assets.images.iter().zip(keys) {
+                // A cooked image has no name but the ending that tells a sky's cubes apart.
+                let named = Image::new(format!("{}{}", source.name, image.name), image.layout, &*image.texels);
+                let id = self.by_content.get(&key).map_or_else(|| writer.add_image(&named), |id| Ok(*id))?;
+                self.by_content.insert(key, id);
+                ids.push(id);
+            }
+            self.of_job.push(ids[0]);
+            for made in &content.assets.environments {
+                let [diffuse, specular, sheen] = [made.diffuse, made.specular, made.sheen].map(|id| ids[id.index()]);
+                let mut environment = Environment::new(&source.name, diffuse, specular, sheen);
+                (environment.sky, environment.intensity) = (made.sky.map(|id| ids[id.index()]), made.intensity);
+                self.environments.push(environment);
+            }
+            Ok(())
+        })
+    }
+
+    /// Points the textures at the stored images, and returns how many those are.
+    pub fn link(mut self, assets: &mut Assets<'_>, log: &mut Log) -> Result<usize, Refusal> {
+        // An image in two roles fails twice.
+        self.errors.dedup();
+        self.stand_ins.dedup_by_key(|(source, _)| std::ptr::from_ref(*source));
+        for (source, cause) in &self.stand_ins {
+            warn_of_placeholder(source, cause, log);
+        }
+        if !self.errors.is_empty() {
+            return Err(Refusal(self.errors));
+        }
+        for texture in &mut assets.textures {
+            texture.image = self.of_job[texture.image.index()];
+        }
+        assets.environments.append(&mut self.environments);
+        Ok(self.by_content.len())
+    }
+}

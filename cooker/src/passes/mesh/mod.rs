@@ -1,0 +1,145 @@
+//! From meshes as they were exported to meshes that draw fast.
+
+mod lod;
+mod tangents;
+#[cfg(test)]
+mod tests;
+mod uses;
+mod vertices;
+
+use std::collections::HashMap;
+
+use firepack::{Assets, Mesh, MeshId, SceneContent, Topology, UvSet};
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::Context;
+use crate::cache::Key;
+pub use tangents::with_tangents;
+pub use uses::{Animated, MeshUse, Needs, uses};
+
+/// A smaller mesh is cooked in less time than a file takes to write.
+const MIN_CACHED_INDICES: usize = 768;
+/// How far rounding may move a texture coordinate.
+const MAX_UV_ERROR_TEXELS: f32 = 0.25;
+
+pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], context: &Context<'_>) {
+    let optimize = context.options.optimize;
+    let source_key = |(mesh, used): (&Mesh<'_>, &MeshUse)| Key::of((vertices::key(mesh), used.needs, optimize));
+    let keys: Vec<Key> = assets.meshes.par_iter().zip(uses).map(source_key).collect();
+    let mut jobs: Vec<(Key, MeshUse)> = keys.iter().copied().zip(uses.iter().cloned()).collect();
+    if optimize {
+        let new_ids = keep_first_of_each(assets, &keys);
+        let mut merged: Vec<(Key, MeshUse)> = Vec::new();
+        for (job, id) in jobs.into_iter().zip(new_ids) {
+            match merged.get_mut(id.index()) {
+                Some((_, first)) => first.absorb(&job.1),
+                None => merged.push(job),
+            }
+        }
+        jobs = merged;
+    }
+
+    context.options.progress.add_found(jobs.len());
+    assets.meshes.par_iter_mut().zip(&jobs).with_max_len(1).for_each(|(mesh, (key, used))| {
+        recall_or_cook(mesh, *key, used.needs, context);
+        if optimize {
+            for (index, set) in mesh.uv_sets.iter_mut().enumerate() {
+                quantize(set, used.texels_per_unit.get(index).copied().unwrap_or(0.0));
+            }
+        }
+        context.options.progress.add_done();
+    });
+
+    // Meshes that differed only in what cooking removes, or in their materials, are now alike.
+    if optimize {
+        let keys: Vec<Key> = assets.meshes.par_iter().map(vertices::key).collect();
+        keep_first_of_each(assets, &keys);
+    }
+}
+
+/// Returns the new id of each mesh.
+fn keep_first_of_each(assets: &mut Assets<'_>, keys: &[Key]) -> Vec<MeshId> {
+    let (mut kept, mut new_ids) = (HashMap::new(), Vec::new());
+    for (mesh, key) in std::mem::take(&mut assets.meshes).into_iter().zip(keys) {
+        new_ids.push(*kept.entry(key).or_insert_with(|| assets.add_mesh(mesh)));
+    }
+    assets.render_objects.iter_mut().for_each(|object| object.mesh = new_ids[object.mesh.index()]);
+    new_ids
+}
+
+fn recall_or_cook(mesh: &mut Mesh<'static>, key: Key, needs: Needs, context: &Context<'_>) {
+    let optimize = context.options.optimize;
+    let is_cached = optimize && mesh.indices.len() >= MIN_CACHED_INDICES;
+    let recalled = is_cached.then(|| context.recall(key)).flatten();
+    let cooked =
+        recalled.and_then(|found| found.read(|content| content.assets.meshes.first().map(vertices::to_static)));
+    let cooked = cooked.or_else(|| {
+        context.tally().meshes_cooked += 1;
+        if !optimize {
+            return with_tangents(mesh, needs.tangents_along?);
+        }
+        let mut content = SceneContent::default();
+        content.assets.add_mesh(optimized(mesh, needs));
+        if is_cached {
+            context.remember(key, &mut content);
+        }
+        content.assets.meshes.pop()
+    });
+    if let Some(mut cooked) = cooked {
+        cooked.name = std::mem::take(&mut mesh.name);
+        *mesh = cooked;
+    }
+}
+
+fn optimized(source: &Mesh<'_>, needs: Needs) -> Mesh<'static> {
+    let first_alike = vertices::first_alike(source);
+    let mut indices = source.indices.to_vec();
+    indices.iter_mut().for_each(|index| *index = first_alike[*index as usize]);
+    if source.topology != Topology::Triangles {
+        return vertices::in_order_of_use(source, indices);
+    }
+
+    drop_degenerate(source, &mut indices);
+    if !needs.keeps_order {
+        meshopt::optimize_vertex_cache_in_place(&mut indices, source.vertex_count());
+    }
+    let mut mesh = vertices::in_order_of_use(source, indices);
+    if let Some(with_tangents) = needs.tangents_along.and_then(|uv_set| with_tangents(&mesh, uv_set)) {
+        mesh = with_tangents;
+    }
+    mesh.lods = lod::levels(&mesh, &mesh.indices.to_vec(), needs);
+    mesh
+}
+
+/// Drops the triangles that have two corners in one place whatever the pose. A mesh must keep one.
+fn drop_degenerate(mesh: &Mesh<'_>, indices: &mut Vec<u32>) {
+    let is_rigid = mesh.influences.is_empty() && mesh.morphs.deltas.is_empty();
+    let coincide = |a: u32, b: u32| a == b || (is_rigid && mesh.positions[a as usize] == mesh.positions[b as usize]);
+    let triangles = indices.as_chunks_mut::<3>().0;
+    let mut kept = 0;
+    for index in 0..triangles.len() {
+        let [a, b, c] = triangles[index];
+        if !(coincide(a, b) || coincide(b, c) || coincide(c, a)) {
+            triangles[kept] = [a, b, c];
+            kept += 1;
+        }
+    }
+    indices.truncate(kept.max(1) * 3);
+}
+
+/// To 16 bits over the set's own range, if that is fine enough.
+fn quantize(set: &mut UvSet<'_>, texels_per_unit: f32) {
+    /// What a set that no texture reads is taken for, such as a light map's.
+    const UNKNOWN_TEXELS_PER_UNIT: f32 = 1024.0;
+    let UvSet::Float(uvs) = set else { return };
+    let bounds = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+    let (min, max) = uvs.iter().fold(bounds, |(min, max), &uv| (min.min(uv.into()), max.max(uv.into())));
+    let span = max - min;
+    let texels_per_unit = if texels_per_unit == 0.0 { UNKNOWN_TEXELS_PER_UNIT } else { texels_per_unit };
+    if span.max_element() / 65535.0 / 2.0 * texels_per_unit <= MAX_UV_ERROR_TEXELS {
+        let divisor = span.max(Vec2::splat(f32::MIN_POSITIVE));
+        let values = uvs.iter().map(|&uv| ((Vec2::from(uv) - min) / divisor * 65535.0 + 0.5).as_u16vec2().to_array());
+        *set = UvSet::Quantized { values: values.collect(), offset: min.into(), scale: span.into() };
+    }
+}

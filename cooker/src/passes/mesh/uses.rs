@@ -1,0 +1,85 @@
+//! What the materials that draw a mesh ask of it.
+
+use std::collections::HashSet;
+
+use firepack::{
+    AlphaMode, Filter, Material, MaterialId, Parameter, SceneContent, Target, TextureSlot, UvTransformPart,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct MeshUse {
+    pub needs: Needs,
+    /// For each UV set, the most texels that one unit of it spans in any texture that it reads.
+    /// Infinite where no rounding is safe.
+    pub texels_per_unit: Vec<f32>,
+}
+
+impl MeshUse {
+    /// Adds the use of an identical mesh that has the same needs.
+    pub fn absorb(&mut self, other: &Self) {
+        self.texels_per_unit.iter_mut().zip(&other.texels_per_unit).for_each(|(most, more)| *most = most.max(*more));
+    }
+}
+
+/// The part that decides a mesh's vertices and indices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Needs {
+    /// The UV set that tangents must follow, if there must be tangents.
+    pub tangents_along: Option<u8>,
+    /// Whether its triangles show through one another, so that their order can be seen.
+    pub keeps_order: bool,
+    /// A bit for each UV set that a texture reads.
+    pub uv_sets_read: u32,
+}
+
+/// The properties that some clip moves.
+pub struct Animated(HashSet<Target>);
+
+impl Animated {
+    pub fn new(content: &SceneContent<'_>) -> Self {
+        Self(content.animations.clips.iter().flat_map(|clip| &clip.bindings).map(|binding| binding.target).collect())
+    }
+
+    fn is_ever_set(&self, id: MaterialId, material: &Material, parameter: Parameter) -> bool {
+        material.get(parameter)[0] != 0.0 || self.0.contains(&Target::Material(id, parameter))
+    }
+
+    pub fn needs(&self, id: MaterialId, material: &Material) -> Needs {
+        let slots = [TextureSlot::Normal, TextureSlot::ClearcoatNormal, TextureSlot::Anisotropy];
+        let mapped = slots.into_iter().find_map(|slot| material.texture(slot)).map(|used| used.uv_set);
+        Needs {
+            tangents_along: mapped.or(self.is_ever_set(id, material, Parameter::AnisotropyStrength).then_some(0)),
+            keeps_order: material.alpha_mode == AlphaMode::Blend
+                || self.is_ever_set(id, material, Parameter::Transmission),
+            uv_sets_read: material.textures().fold(0, |sets, (_, used)| sets | 1 << used.uv_set),
+        }
+    }
+}
+
+/// One for each mesh. `texture_sides` has the longer side of each texture, in texels.
+pub fn uses(content: &SceneContent<'_>, texture_sides: &[u32]) -> Vec<MeshUse> {
+    let (assets, animated) = (&content.assets, Animated::new(content));
+    let mut uses = vec![MeshUse::default(); assets.meshes.len()];
+    for object in &assets.render_objects {
+        let MeshUse { needs, texels_per_unit } = &mut uses[object.mesh.index()];
+        texels_per_unit.resize(assets.meshes[object.mesh.index()].uv_sets.len(), 0.0);
+        for id in std::iter::once(object.material).chain(object.variants.iter().map(|(_, material)| *material)) {
+            let material = &assets.materials[id.index()];
+            let asked = animated.needs(id, material);
+            needs.tangents_along = needs.tangents_along.or(asked.tangents_along);
+            needs.keeps_order |= asked.keeps_order;
+            needs.uv_sets_read |= asked.uv_sets_read;
+            for (slot, used) in material.textures() {
+                let Some(most) = texels_per_unit.get_mut(usize::from(used.uv_set)) else { continue };
+                // A coordinate on the edge between two unfiltered texels changes colour at the least error.
+                let must_be_exact = assets.textures[used.texture.index()].sampler.magnify == Filter::Nearest
+                    || animated.0.contains(&Target::UvTransform(id, slot, UvTransformPart::Scale));
+                let scale = used.transform.scale[0].abs().max(used.transform.scale[1].abs());
+                // A small image may be a stand-in for a larger one, or a palette whose colours are far apart.
+                let side = texture_sides[used.texture.index()].max(1024) as f32;
+                *most = most.max(if must_be_exact { f32::INFINITY } else { side * scale });
+            }
+        }
+    }
+    uses
+}

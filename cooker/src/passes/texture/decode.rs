@@ -1,0 +1,168 @@
+//! From an encoded image, known by its bytes, to 8-bit texels. Colour and orientation metadata are ignored, as glTF asks.
+
+use std::io::Cursor;
+
+use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+/// As many as 16384 x 16384.
+const MAX_TEXELS: u64 = 1 << 28;
+const MAX_SIDE: u32 = 1 << 16;
+const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
+
+/// Rows from the top, of grey, grey and alpha, RGB or RGBA.
+pub struct Decoded {
+    pub size: [u32; 2],
+    pub channels: usize,
+    pub bytes: Vec<u8>,
+}
+
+/// The size that the header states, if it is within the limits.
+pub fn measure(bytes: &[u8]) -> Result<[u32; 2], String> {
+    if bytes.starts_with(KTX2_MAGIC) { check_ktx2(bytes) } else { within_limits(open(bytes)?.dimensions().into()) }
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Decoded, String> {
+    if bytes.starts_with(KTX2_MAGIC) {
+        return decode_ktx2(bytes);
+    }
+    let decoded = decode_common(bytes)?;
+    if jpeg_lacks_its_end(bytes) {
+        // The decoder fills in what is missing without a word. If other bytes at the end give another picture, more is
+        // missing than the end marker, which some writers leave out.
+        let padded = [bytes, &[0x55; 256], b"\xff\xd9"].concat();
+        if !decode_common(&padded).is_ok_and(|other| other.bytes == decoded.bytes) {
+            return Err("the JPEG is truncated; copy or export it again".into());
+        }
+    }
+    Ok(decoded)
+}
+
+/// The causes that any kind of image file can have.
+pub fn check_is_present(bytes: &[u8]) -> Result<(), String> {
+    if bytes.is_empty() {
+        Err("the file is empty".into())
+    } else if bytes.starts_with(b"version https://git-lfs") {
+        Err("it is a Git LFS pointer, not the image; run `git lfs pull`".into())
+    } else {
+        Ok(())
+    }
+}
+
+fn within_limits([width, height]: [u32; 2]) -> Result<[u32; 2], String> {
+    let texels = u64::from(width) * u64::from(height);
+    if texels == 0 {
+        Err(format!("it is {width} x {height}, which is no picture"))
+    } else if texels > MAX_TEXELS || width.max(height) > MAX_SIDE {
+        Err(format!(
+            "it is {width} x {height}, and the limit is {MAX_TEXELS} texels (16384 x 16384) and {MAX_SIDE} a side; \
+             export it smaller"
+        ))
+    } else {
+        Ok([width, height])
+    }
+}
+
+fn format_of(bytes: &[u8]) -> Result<ImageFormat, String> {
+    use ImageFormat::{Bmp, Gif, Jpeg, Png, Tga, WebP};
+    const MEND: &str = "save it as PNG, JPEG, WebP or KTX2";
+    check_is_present(bytes)?;
+    // TGA has no signature: only a colour map flag, one of six image types and a usual depth.
+    if matches!(bytes.get(..18), Some([_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _])) {
+        return Ok(Tga);
+    }
+    match image::guess_format(bytes) {
+        Ok(format @ (Png | Jpeg | WebP | Gif | Bmp)) => Ok(format),
+        Ok(other) => {
+            Err(format!("{} images are not supported as textures; {MEND}", format!("{other:?}").to_uppercase()))
+        }
+        Err(_) => Err(format!("its bytes are of no known image format; {MEND}")),
+    }
+}
+
+fn open(bytes: &[u8]) -> Result<impl ImageDecoder, String> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format_of(bytes)?);
+    let mut limits = image::Limits::no_limits();
+    limits.max_alloc = Some(MAX_TEXELS * 8);
+    reader.limits(limits);
+    reader.into_decoder().map_err(describe)
+}
+
+pub fn describe(error: ImageError) -> String {
+    match error {
+        ImageError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
+            "it is truncated; copy or export it again".into()
+        }
+        error => error.to_string().trim_end().to_owned(),
+    }
+}
+
+fn decode_common(bytes: &[u8]) -> Result<Decoded, String> {
+    let decoder = open(bytes)?;
+    let size = within_limits(decoder.dimensions().into())?;
+    let color = decoder.color_type();
+    let byte_len = usize::try_from(decoder.total_bytes()).map_err(drop);
+    let mut bytes: Vec<u8> = (byte_len.and_then(bytemuck::allocation::try_zeroed_vec))
+        .map_err(|()| format!("there is not enough memory for its {} x {} texels", size[0], size[1]))?;
+    decoder.read_image(&mut bytes).map_err(describe)?;
+    match color {
+        ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => {}
+        ColorType::L16 | ColorType::La16 | ColorType::Rgb16 | ColorType::Rgba16 => {
+            let samples = bytes.len() / 2;
+            for index in 0..samples {
+                let wide = u16::from_ne_bytes([bytes[index * 2], bytes[index * 2 + 1]]);
+                bytes[index] = ((u32::from(wide) + 128) / 257) as u8;
+            }
+            bytes.truncate(samples);
+            bytes.shrink_to_fit();
+        }
+        other => return Err(format!("{other:?} texels are not supported; save it with 8 or 16 bits a channel")),
+    }
+    Ok(Decoded { size, channels: color.channel_count().into(), bytes })
+}
+
+/// Whether it is a JPEG with no end marker after its first scan starts. A thumbnail's marker comes before that.
+fn jpeg_lacks_its_end(bytes: &[u8]) -> bool {
+    let Some(mut rest) = bytes.strip_prefix(b"\xff\xd8") else { return false };
+    while let [0xff, marker, high, low, ..] = *rest
+        && marker != 0xda
+    {
+        let skipped = if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+        rest = rest.get(skipped..).unwrap_or_default();
+    }
+    !rest.windows(2).rev().any(|pair| pair == b"\xff\xd9")
+}
+
+/// The transcoder allocates what a header asks for, so the header is doubted first.
+fn check_ktx2(bytes: &[u8]) -> Result<[u32; 2], String> {
+    let reader = ktx2::Reader::new(bytes).map_err(|error| format!("the KTX2 file is damaged: {error}"))?;
+    let header = reader.header();
+    let [width, height] = within_limits([header.pixel_width, header.pixel_height])?;
+    if width.max(height) > firepack::ImageLayout::MAX_SIDE {
+        return Err(format!("it is {width} x {height}, and the limit for KTX2 is 16384 a side"));
+    }
+    if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count != 1 {
+        return Err("it is a KTX2 array, cube or volume, and a texture must be one flat image".into());
+    }
+    if let Some(format) = header.format {
+        return Err(format!("the KTX2 file holds {format:?}, and glTF allows only Basis Universal (ETC1S or UASTC)"));
+    }
+    let is_plausible = |(index, level): (usize, ktx2::Level<'_>)| {
+        let [across, down] = [width, height].map(|side| u64::from((side >> index).max(1).div_ceil(4)));
+        level.uncompressed_byte_length <= across * down * 16
+    };
+    if header.level_count > 15 || !reader.levels().enumerate().all(is_plausible) {
+        return Err("the KTX2 file is damaged: its levels do not match its size".into());
+    }
+    Ok([width, height])
+}
+
+fn decode_ktx2(bytes: &[u8]) -> Result<Decoded, String> {
+    let size = check_ktx2(bytes)?;
+    let texels = basisu::Transcoder::new(bytes)
+        .and_then(|file| file.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
+        .map_err(|error| format!("the KTX2 file is damaged, or is not ETC1S or UASTC ({error:?})"))?;
+    if texels.len() != size[0] as usize * size[1] as usize * 4 {
+        return Err("the KTX2 file is damaged: its texels do not match its size".into());
+    }
+    Ok(Decoded { size, channels: 4, bytes: texels })
+}

@@ -1,0 +1,126 @@
+//! What materials use each image for, which decides how it is filtered and stored.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use firepack::{
+    AlphaMode, Filter, ImageId, Material, MaterialId, Parameter, SceneContent, Target, TextureId, TextureSlot,
+};
+
+/// Channels, as bits.
+pub const RED: u8 = 1;
+pub const GREEN: u8 = 2;
+pub const BLUE: u8 = 4;
+pub const ALPHA: u8 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    /// sRGB.
+    Color(Alpha),
+    Normal,
+    /// Linear numbers in these channels.
+    Data(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Alpha {
+    Unread,
+    Plain,
+    /// A texel is drawn if its alpha is at least this.
+    Tested(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Usage {
+    pub role: Role,
+    /// Whether a sampler shows single texels as squares, as pixel art wants.
+    pub pixelated: bool,
+}
+
+fn role_in(slot: TextureSlot, material: &Material, has_moving_cutoff: bool) -> Role {
+    use TextureSlot::*;
+    match slot {
+        BaseColor => Role::Color(match material.alpha_mode {
+            AlphaMode::Opaque => Alpha::Unread,
+            AlphaMode::Mask if !has_moving_cutoff => {
+                let least = material.get(Parameter::AlphaCutoff)[0] / material.get(Parameter::BaseColor)[3] * 255.0;
+                if least > 0.0 && least <= 255.0 { Alpha::Tested(least.ceil() as u8) } else { Alpha::Plain }
+            }
+            AlphaMode::Mask | AlphaMode::Blend => Alpha::Plain,
+        }),
+        Emissive | SpecularColor | SheenColor | DiffuseTransmissionColor => Role::Color(Alpha::Unread),
+        SpecularGlossiness => Role::Color(Alpha::Plain),
+        Normal | ClearcoatNormal => Role::Normal,
+        MetallicRoughness => Role::Data(GREEN | BLUE),
+        Occlusion | Clearcoat | Iridescence | Transmission => Role::Data(RED),
+        ClearcoatRoughness | IridescenceThickness | Thickness => Role::Data(GREEN),
+        Specular | SheenRoughness | DiffuseTransmission => Role::Data(ALPHA),
+        Anisotropy => Role::Data(RED | GREEN | BLUE),
+        _ => Role::Data(RED | GREEN | BLUE | ALPHA),
+    }
+}
+
+/// The role that serves `wanted` and as many as it can of `all` that are asked of the same image.
+fn widen(wanted: Role, all: &BTreeSet<Role>) -> Role {
+    let data = all.iter().fold(0, |union, role| if let Role::Data(channels) = role { union | channels } else { union });
+    // Alpha is linear in an sRGB image too, so numbers that are only there ride with the colour.
+    let data_rides =
+        data == ALPHA && (all.contains(&Role::Color(Alpha::Unread)) || all.contains(&Role::Color(Alpha::Plain)));
+    match wanted {
+        Role::Data(_) | Role::Color(Alpha::Unread) if data_rides => Role::Color(Alpha::Plain),
+        Role::Data(_) => Role::Data(data),
+        Role::Color(Alpha::Unread) => all
+            .iter()
+            .copied()
+            .find(|role| matches!(role, Role::Color(alpha) if *alpha != Alpha::Unread))
+            .unwrap_or(wanted),
+        Role::Color(_) | Role::Normal => wanted,
+    }
+}
+
+/// Lists the images to cook, each as a source and a usage, and rewrites the textures so that each has one usage and
+/// names a place in that list. `first_alike` gives for each image the first one with the same bytes.
+pub fn split_by_role(content: &mut SceneContent<'_>, first_alike: &[usize]) -> Vec<(usize, Usage)> {
+    let bindings = content.animations.clips.iter().flat_map(|clip| &clip.bindings);
+    let moving_cutoffs: HashSet<MaterialId> = bindings
+        .filter_map(|binding| match binding.target {
+            Target::Material(material, Parameter::AlphaCutoff | Parameter::BaseColor) => Some(material),
+            _ => None,
+        })
+        .collect();
+    let assets = &mut content.assets;
+    let old_textures = std::mem::take(&mut assets.textures);
+    let source_of = |texture: TextureId| first_alike[old_textures[texture.index()].image.index()];
+
+    // One for each filled slot of each material, in order.
+    let mut uses: Vec<(TextureId, Role)> = Vec::new();
+    let mut asked = vec![BTreeSet::new(); first_alike.len()];
+    let mut pixelated = vec![false; first_alike.len()];
+    for (index, material) in assets.materials.iter().enumerate() {
+        for (slot, used) in material.textures() {
+            let role = role_in(slot, material, moving_cutoffs.contains(&MaterialId::new(index)));
+            uses.push((used.texture, role));
+            asked[source_of(used.texture)].insert(role);
+            pixelated[source_of(used.texture)] |= old_textures[used.texture.index()].sampler.magnify == Filter::Nearest;
+        }
+    }
+    for (texture, role) in &mut uses {
+        *role = widen(*role, &asked[source_of(*texture)]);
+    }
+
+    let images = numbered(uses.iter().map(|&(texture, role)| (source_of(texture), role)));
+    let textures = numbered(uses.iter().copied());
+    for &(old, role) in textures.keys() {
+        let mut texture = old_textures[old.index()].clone();
+        texture.image = ImageId::new(images[&(source_of(old), role)]);
+        assets.textures.push(texture);
+    }
+    for ((_, used), key) in assets.materials.iter_mut().flat_map(Material::textures_mut).zip(&uses) {
+        used.texture = TextureId::new(textures[key]);
+    }
+    images.into_keys().map(|(source, role)| (source, Usage { role, pixelated: pixelated[source] })).collect()
+}
+
+/// Each different item with its place in sorted order.
+fn numbered<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+    items.collect::<BTreeSet<T>>().into_iter().zip(0..).collect()
+}

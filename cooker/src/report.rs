@@ -1,0 +1,65 @@
+//! What a cook gives back.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::Diagnostic;
+
+/// What was met on the way, whether or not the cook succeeded.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Trace {
+    /// One for each kind of repair in each file.
+    pub warnings: Vec<Diagnostic>,
+    /// Every file that the pack depends on, the input too, sorted.
+    pub files_read: Vec<PathBuf>,
+    /// Paths that were tried and not found, sorted. The arrival of one may change the result.
+    pub files_missed: Vec<PathBuf>,
+}
+
+/// A cook that succeeded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// Warnings and dependencies.
+    pub trace: Trace,
+    /// False if the destination already had these bytes, and was left untouched.
+    pub written: bool,
+    /// The size of the pack.
+    pub file_bytes: u64,
+    /// The images in the pack.
+    pub images: usize,
+    /// The meshes in the pack.
+    pub meshes: usize,
+    /// Their triangles at full detail, each mesh counted once.
+    pub triangles: u64,
+    /// The textures and skies that were cooked, not found in the cache.
+    pub images_cooked: usize,
+    /// The meshes that were cooked, not found in the cache.
+    pub meshes_cooked: usize,
+    /// The textures, skies and meshes that were found in the cache.
+    pub cache_hits: usize,
+    /// Why results could not be kept in the cache. It harms no pack, so it is no error under
+    /// [`strict`](crate::Options::strict).
+    pub cache_warning: Option<Diagnostic>,
+}
+
+/// A cook that failed. The destination is as it was.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Error {
+    /// One or more.
+    pub errors: Vec<Diagnostic>,
+    /// Warnings and dependencies, as far as the cook came.
+    pub trace: Trace,
+}
+
+/// One error a line.
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut errors = self.errors.iter().enumerate();
+        errors.try_for_each(|(index, error)| write!(out, "{}{error}", if index == 0 { "" } else { "\n" }))
+    }
+}
+
+impl std::error::Error for Error {}
