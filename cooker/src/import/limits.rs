@@ -4,6 +4,7 @@ use super::problem::{Result, refuse};
 
 pub const MAX_JSON_DEPTH: usize = 100;
 pub const MAX_NODES: u64 = 1 << 24;
+pub const MAX_LEVEL_TABLE_BYTES: u64 = 4 << 30;
 /// About what a node takes in memory, without its lists.
 pub const BYTES_PER_NODE: u64 = 112;
 pub const BYTES_PER_BINDING: u64 = 24;

@@ -2,8 +2,10 @@
 
 mod files;
 mod gltf;
+mod level;
 mod limits;
 mod normals;
+mod obj;
 mod problem;
 mod text;
 
@@ -68,14 +70,23 @@ pub fn import(path: &Path, options: &ImportOptions, log: &mut Log) -> Result<Imp
     let mut files = Files::new(options, log).map_err(|problem| problem.in_file(path))?;
     files.admit(path).map_err(|problem| problem.in_file(path))?;
     match extension(path).as_str() {
-        "gltf" | "glb" | "vrm" => {
-            reporting(path, &mut files, |files, warnings| gltf::import(path, options.scene.as_deref(), files, warnings))
-        }
+        "scene" => level::import(path, options, &mut files),
         "hdr" => Ok(Imported { sky: Some(sky(path, (path.to_owned(), String::new()))), ..Imported::default() }),
-        _ => {
+        _ => model(path, options.scene.as_deref(), &mut files).unwrap_or_else(|| {
             let message = "this kind of file is not supported; firecook reads .gltf, .glb, .obj, .scene and .hdr";
             Err(Diagnostic::new(path, "", message).into())
+        }),
+    }
+}
+
+/// `None` if the file's name is not a model's.
+fn model(path: &Path, scene: Option<&str>, files: &mut Files<'_>) -> Option<Result<Imported, Refusal>> {
+    match extension(path).as_str() {
+        "gltf" | "glb" | "vrm" => {
+            Some(reporting(path, files, |files, warnings| gltf::import(path, scene, files, warnings)))
         }
+        "obj" => Some(obj::import(path, files)),
+        _ => None,
     }
 }
 

@@ -93,3 +93,13 @@ pub fn quoted(text: &str) -> String {
         None => format!("\"{text}\""),
     }
 }
+
+/// A place in a text file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Line(pub usize);
+
+impl std::fmt::Display for Line {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "line {}", self.0)
+    }
+}

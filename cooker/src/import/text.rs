@@ -67,3 +67,20 @@ pub fn utf8_or_windows(bytes: &[u8]) -> Cow<'_, str> {
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')))
 }
+
+/// A finite number, whose decimal mark may be a comma and whose minus may be typographic.
+pub fn number(word: &str) -> Option<f32> {
+    let typed = || word.replacen(',', ".", 1).replace(['\u{2212}', '\u{2013}'], "-").parse();
+    word.parse().or_else(|_| typed()).ok().filter(|number: &f32| number.is_finite())
+}
+
+/// A line's first word and the rest, both trimmed.
+pub fn split_word(line: &str) -> (&str, &str) {
+    let line = line.trim_matches(is_blank);
+    line.split_once(is_blank).map_or((line, ""), |(word, rest)| (word, rest.trim_start_matches(is_blank)))
+}
+
+/// White space, and the invisible marks that pasting and joining files leave behind.
+pub fn is_blank(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\0' | '\x1a' | '\u{200b}' | '\u{feff}')
+}

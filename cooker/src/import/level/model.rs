@@ -1,0 +1,173 @@
+//! One model of a level. Its assets move into the level when an entity first needs them, so each is stored once.
+
+use std::collections::HashMap;
+
+use firepack::{
+    Animations, Binding, CameraId, CurveId, ImageId, LightId, MaterialId, MeshId, NodeId, Parameter, RenderObjectId,
+    SkinId, Target, TextureId, TextureSlot, TextureUse, Transform, VariantId,
+};
+
+use crate::import::Imported;
+
+/// How an entity wears a model. Entities that wear it alike share materials, render objects, lights and cameras.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Look {
+    /// Replaces the base colour.
+    texture: Option<TextureId>,
+    /// The entity whose clip moves them, so that it moves no other entity's.
+    owner: Option<NodeId>,
+}
+
+/// The level's ids for what one [`Look`] needs, by the model's ids.
+struct Worn {
+    materials: Vec<MaterialId>,
+    objects: Vec<RenderObjectId>,
+    first_light: u32,
+    first_camera: u32,
+}
+
+/// One entity's use of a model.
+pub struct Placement<'a> {
+    pub entity: NodeId,
+    pub entity_name: &'a str,
+    pub texture: Option<TextureId>,
+    pub clip: Option<usize>,
+    pub casts_shadow: bool,
+}
+
+pub struct Model {
+    source: Imported,
+    /// For the roots of a model whose up is not ours. They have no rotation of their own.
+    root_rotation: Option<[f32; 4]>,
+    first_mesh: u32,
+    first_curve: u32,
+    variants: Vec<VariantId>,
+    images: HashMap<ImageId, ImageId>,
+    textures: HashMap<TextureId, TextureId>,
+    looks: HashMap<Look, Worn>,
+}
+
+impl Model {
+    /// Moves the meshes and the curves, which all entities share.
+    pub fn new(mut source: Imported, root_rotation: Option<[f32; 4]>, level: &mut Imported) -> Self {
+        let content = &mut level.content;
+        let (first_mesh, first_curve) = (content.assets.meshes.len() as u32, content.animations.curves.len() as u32);
+        content.assets.meshes.append(&mut source.content.assets.meshes);
+        content.animations.curves.append(&mut source.content.animations.curves);
+        // One name switches that variant on in every model that has it.
+        let variant = |name: &String| match content.assets.variants.iter().position(|known| known == name) {
+            Some(known) => VariantId::new(known),
+            None => content.assets.add_variant(name.clone()),
+        };
+        let variants = source.content.assets.variants.iter().map(variant).collect();
+        let (images, textures, looks) = Default::default();
+        Self { source, root_rotation, first_mesh, first_curve, variants, images, textures, looks }
+    }
+
+    /// The game's data about the model's scene, which the entity's node carries.
+    pub fn extras(&self) -> &str {
+        &self.source.content.scene.extras
+    }
+
+    /// Adds the model's nodes below an entity, with skins and clips of the entity's own.
+    pub fn place(&mut self, placement: &Placement<'_>, level: &mut Imported) {
+        let played = placement.clip.map(|clip| &self.source.content.animations.clips[clip].bindings);
+        let moves_assets = played.into_iter().flatten().any(|binding| !matches!(binding.target, Target::Node(..)));
+        let look = Look { texture: placement.texture, owner: moves_assets.then_some(placement.entity) };
+        if !self.looks.contains_key(&look) {
+            let worn = self.wear(look.texture, level);
+            self.looks.insert(look, worn);
+        }
+        let (worn, source, level) = (&self.looks[&look], &self.source.content, &mut level.content);
+
+        let (first_node, first_skin) = (level.scene.node_count() as u32, level.assets.skins.len() as u32);
+        for skin in &source.assets.skins {
+            let mut skin = skin.clone();
+            skin.joints.to_mut().iter_mut().for_each(|joint| joint.0 += first_node);
+            level.assets.add_skin(skin);
+        }
+        let mut objects = Vec::new();
+        for node in source.scene.nodes() {
+            objects.clear();
+            objects.extend(node.render_objects.iter().map(|object| worn.objects[object.index()]));
+            let mut node = node.showing(&objects);
+            if let (None, Some(rotation)) = (node.parent, self.root_rotation) {
+                node.transform = Transform { rotation, ..node.transform };
+            }
+            node.parent = Some(node.parent.map_or(placement.entity, |parent| NodeId(parent.0 + first_node)));
+            node.casts_shadow &= placement.casts_shadow;
+            node.skin = node.skin.map(|skin| SkinId(skin.0 + first_skin));
+            node.light = node.light.map(|light| LightId(light.0 + worn.first_light));
+            node.camera = node.camera.map(|camera| CameraId(camera.0 + worn.first_camera));
+            level.scene.add_node(&node);
+        }
+        self.add_clips(placement, worn, first_node, &mut level.animations);
+    }
+
+    fn add_clips(&self, placement: &Placement<'_>, worn: &Worn, first_node: u32, animations: &mut Animations<'static>) {
+        let rebind = |binding: &Binding| {
+            let target = match binding.target {
+                Target::Node(node, property) => Target::Node(NodeId(node.0 + first_node), property),
+                Target::Material(material, parameter) => Target::Material(worn.materials[material.index()], parameter),
+                Target::UvTransform(material, slot, part) => {
+                    Target::UvTransform(worn.materials[material.index()], slot, part)
+                }
+                Target::Light(light, property) => Target::Light(LightId(light.0 + worn.first_light), property),
+                Target::Camera(camera, property) => Target::Camera(CameraId(camera.0 + worn.first_camera), property),
+                _ => unreachable!("the importers make no other targets"),
+            };
+            Binding { curve: CurveId(binding.curve.0 + self.first_curve), target }
+        };
+        for (index, source) in self.source.content.animations.clips.iter().enumerate() {
+            let mut clip = source.clone();
+            let name = if source.name.is_empty() { &index.to_string() } else { &source.name };
+            clip.name = format!("{}/{name}", placement.entity_name);
+            clip.autoplay = placement.clip == Some(index);
+            clip.bindings.iter_mut().for_each(|binding| *binding = rebind(binding));
+            animations.clips.push(clip);
+        }
+    }
+
+    fn wear(&mut self, base_color: Option<TextureId>, level: &mut Imported) -> Worn {
+        let mut materials = Vec::new();
+        for mut material in self.source.content.assets.materials.clone() {
+            let is_replaced = |slot| slot == TextureSlot::BaseColor && base_color.is_some();
+            for (_, used) in material.textures_mut().filter(|(slot, _)| !is_replaced(*slot)) {
+                used.texture = self.texture(used.texture, level);
+            }
+            if let Some(texture) = base_color {
+                // The coordinates stay those that the model's maker laid out for its colour.
+                let mut used = material.texture(TextureSlot::BaseColor).copied().unwrap_or_else(|| {
+                    material.textures().next().map_or(TextureUse::new(texture), |(_, other)| *other)
+                });
+                used.texture = texture;
+                material.set_texture(TextureSlot::BaseColor, Some(used)).set(Parameter::BaseColor, &[1.0; 3]);
+            }
+            materials.push(level.content.assets.add_material(material));
+        }
+
+        let (source, assets) = (&self.source.content.assets, &mut level.content.assets);
+        let mut objects = Vec::new();
+        for mut object in source.render_objects.iter().cloned() {
+            (object.mesh, object.material) =
+                (MeshId(object.mesh.0 + self.first_mesh), materials[object.material.index()]);
+            for (variant, material) in &mut object.variants {
+                (*variant, *material) = (self.variants[variant.index()], materials[material.index()]);
+            }
+            objects.push(assets.add_render_object(object));
+        }
+        let (first_light, first_camera) = (assets.lights.len() as u32, assets.cameras.len() as u32);
+        assets.lights.extend_from_slice(&source.lights);
+        assets.cameras.extend_from_slice(&source.cameras);
+        Worn { materials, objects, first_light, first_camera }
+    }
+
+    fn texture(&mut self, id: TextureId, level: &mut Imported) -> TextureId {
+        *self.textures.entry(id).or_insert_with(|| {
+            let mut texture = self.source.content.assets.textures[id.index()].clone();
+            let source = &self.source.images[texture.image.index()];
+            texture.image = *self.images.entry(texture.image).or_insert_with(|| level.add_image(source.clone()));
+            level.content.assets.add_texture(texture)
+        })
+    }
+}

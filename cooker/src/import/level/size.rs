@@ -1,0 +1,65 @@
+//! Refuses a level that would be too large, before any of it is built.
+
+use firepack::{Clip, Node, SceneContent};
+
+use super::parse::Entity;
+use crate::import::limits::{BYTES_PER_BINDING, BYTES_PER_NODE, MAX_LEVEL_TABLE_BYTES, check_node_count};
+use crate::import::problem::{Result, refuse};
+
+/// About what a material, a render object, a light or a camera takes, without its texts.
+const BYTES_PER_ASSET: u64 = 256;
+
+/// What each entity that shows a model adds.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint {
+    nodes: u64,
+    clips: u64,
+    bytes: u64,
+    /// More, where a texture or a clip may give the entity its own materials.
+    own_look_bytes: u64,
+}
+
+impl Footprint {
+    pub fn of(model: &SceneContent<'_>) -> Self {
+        let SceneContent { assets, scene, animations, .. } = model;
+        let node_bytes = |node: Node<'_>| {
+            let lists = size_of_val(node.render_objects) + size_of_val(node.morph_weights);
+            BYTES_PER_NODE + (node.name.len() + node.extras.len() + lists) as u64
+        };
+        let clip_bytes =
+            |clip: &Clip| clip.bindings.len() as u64 * BYTES_PER_BINDING + (size_of::<Clip>() + clip.name.len()) as u64;
+        let skins = assets.skins.iter().map(|skin| skin.name.len() + size_of_val(&*skin.joint_from_mesh));
+        let bytes = scene.nodes().map(node_bytes).chain(animations.clips.iter().map(clip_bytes));
+
+        let texts = (assets.materials.iter().map(|material| material.name.len() + material.extras.len()))
+            .chain(assets.render_objects.iter().map(|it| it.name.len() + it.extras.len() + size_of_val(&*it.variants)))
+            .chain(assets.lights.iter().map(|light| light.name.len()))
+            .chain(assets.cameras.iter().map(|camera| camera.name.len()));
+        Self {
+            nodes: scene.node_count() as u64,
+            clips: animations.clips.len() as u64,
+            bytes: bytes.sum::<u64>() + (skins.sum::<usize>() + scene.extras.len()) as u64,
+            own_look_bytes: texts.map(|len| len as u64 + BYTES_PER_ASSET).sum(),
+        }
+    }
+}
+
+pub fn check<'a>(entities: impl Iterator<Item = (&'a Entity<'a>, Footprint)>) -> Result<()> {
+    let (mut nodes, mut bytes) = (0, 0);
+    let mut looks = std::collections::HashSet::new();
+    for (entity, footprint) in entities {
+        nodes += 1 + footprint.nodes;
+        check_node_count(nodes, entity.line)?;
+        let is_new_look = looks.insert((entity.model, entity.texture)) || entity.animation.is_some();
+        bytes += footprint.bytes + footprint.clips * entity.name.len() as u64;
+        bytes += if is_new_look { footprint.own_look_bytes } else { 0 };
+        if bytes > MAX_LEVEL_TABLE_BYTES {
+            let limit = MAX_LEVEL_TABLE_BYTES >> 30;
+            refuse!(
+                entity.line,
+                "the entities' nodes, skins and clips are over the limit of {limit} GiB; split the level"
+            );
+        }
+    }
+    Ok(())
+}
