@@ -1,0 +1,70 @@
+//! How much light a surface reflects in all, by view angle and roughness.
+
+use std::f64::consts::{PI, TAU};
+
+const SAMPLES: u32 = 512;
+
+/// Four half floats a texel, with `n . v` across and roughness down, each from 0 at the first texel's centre to 1 at
+/// the last's: the scale and the bias of the split sum (Karis, "Real Shading in Unreal Engine 4", 2013), the albedo of
+/// sheen, and 0.
+pub fn table(side: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for (row, column) in (0..side).flat_map(|row| (0..side).map(move |column| (row, column))) {
+        let [roughness, cosine] = [row, column].map(|step| f64::from(step) / f64::from(side - 1));
+        let cosine = cosine.max(0.004);
+        let [scale, bias] = split_sum(cosine, roughness * roughness);
+        let sheen = sheen_albedo(cosine, (roughness * roughness).max(0.005));
+        bytes.extend([scale, bias, sheen, 0.0].into_iter().flat_map(|value| half_float(value).to_le_bytes()));
+    }
+    bytes
+}
+
+/// Evenly spread over the unit square.
+fn points() -> impl Iterator<Item = (f64, f64)> {
+    (0..SAMPLES).map(|index| {
+        ((f64::from(index) + 0.5) / f64::from(SAMPLES), (f64::from(index) * 0.618_033_988_749_895).fract())
+    })
+}
+
+/// GGX with height-correlated Smith visibility, sampled by its half vectors.
+fn split_sum(n_v: f64, alpha: f64) -> [f64; 2] {
+    let alpha_2 = alpha * alpha;
+    let mut sums = [0.0; 2];
+    for (rise, turn) in points() {
+        let n_h = ((1.0 - rise) / (1.0 + (alpha_2 - 1.0) * rise)).sqrt();
+        let v_h = (1.0 - n_v * n_v).sqrt() * (1.0 - n_h * n_h).sqrt() * (TAU * turn).cos() + n_v * n_h;
+        let n_l = 2.0 * v_h * n_h - n_v;
+        if n_l > 0.0 {
+            let lean = |cosine: f64| (alpha_2 + (1.0 - alpha_2) * cosine * cosine).sqrt();
+            let weight = 2.0 * n_l * v_h / n_h / (n_l * lean(n_v) + n_v * lean(n_l));
+            let grazing = (1.0 - v_h).powi(5);
+            sums = [sums[0] + weight * (1.0 - grazing), sums[1] + weight * grazing];
+        }
+    }
+    sums.map(|sum| sum / f64::from(SAMPLES))
+}
+
+/// The lobe of `sheen_lobe` in `brdf.glsl`, over an evenly sampled hemisphere.
+fn sheen_albedo(n_v: f64, alpha: f64) -> f64 {
+    let smooth = (1.0 - alpha) * (1.0 - alpha);
+    let [a, b, c, d, e] =
+        [(21.5473, 25.3245), (3.82987, 3.32435), (0.19823, 0.16801), (-1.97760, -1.27393), (-4.32054, -4.85967)]
+            .map(|(rough, fine)| rough + (fine - rough) * smooth);
+    let fit = |x: f64| a / (1.0 + b * x.powf(c)) + d * x + e;
+    let hidden = |cosine: f64| if cosine < 0.5 { fit(cosine) } else { 2.0 * fit(0.5) - fit(1.0 - cosine) }.exp();
+    let hidden_from_view = hidden(n_v);
+    let reflected = points().map(|(n_l, turn)| {
+        let v_l = (1.0 - n_v * n_v).sqrt() * (1.0 - n_l * n_l).sqrt() * (TAU * turn).cos() + n_v * n_l;
+        let sine_2 = (1.0 - (n_v + n_l).powi(2) / (2.0 + 2.0 * v_l)).max(0.0);
+        let fibres = (2.0 + 1.0 / alpha) * sine_2.powf(0.5 / alpha) / TAU;
+        fibres * (1.0 / ((1.0 + hidden_from_view + hidden(n_l)) * 4.0 * n_v * n_l)).min(1.0) * n_l
+    });
+    (reflected.sum::<f64>() * 2.0 * PI / f64::from(SAMPLES)).min(1.0)
+}
+
+/// For numbers from 0 to 65504. Those too small to be normal become 0.
+fn half_float(value: f64) -> u16 {
+    const EXPONENT_GAP: u32 = (127 - 15) << 10;
+    let rounded = ((value as f32).to_bits() + (1 << 12)) >> 13;
+    if rounded < EXPONENT_GAP + (1 << 10) { 0 } else { (rounded - EXPONENT_GAP) as u16 }
+}

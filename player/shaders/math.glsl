@@ -1,0 +1,46 @@
+// Small helpers for every stage.
+
+const float PI = 3.14159265;
+
+// Three rows of an affine matrix, so that a point goes on the left: `vec4(point, 1) * matrix`.
+#define Rows mat3x4
+
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Vectors { vec4 at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Numbers { float at[]; };
+
+Rows read_rows(Vectors vectors, uint first) {
+    return Rows(vectors.at[first], vectors.at[first + 1], vectors.at[first + 2]);
+}
+
+// `inner` is applied first.
+Rows chain(Rows outer, Rows inner) {
+    Rows chained;
+    for (int row = 0; row < 3; row++) {
+        chained[row] = inner * outer[row].xyz + vec4(0, 0, 0, outer[row].w);
+    }
+    return chained;
+}
+
+// Its columns are the images of the axes.
+mat3 linear_part(Rows matrix) {
+    return transpose(mat3(matrix));
+}
+
+float largest(vec3 v) {
+    return max(v.x, max(v.y, v.z));
+}
+
+// Like normalize, but good for very short vectors too, and 0 for 0.
+vec3 unit(vec3 v) {
+    v /= max(largest(abs(v)), 1e-36);
+    return v * inversesqrt(max(dot(v, v), 1e-6));
+}
+
+float saturate(float x) {
+    return clamp(x, 0.0, 1.0);
+}
+
+bool has(uint flags, uint flag) {
+    return (flags & flag) != 0;
+}

@@ -1,0 +1,22 @@
+// From light to the picture.
+
+// Khronos PBR Neutral. Colours below the knee lose only the 4% that a dielectric reflects on top of its base colour;
+// brighter ones are squeezed towards 1 and fade to white.
+vec3 neutral(vec3 light) {
+    const float GLARE = 0.04;
+    const float KNEE = 0.8 - GLARE;
+    const float FADE = 0.15;
+    float darkest = min(-largest(-light), 2 * GLARE);
+    light -= darkest * (1 - darkest / (4 * GLARE));
+    float peak = largest(light);
+    if (peak <= KNEE) {
+        return light;
+    }
+    float squeezed = 1 - (1 - KNEE) * (1 - KNEE) / (peak + 1 - 2 * KNEE);
+    return squeezed * mix(vec3(1), light / peak, 1 / (1 + FADE * (peak - squeezed)));
+}
+
+vec3 expose(vec3 light) {
+    light = clamp(light * frame.exposure, 0, 1e30);
+    return frame.tone_maps ? neutral(light) : min(light, 1);
+}

@@ -1,0 +1,75 @@
+//! Whether two pictures differ visibly.
+//!
+//! Two GPUs put an edge in slightly different places, so a pixel counts as different only if it is outside the range of
+//! its own and its eight neighbours' colours in the other picture, either way round, by more than the tolerance.
+
+use std::io;
+use std::path::Path;
+
+use crate::{Error, Picture, Result};
+
+pub struct Difference {
+    differing: usize,
+    /// The reference in dim grey, with the pixels that differ in red.
+    pub marked: Picture,
+}
+
+impl Difference {
+    pub fn percent(&self) -> f64 {
+        100.0 * self.differing as f64 / self.marked.pixels.len() as f64
+    }
+}
+
+pub fn read_picture(path: &Path) -> Result<Picture> {
+    let reader = image::ImageReader::open(path).and_then(image::ImageReader::with_guessed_format);
+    let decoded =
+        reader.and_then(|reader| reader.decode().map_err(io::Error::other)).map_err(Error::io(path))?.into_rgb8();
+    Ok(Picture { size: [decoded.width(), decoded.height()], pixels: decoded.pixels().map(|pixel| pixel.0).collect() })
+}
+
+/// For pictures of one size.
+pub fn difference(reference: &Picture, drawn: &Picture, tolerance: u8) -> Difference {
+    let differs = |index| excess(drawn, reference, index).max(excess(reference, drawn, index)) > tolerance;
+    let mut differing = 0;
+    let marked = reference.pixels.iter().enumerate().map(|(index, &pixel)| {
+        if pixel != drawn.pixels[index] && differs(index) {
+            differing += 1;
+            return [255, 0, 0];
+        }
+        [pixel.iter().map(|level| level / 8).sum(); 3]
+    });
+    let marked = Picture { size: reference.size, pixels: marked.collect() };
+    Difference { differing, marked }
+}
+
+/// How far a pixel of `picture` lies outside what `other` has around it.
+fn excess(picture: &Picture, other: &Picture, index: usize) -> u8 {
+    let [width, height] = picture.size.map(|side| side as usize);
+    let around = |at: usize, side: usize| at.saturating_sub(1)..(at + 2).min(side);
+    let neighbours = around(index / width, height)
+        .flat_map(|y| around(index % width, width).map(move |x| other.pixels[y * width + x]));
+    let by_channel = (0..3).map(|channel| {
+        let (low, high) =
+            neighbours.clone().fold((255, 0), |(low, high), pixel| (pixel[channel].min(low), pixel[channel].max(high)));
+        let level = picture.pixels[index][channel];
+        level.abs_diff(level.clamp(low, high))
+    });
+    by_channel.max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(levels: [u8; 6]) -> Picture {
+        Picture { size: [6, 1], pixels: levels.map(|level| [0, level, 0]).to_vec() }
+    }
+
+    #[test]
+    fn a_shifted_edge_passes_and_a_lost_line_or_a_new_tone_does_not() {
+        let differing = |reference, drawn| difference(&row(reference), &row(drawn), 8).differing;
+        assert_eq!(differing([0, 0, 0, 200, 200, 200], [0, 0, 130, 200, 200, 208]), 0);
+        assert_eq!(differing([0, 0, 200, 0, 0, 0], [0; 6]), 1);
+        assert_eq!(differing([100; 6], [109; 6]), 6);
+    }
+}

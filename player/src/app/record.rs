@@ -1,0 +1,141 @@
+//! `--record`: a film at a fixed time step.
+
+use std::f32::consts::TAU;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use firepack::{Aabb, AtomicFile};
+use glam::{Vec2, Vec3};
+use image::codecs::gif::{GifEncoder, Repeat};
+use serde_json::json;
+
+use super::args::Arguments;
+use super::orbit::Orbit;
+use super::stage::{self, Opened, Stage};
+use super::{Outcome, prepare_output};
+use crate::{Error, Picture, Result, World, camera};
+
+const SECONDS_WITHOUT_CLIPS: f32 = 4.0;
+
+pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
+    let (output, size) = (&arguments.output, arguments.output.size_or(None));
+    let Opened { mut player, mut stage, .. } = stage::open_headless(arguments)?;
+    prepare_output(arguments, path)?;
+    let seconds = output.duration.unwrap_or(if stage.duration > 0.0 { stage.duration } else { SECONDS_WITHOUT_CLIPS });
+    let count = ((seconds * f32::from(output.fps)).round() as u32).max(1);
+
+    let mut lens = stage.lens(player.world(), arguments, size)?;
+    let swept = swept_bounds(&mut stage, player.world_mut(), seconds, output.turntable)?;
+    lens.orbit = Orbit::new(&arguments.camera, || swept, stage.default_side(), size[0] as f32 / size[1] as f32)?;
+    let mut frames = (0..count).map(|_| {
+        let picture = player.picture(&arguments.look.view(lens.camera(&stage, player.world())?), size)?;
+        stage.advance(player.world_mut(), 1.0 / f64::from(output.fps));
+        if output.turntable {
+            lens.orbit.turn(Vec2::new(-TAU / count as f32, 0.0));
+        }
+        Ok(picture)
+    });
+
+    let film = Film { path, size, count, fps: output.fps };
+    let file = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        Some("gif") => Some(film.encode(Film::write_gif, &mut frames)?),
+        Some("png" | "apng") => Some(film.encode(Film::write_apng, &mut frames)?),
+        Some(other @ ("mp4" | "webm" | "mov" | "avi" | "mkv" | "webp")) => {
+            return Err(Error::Argument(format!(
+                "{}: .{other} cannot be written; name a .png, a .gif or a folder",
+                path.display()
+            )));
+        }
+        _ => film.write_folder(&mut frames).map(|()| None)?,
+    };
+    player.close()?;
+    file.map(AtomicFile::commit).transpose().map_err(Error::io(path))?;
+    tracing::info!("wrote {} ({count} frames of {} x {})", path.display(), size[0], size[1]);
+    Ok(Outcome {
+        fields: json!({"recording": path.to_string_lossy(), "frames": count, "fps": output.fps}),
+        ..Outcome::default()
+    })
+}
+
+/// Holds the scene all through the film, and for a turntable from every side.
+fn swept_bounds(stage: &mut Stage, world: &mut World, seconds: f32, turns: bool) -> Result<Aabb> {
+    const LOOKS: u32 = 24;
+    let (start, mut bounds) = (stage.clock, Aabb::EMPTY);
+    for _ in 0..LOOKS {
+        bounds = bounds.union(&world.bounds());
+        stage.advance(world, f64::from(seconds) / f64::from(LOOKS));
+    }
+    stage.clock = start;
+    stage.apply_choices(world)?;
+    if turns && !bounds.is_empty() {
+        let center = Vec3::from(bounds.center());
+        let quarter_turned =
+            camera::corners(&bounds).map(|corner| corner - center).map(|at| center + Vec3::new(at.z, at.y, at.x));
+        bounds = bounds.union(&Aabb::around(quarter_turned.map(Into::into)));
+    }
+    Ok(bounds)
+}
+
+type Frames<'a> = &'a mut dyn Iterator<Item = Result<Picture>>;
+
+struct Film<'a> {
+    path: &'a Path,
+    size: [u32; 2],
+    count: u32,
+    fps: u16,
+}
+
+impl Film<'_> {
+    fn failed(&self, error: impl std::error::Error + Send + Sync + 'static) -> Error {
+        Error::io(self.path)(io::Error::other(error))
+    }
+
+    /// The whole film in a file that is not in place yet.
+    fn encode(
+        &self,
+        write: fn(&Self, &mut dyn Write, Frames<'_>) -> Result<()>,
+        frames: Frames<'_>,
+    ) -> Result<AtomicFile> {
+        let mut out = BufWriter::new(AtomicFile::create(self.path).map_err(Error::io(self.path))?);
+        write(self, &mut out, frames)?;
+        out.into_inner().map_err(|error| self.failed(error.into_error()))
+    }
+
+    fn write_gif(&self, out: &mut dyn Write, frames: Frames<'_>) -> Result<()> {
+        let mut encoder = GifEncoder::new_with_speed(out, 10);
+        encoder.set_repeat(Repeat::Infinite).map_err(|error| self.failed(error))?;
+        // A GIF counts in hundredths of a second, so frames take turns to make up for the rounding.
+        let hundredths = |frame: u32| (u64::from(frame) * 100 / u64::from(self.fps)) as u32;
+        for (index, picture) in (0..).zip(frames) {
+            let pixels = picture?.pixels;
+            let rgba = image::RgbaImage::from_fn(self.size[0], self.size[1], |x, y| {
+                let [red, green, blue] = pixels[y as usize * self.size[0] as usize + x as usize];
+                image::Rgba([red, green, blue, 255])
+            });
+            let delay = image::Delay::from_numer_denom_ms((hundredths(index + 1) - hundredths(index)) * 10, 1);
+            encoder.encode_frame(image::Frame::from_parts(rgba, 0, 0, delay)).map_err(|error| self.failed(error))?;
+        }
+        Ok(())
+    }
+
+    fn write_apng(&self, out: &mut dyn Write, frames: Frames<'_>) -> Result<()> {
+        let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
+        encoder.set_color(png::ColorType::Rgb);
+        let timed = encoder.set_animated(self.count, 0).and_then(|()| encoder.set_frame_delay(1, self.fps));
+        let mut writer = timed.and_then(|()| encoder.write_header()).map_err(|error| self.failed(error))?;
+        for picture in frames {
+            writer.write_image_data(picture?.pixels.as_flattened()).map_err(|error| self.failed(error))?;
+        }
+        writer.finish().map_err(|error| self.failed(error))
+    }
+
+    fn write_folder(&self, frames: Frames<'_>) -> Result<()> {
+        std::fs::create_dir_all(self.path).map_err(Error::io(self.path))?;
+        let numbered = |index: u32| self.path.join(format!("{index:05}.png"));
+        (0..).zip(frames).try_for_each(|(index, picture)| picture?.save_png(numbered(index)))?;
+        if numbered(self.count).exists() {
+            tracing::warn!("{} and later frames are left from a longer recording", numbered(self.count).display());
+        }
+        Ok(())
+    }
+}

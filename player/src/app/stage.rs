@@ -1,0 +1,261 @@
+//! The packs named on the command line, spawned and playing as its options say.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use firepack::{Aabb, ClipId, NodeId, Transform};
+use glam::Vec3;
+
+use super::args::{Arguments, SceneArguments};
+use super::orbit::Orbit;
+use crate::{Camera, Clips, Error, InstanceId, Model, PackId, Player, Prepared, Result, World, camera, loader};
+
+pub struct Shown {
+    pub path: PathBuf,
+    pub pack: PackId,
+    /// One for each copy; none for a pack that has no nodes.
+    pub instances: Vec<InstanceId>,
+}
+
+/// A node with a camera.
+pub struct Viewpoint {
+    pub name: String,
+    node_name: String,
+    instance: InstanceId,
+    node: NodeId,
+}
+
+impl Viewpoint {
+    pub fn camera(&self, world: &World) -> Result<Camera> {
+        world.instance(self.instance)?.camera(self.node)
+    }
+}
+
+pub struct Stage {
+    pub shown: Vec<Shown>,
+    pub viewpoints: Vec<Viewpoint>,
+    /// The choices in force, which outlast a reload.
+    pub choices: SceneArguments,
+    pub clock: f64,
+    /// Of the longest clip that is playing.
+    pub duration: f32,
+}
+
+/// A player with its stage set.
+pub struct Opened {
+    pub player: Player,
+    pub stage: Stage,
+    pub device_time: Duration,
+    /// Mapping, verifying and uploading, without the wait for the device.
+    pub load_time: Duration,
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let started = Instant::now();
+    (work(), started.elapsed())
+}
+
+/// Verifies the packs while `make_player` creates the device. A fault in a pack is reported before a missing device.
+pub fn open(arguments: &Arguments, make_player: impl FnOnce() -> Result<Player>) -> Result<Opened> {
+    let paths = &arguments.packs;
+    let (files, map_time) = timed(|| paths.iter().map(|path| loader::map(path)).collect::<Result<Vec<_>>>());
+    let files = files?;
+    let ((contents, verify_time), (player, device_time)) = std::thread::scope(|scope| {
+        let verify =
+            || paths.iter().zip(&files).map(|(path, file)| loader::verify(path, file)).collect::<Result<Vec<_>>>();
+        let verifying = scope.spawn(move || timed(verify));
+        let player = timed(make_player);
+        (verifying.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), player)
+    });
+    let (contents, mut player) = (contents?, player?);
+    let loader = player.loader();
+    let (prepared, upload_time) = timed(|| {
+        paths
+            .iter()
+            .zip(&contents)
+            .map(|(path, content)| loader.prepare_file(path, content))
+            .collect::<Result<Vec<_>>>()
+    });
+
+    let choices = arguments.scene.clone();
+    let mut stage =
+        Stage { shown: Vec::new(), viewpoints: Vec::new(), clock: choices.time.into(), choices, duration: 0.0 };
+    stage.replace(&mut player, paths, prepared?)?;
+    stage.check_choices(player.world())?;
+    Ok(Opened { player, stage, device_time, load_time: map_time + verify_time + upload_time })
+}
+
+/// With no window.
+pub fn open_headless(arguments: &Arguments) -> Result<Opened> {
+    open(arguments, || Player::new(&arguments.device.options()))
+}
+
+impl Stage {
+    /// Shows these packs instead of the present ones, at the same time on the clock. On failure the present ones stay.
+    pub fn replace(&mut self, player: &mut Player, paths: &[PathBuf], prepared: Vec<Prepared>) -> Result<()> {
+        let mut other = Vec::new();
+        for (path, prepared) in paths.iter().zip(prepared) {
+            other.push(Shown { path: path.clone(), pack: player.insert(prepared)?, instances: Vec::new() });
+        }
+        let spawned = spawn_copies(player.world_mut(), &mut other, self.choices.copies);
+        if spawned.is_ok() {
+            std::mem::swap(&mut self.shown, &mut other);
+        }
+        other.iter().try_for_each(|gone| player.unload(gone.pack)).and(spawned)?;
+        self.viewpoints = viewpoints(player.world(), &self.shown)?;
+        self.apply_choices(player.world_mut())
+    }
+
+    /// Makes the world follow [`Self::choices`] and [`Self::clock`]. A pack that lacks what is chosen keeps its defaults.
+    pub fn apply_choices(&mut self, world: &mut World) -> Result<()> {
+        self.duration = 0.0;
+        for shown in &self.shown {
+            let model = world.model(shown.pack)?;
+            let variant = self.choices.variant.as_deref().and_then(|name| model.find_variant(name));
+            let clips =
+                self.choices.animation.as_deref().and_then(|name| find_clips(model, name)).unwrap_or(Clips::Default);
+            let playing = match clips {
+                Clips::None => Vec::new(),
+                Clips::Default => model.animations().default_clips(),
+                Clips::One(clip) => vec![clip],
+            };
+            let duration =
+                playing.iter().map(|clip| model.animations().clips[clip.index()].duration).fold(0.0, f32::max);
+            self.duration = self.duration.max(duration);
+            world.set_variant(shown.pack, variant)?;
+            for (copy, &instance) in shown.instances.iter().enumerate() {
+                // Steps of the golden ratio never bunch up.
+                let phase = (copy as f64 * 0.618_033_988_749_895).fract() * f64::from(duration);
+                world.instance_mut(instance)?.play(clips)?.seek(self.clock + phase);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn advance(&mut self, world: &mut World, seconds: f64) {
+        self.clock += seconds;
+        world.advance(seconds);
+    }
+
+    pub fn models<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Model> + Clone {
+        self.shown.iter().filter_map(|shown| world.model(shown.pack).ok())
+    }
+
+    fn check_choices(&self, world: &World) -> Result<()> {
+        let models = self.models(world);
+        if let Some(name) = self.choices.animation.as_deref()
+            && !models.clone().any(|model| find_clips(model, name).is_some())
+        {
+            let clips = models.flat_map(|model| model.animations().clips.iter().enumerate());
+            return Err(self.lacks("clip", name, clips.map(|(index, clip)| format!("{index} {:?}", clip.name))));
+        }
+        if let Some(name) = self.choices.variant.as_deref()
+            && !models.clone().any(|model| model.find_variant(name).is_some())
+        {
+            return Err(self.lacks("variant", name, models.flat_map(Model::variants).map(|name| format!("{name:?}"))));
+        }
+        Ok(())
+    }
+
+    fn lacks(&self, kind: &str, name: &str, known: impl Iterator<Item = String>) -> Error {
+        let paths: Vec<_> = self.shown.iter().map(|shown| shown.path.display().to_string()).collect();
+        let known: Vec<String> = known.take(30).collect();
+        let advice =
+            if known.is_empty() { "there are none".to_owned() } else { format!("choose from {}", known.join(", ")) };
+        Error::Argument(format!("{}: there is no {kind} {name:?}; {advice}", paths.join(", ")))
+    }
+
+    /// The position in [`Self::viewpoints`] of the camera that `--camera` names.
+    pub fn find_viewpoint(&self, name: &str) -> Result<usize> {
+        let named = self.viewpoints.iter().position(|viewpoint| viewpoint.name == name || viewpoint.node_name == name);
+        named.or_else(|| name.parse().ok().filter(|&index| index < self.viewpoints.len())).ok_or_else(|| {
+            self.lacks(
+                "camera",
+                name,
+                self.viewpoints.iter().enumerate().map(|(index, viewpoint)| format!("{index} {:?}", viewpoint.name)),
+            )
+        })
+    }
+
+    /// From the scene towards the camera that frames it. A grid of copies is seen squarely.
+    pub fn default_side(&self) -> Vec3 {
+        if self.choices.copies > 1 { Vec3::Z } else { camera::DEFAULT_SIDE }
+    }
+
+    /// The cameras that the arguments ask for, in a picture of this size.
+    pub fn lens(&self, world: &World, arguments: &Arguments, [width, height]: [u32; 2]) -> Result<Lens> {
+        let viewpoint = arguments.camera.camera.as_deref().map(|name| self.find_viewpoint(name)).transpose()?;
+        let orbit =
+            Orbit::new(&arguments.camera, || world.bounds(), self.default_side(), width as f32 / height as f32)?;
+        Ok(Lens { orbit, viewpoint })
+    }
+}
+
+/// The free camera, and the packs' camera that stands in for it if one is chosen.
+pub struct Lens {
+    pub orbit: Orbit,
+    pub viewpoint: Option<usize>,
+}
+
+impl Lens {
+    pub fn camera(&self, stage: &Stage, world: &World) -> Result<Camera> {
+        let viewpoint = self.viewpoint.and_then(|index| stage.viewpoints.get(index));
+        viewpoint.map_or_else(|| Ok(self.orbit.camera()), |viewpoint| viewpoint.camera(world))
+    }
+}
+
+/// A name comes before an index, since clips can be called "2".
+pub fn find_clips(model: &Model, name: &str) -> Option<Clips> {
+    let numbered = || name.parse().ok().filter(|&index| index < model.animations().clips.len()).map(ClipId::new);
+    if name == "none" { Some(Clips::None) } else { model.find_clip(name).or_else(numbered).map(Clips::One) }
+}
+
+fn spawn_copies(world: &mut World, all: &mut [Shown], copies: u32) -> Result<()> {
+    let mut bounds = Aabb::EMPTY;
+    for shown in all.iter_mut() {
+        if world.model(shown.pack)?.scene().node_count() > 0 {
+            let first =
+                world.spawn(shown.pack, Transform::IDENTITY.to_affine()).map_err(|error| in_pack(shown, error))?;
+            shown.instances.push(first);
+            if copies > 1 {
+                bounds = bounds.union(&world.instance(first)?.bounds());
+            }
+        }
+    }
+    // Far enough apart to turn about their middles without touching.
+    let pitch = if bounds.is_empty() { 1.0 } else { 2.0 * Vec3::from(bounds.half_size()).length() };
+    let side = f64::from(copies).sqrt().ceil() as u32;
+    for shown in all.iter_mut().filter(|shown| !shown.instances.is_empty()) {
+        for copy in 1..copies {
+            let place = Transform::from_translation([(copy % side) as f32 * pitch, (copy / side) as f32 * pitch, 0.0]);
+            let instance = world.spawn(shown.pack, place.to_affine()).map_err(|error| in_pack(shown, error))?;
+            shown.instances.push(instance);
+        }
+    }
+    Ok(())
+}
+
+fn in_pack(shown: &Shown, error: Error) -> Error {
+    Error::Limit(format!("{}: {error}", shown.path.display()))
+}
+
+/// In the order of the packs, and of each one's cameras.
+fn viewpoints(world: &World, all: &[Shown]) -> Result<Vec<Viewpoint>> {
+    let mut found = Vec::new();
+    for (shown, &instance) in all.iter().filter_map(|shown| Some((shown, shown.instances.first()?))) {
+        let model = world.model(shown.pack)?;
+        let mut nodes: Vec<_> = model
+            .scene()
+            .nodes()
+            .enumerate()
+            .filter_map(|(index, node)| Some((node.camera?, index, node.name)))
+            .collect();
+        nodes.sort_unstable();
+        found.extend(nodes.into_iter().map(|(camera, index, node_name)| {
+            let own_name = &model.cameras()[camera.index()].name;
+            let name = if own_name.is_empty() { node_name } else { own_name };
+            Viewpoint { name: name.to_owned(), node_name: node_name.to_owned(), instance, node: NodeId::new(index) }
+        }));
+    }
+    Ok(found)
+}

@@ -1,0 +1,78 @@
+//! Messages on standard error, and results on standard output.
+
+use std::fmt;
+use std::io::{self, IsTerminal, Write};
+
+use tracing::field::{Field, Visit};
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::registry::LookupSpan;
+
+pub fn start_logging(quiet: bool, verbosity: u8) {
+    let ours = match (quiet, verbosity) {
+        (true, _) => "error",
+        (_, 0) => "error,fireplay=info",
+        (_, 1) => "warn,fireplay=debug",
+        _ => "trace",
+    };
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(ours));
+    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).log_internal_errors(false);
+    // A program that embeds the command line may have a logger of its own already.
+    let _ = logger.event_format(Plain).try_init();
+}
+
+/// Writes past the logger, so that no filter can hide why the program failed.
+pub fn report_error(message: &str) {
+    let _ = writeln!(io::stderr(), "{}{}", label(Level::ERROR), printable(message));
+}
+
+/// A reader that has gone away is not a failure.
+pub fn print(text: &[u8]) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(text)
+        .and_then(|()| out.flush())
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// With control characters written out, so that a name cannot steer the terminal.
+pub fn printable(text: &str) -> String {
+    let steers =
+        |letter: char| letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|letter| if steers(letter) { letter.escape_default().to_string() } else { letter.to_string() })
+        .collect()
+}
+
+fn label(level: Level) -> String {
+    let (word, color) = match level {
+        Level::ERROR => ("error", 31),
+        Level::WARN => ("warning", 33),
+        Level::INFO => return String::new(),
+        _ => ("debug", 36),
+    };
+    let has_color = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    if has_color { format!("\x1b[1;{color}m{word}:\x1b[0m ") } else { format!("{word}: ") }
+}
+
+/// One line for each event: its level and its message.
+struct Plain;
+
+impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static> FormatEvent<S, N> for Plain {
+    fn format_event(&self, _: &FmtContext<'_, S, N>, mut out: Writer<'_>, event: &Event<'_>) -> fmt::Result {
+        let mut message = Message(String::new());
+        event.record(&mut message);
+        writeln!(out, "{}{}", label(*event.metadata().level()), printable(&message.0))
+    }
+}
+
+struct Message(String);
+
+impl Visit for Message {
+    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
+        if field.name() == "message" {
+            self.0 = format!("{value:?}");
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! One open window, and what it does with each event.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::window::Window;
+
+use super::controls::{Action, Controls, Movement};
+use super::overlay::Overlay;
+use super::panel::{self, Panel, Session};
+use super::reload::{Loaded, Reloader, Stamps};
+use crate::app::args::{Arguments, VIEW_MODES};
+use crate::app::stage::{self, Opened};
+use crate::{Error, Player, Result};
+
+pub struct Viewer {
+    overlay: Overlay,
+    reloader: Reloader,
+    session: Session,
+    panel: Panel,
+    controls: Controls,
+    /// Files dropped together arrive one by one, and are opened together at the next frame.
+    dropped: Vec<PathBuf>,
+    /// When the last frame started, if things were moving then.
+    last_frame: Option<Instant>,
+    is_covered: bool,
+    frame_limit: Option<u64>,
+    pub frames: u64,
+    /// When the panel next needs a frame.
+    pub next_frame: Option<Instant>,
+    pub is_done: bool,
+    pub window: Arc<Window>,
+}
+
+fn title(paths: &[PathBuf]) -> String {
+    let names: Vec<_> = paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
+    format!("{} - fireplay", names.join(", "))
+}
+
+/// The size in the middle of the window that the panel leaves free on both sides, unless that would be a sliver.
+fn free_size(window: &Window, has_panel: bool) -> [u32; 2] {
+    let PhysicalSize { width, height } = window.inner_size();
+    let covered = if has_panel { (2.0 * f64::from(panel::WIDTH) * window.scale_factor()) as u32 } else { 0 };
+    [width.saturating_sub(covered).max(width / 2).max(1), height.max(1)]
+}
+
+impl Viewer {
+    pub fn open(events: &ActiveEventLoop, arguments: &Arguments, waker: EventLoopProxy<()>) -> Result<Self> {
+        let [width, height] = arguments.output.size_or(None);
+        if width.max(height) > i16::MAX as u32 {
+            return Err(Error::Limit(format!("a window cannot be {width} x {height}")));
+        }
+        let attributes = Window::default_attributes()
+            .with_title(title(&arguments.packs))
+            .with_inner_size(PhysicalSize::new(width, height));
+        let window = Arc::new(events.create_window(attributes).map_err(super::no_display)?);
+        let stamps = Stamps::of(&arguments.packs);
+        let Opened { player, stage, .. } =
+            stage::open(arguments, || Player::for_window(Arc::clone(&window), &arguments.device.options()))?;
+        let lens = stage.lens(player.world(), arguments, free_size(&window, !arguments.output.no_panel))?;
+        let mut panel = Panel::default();
+        panel.is_hidden = arguments.output.no_panel;
+        window.request_redraw();
+        Ok(Self {
+            overlay: Overlay::new(&window, &player)?,
+            // The loop is gone only when the window is closing, and then no one needs waking.
+            reloader: Reloader::start(player.loader(), arguments.packs.clone(), stamps, move || {
+                _ = waker.send_event(())
+            }),
+            session: Session {
+                view: arguments.look.view(lens.orbit.camera()),
+                player,
+                stage,
+                lens,
+                is_paused: false,
+                speed: 1.0,
+                frame_time: None,
+            },
+            panel,
+            controls: Controls::default(),
+            dropped: Vec::new(),
+            last_frame: None,
+            is_covered: false,
+            frame_limit: arguments.output.frames,
+            frames: 0,
+            next_frame: None,
+            is_done: false,
+            window,
+        })
+    }
+
+    pub fn close(self) -> Result<()> {
+        self.reloader.stop();
+        drop(self.overlay);
+        self.session.player.close()
+    }
+
+    pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
+        match event {
+            WindowEvent::RedrawRequested => return self.draw(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_done = true,
+            WindowEvent::Occluded(is_covered) => self.is_covered = *is_covered,
+            WindowEvent::DroppedFile(path) => self.dropped.push(path.clone()),
+            _ => {}
+        }
+        let response = self.overlay.handle(&self.window, event);
+        let action = self.controls.interpret(event, response.consumed, self.window.inner_size().height);
+        if response.repaint || action.is_some() {
+            self.window.request_redraw();
+        }
+        action.map_or(Ok(()), |action| self.act(action))
+    }
+
+    fn paths(&self) -> Vec<PathBuf> {
+        self.session.stage.shown.iter().map(|shown| shown.path.clone()).collect()
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        let Session { stage, lens, view, is_paused, .. } = &mut self.session;
+        match action {
+            Action::Move(movement) => {
+                if lens.viewpoint.take().is_some() {
+                    lens.orbit.continue_from(&view.camera);
+                }
+                movement.apply(&mut lens.orbit);
+            }
+            Action::Frame => self.frame_scene(),
+            Action::NextCamera => {
+                lens.viewpoint =
+                    Some(lens.viewpoint.map_or(0, |index| index + 1)).filter(|&next| next < stage.viewpoints.len())
+            }
+            Action::NextView => {
+                let next = VIEW_MODES.iter().position(|(_, mode)| *mode == view.mode).map_or(0, |index| index + 1);
+                view.mode = VIEW_MODES[next % VIEW_MODES.len()].1;
+            }
+            Action::TogglePause => *is_paused ^= true,
+            Action::TogglePanel => self.panel.is_hidden ^= true,
+            Action::Reload => {
+                self.reloader.request(self.paths());
+                #[cfg(feature = "shader-reload")]
+                self.reload_shaders();
+            }
+            Action::Screenshot => match self.save_screenshot() {
+                Ok(path) => self.panel.notify(format!("saved {}", path.display())),
+                Err(error) => self.panel.complain(error.to_string()),
+            },
+            Action::Quit => self.is_done = true,
+        }
+        Ok(())
+    }
+
+    fn frame_scene(&mut self) {
+        let ([width, height], lens) = (free_size(&self.window, !self.panel.is_hidden), &mut self.session.lens);
+        lens.viewpoint = None;
+        lens.orbit.frame(&self.session.player.world().bounds(), width as f32 / height as f32);
+    }
+
+    fn save_screenshot(&mut self) -> Result<PathBuf> {
+        let first = self.paths().into_iter().next().unwrap_or_default();
+        let names = (1..).map(|number: u32| {
+            PathBuf::from(format!("{}-{number}.png", first.file_stem().unwrap_or_default().display()))
+        });
+        let path = { names }.find(|path| !path.exists()).unwrap_or_default();
+        self.session.player.picture(&self.session.view, self.window.inner_size().into())?.save_png(&path)?;
+        Ok(path)
+    }
+
+    #[cfg(feature = "shader-reload")]
+    fn reload_shaders(&mut self) {
+        let folder = std::env::var_os("FIREPLAY_SHADERS")
+            .map_or(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders").into(), PathBuf::from);
+        self.panel.shader_error =
+            self.session.player.renderer.reload_shaders(&folder).err().map(|error| error.to_string());
+        match &self.panel.shader_error {
+            Some(error) => tracing::error!("{error}"),
+            None => tracing::info!("recompiled the shaders"),
+        }
+    }
+
+    /// Shows what the reloader has brought, or why it could not.
+    pub fn take_loaded(&mut self) -> Result<()> {
+        while let Some(Loaded { paths, packs }) = self.reloader.take() {
+            let is_other_scene = paths != self.paths();
+            match packs.and_then(|packs| self.session.stage.replace(&mut self.session.player, &paths, packs)) {
+                Err(error @ Error::DeviceLost) => return Err(error),
+                Err(error) => self.panel.complain(format!("{error}. The last good scene stays.")),
+                Ok(()) => {
+                    self.panel.error = None;
+                    tracing::info!(
+                        "loaded {}",
+                        paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+                    );
+                    if is_other_scene {
+                        self.window.set_title(&title(&paths));
+                        self.frame_scene();
+                    }
+                }
+            }
+            self.window.request_redraw();
+        }
+        Ok(())
+    }
+
+    /// A dropped sky replaces the sky and keeps the models; dropped models replace the models and keep the sky.
+    fn open_dropped(&mut self) {
+        let dropped = std::mem::take(&mut self.dropped);
+        let is_sky = |path: &PathBuf| {
+            let Ok(file) = crate::loader::map(path) else { return false };
+            crate::loader::open(path, &file).is_ok_and(|pack| pack.unverified().scene.node_count() == 0)
+        };
+        let kinds: Vec<bool> = dropped.iter().map(is_sky).collect();
+        let kept = self.session.stage.shown.iter().filter(|shown| !kinds.contains(&shown.instances.is_empty()));
+        let (skies, models): (Vec<_>, Vec<_>) = kept.partition(|shown| shown.instances.is_empty());
+        let [skies, models] = [skies, models].map(|all| all.into_iter().map(|shown| shown.path.clone()));
+        self.reloader.request(models.chain(dropped).chain(skies).collect());
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        if !self.dropped.is_empty() {
+            self.open_dropped();
+        }
+        let (now, size): (_, [u32; 2]) = (Instant::now(), self.window.inner_size().into());
+        let elapsed = self.last_frame.take().map(|last| now - last);
+        if size.contains(&0) || (self.is_covered && self.frame_limit.is_none()) {
+            return Ok(());
+        }
+        let seconds = elapsed.unwrap_or_default().as_secs_f64();
+        if let Some(velocity) = self.controls.flight() {
+            self.act(Action::Move(Movement::Fly(velocity * seconds as f32)))?;
+        }
+        let session = &mut self.session;
+        session.frame_time = elapsed;
+        if !session.is_paused {
+            session.stage.advance(session.player.world_mut(), seconds * f64::from(session.speed));
+        }
+
+        let mut shown = Ok(());
+        let panel_delay = self.overlay.lay_out(&self.window, |ui| shown = self.panel.show(ui, session))?;
+        shown?;
+        session.view.camera = session.lens.camera(&session.stage, session.player.world())?;
+        self.window.pre_present_notify();
+        let was_shown = session
+            .player
+            .draw_with_overlay(&session.view, size, &mut |commands, size| self.overlay.record(commands, size))?;
+        self.frames += u64::from(was_shown);
+        tracing::debug!("frame {}", self.frames);
+        self.is_done |= self.frame_limit.is_some_and(|limit| self.frames >= limit);
+
+        let is_playing = !session.is_paused && session.speed != 0.0 && session.player.world().is_moving();
+        self.next_frame = panel_delay.map(|delay| now + delay);
+        if is_playing || self.controls.flight().is_some() || self.frame_limit.is_some() || !was_shown {
+            self.last_frame = Some(now);
+            self.window.request_redraw();
+        } else {
+            // No later frame will come to free what was unloaded, or to bring the panel's figures up to date.
+            let counts =
+                |player: &Player| (player.stats().parts, player.stats().parts_drawn, player.stats().triangles_drawn);
+            let stale = counts(&session.player);
+            session.player.finish()?;
+            if !self.panel.is_hidden && (counts(&session.player) != stale || elapsed.is_some()) {
+                self.window.request_redraw();
+            }
+        }
+        Ok(())
+    }
+}

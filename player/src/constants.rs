@@ -1,0 +1,69 @@
+//! Numbers that Rust and the shaders must agree on. The shader compiler defines each of them in every shader.
+
+macro_rules! shared {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)+) => {
+        $($(#[$doc])* pub const $name: u32 = $value;)+
+
+        #[allow(dead_code, reason = "only the shader compiler reads it")]
+        pub const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),+];
+    };
+}
+
+shared! {
+    /// An offset or index that is absent.
+    NONE = u32::MAX;
+
+    // Flags of a copy and of a part. A part is `VISIBLE` if the camera's batches draw it, rather than the sorted list.
+    VISIBLE = 1;
+    CASTS_SHADOW = 2;
+
+    // What a mesh has.
+    MESH_NORMALS = 1;
+    MESH_TANGENTS = 1 << 1;
+    MESH_COLORS = 1 << 2;
+    MESH_MORPHS = 1 << 3;
+    MESH_TRIANGLES = 1 << 4;
+
+    // What a material uses.
+    USES_MASK = 1;
+    USES_BLEND = 1 << 1;
+    USES_UNLIT = 1 << 2;
+    USES_GLOSSINESS = 1 << 3;
+    USES_CLEARCOAT = 1 << 4;
+    USES_SHEEN = 1 << 5;
+    USES_ANISOTROPY = 1 << 6;
+    USES_IRIDESCENCE = 1 << 7;
+    USES_TRANSMISSION = 1 << 8;
+    USES_VOLUME = 1 << 9;
+    USES_DISPERSION = 1 << 10;
+    USES_DIFFUSE_TRANSMISSION = 1 << 11;
+    USES_UV_TRANSFORM = 1 << 12;
+
+    // What lights a frame.
+    HAS_LIGHTS = 1;
+    HAS_BINNED_LIGHTS = 1 << 1;
+    HAS_SHADOWS = 1 << 2;
+
+    // What `inspect.frag` shows.
+    SHOW_BASE_COLOR = 0;
+    SHOW_NORMAL = 1;
+    SHOW_METALLIC = 2;
+    SHOW_ROUGHNESS = 3;
+    SHOW_OCCLUSION = 4;
+    SHOW_EMISSIVE = 5;
+    SHOW_UV = 6;
+    SHOW_LOD = 7;
+    SHOW_WIREFRAME = 8;
+
+    PARAMETER_COUNT = 30;
+    SLOT_COUNT = 20;
+    UV_VARYINGS = 4;
+
+    /// Along each of the picture's width, its height and its depth.
+    LIGHT_BINS = 64;
+    MOST_SHADOW_MAPS = 16;
+    SHADOW_SIDE = 2048;
+    CULL_GROUP_SIZE = 128;
+    /// Of the table that `build/reflectance.rs` makes.
+    REFLECTANCE_SIDE = 64;
+}

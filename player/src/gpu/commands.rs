@@ -1,0 +1,345 @@
+//! Recording and submitting command buffers.
+
+use std::sync::Arc;
+
+use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+use bytemuck::Pod;
+
+use super::{Gpu, Image, Owned, Placed};
+use crate::Result;
+
+/// One side of a barrier: what touches the memory, and the layout that an image needs for it.
+#[derive(Clone, Copy)]
+pub struct Usage(Stage, Access, vk::ImageLayout);
+
+impl Usage {
+    /// Whatever came before; an image's contents are not kept.
+    pub const ANY: Self = Self(Stage::ALL_COMMANDS, Access::MEMORY_WRITE, vk::ImageLayout::UNDEFINED);
+    pub const COPY_FROM: Self = Self(Stage::ALL_TRANSFER, Access::TRANSFER_READ, vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
+    pub const COPY_TO: Self = Self(Stage::ALL_TRANSFER, Access::TRANSFER_WRITE, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+    pub const SAMPLED: Self =
+        Self(Stage::FRAGMENT_SHADER, Access::SHADER_READ, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+    /// Sampled in later submissions. A transfer queue cannot name the stage.
+    pub const UPLOADED: Self =
+        Self(Stage::ALL_COMMANDS, Access::MEMORY_READ, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+    pub const PRESENT: Self = Self(Stage::ALL_COMMANDS, Access::NONE, vk::ImageLayout::PRESENT_SRC_KHR);
+    pub const HOST_READ: Self = Self(Stage::HOST, Access::HOST_READ, vk::ImageLayout::GENERAL);
+    /// Anything at all, on the device.
+    pub const ALL: Self =
+        Self(Stage::ALL_COMMANDS, both(Access::MEMORY_READ, Access::MEMORY_WRITE), vk::ImageLayout::GENERAL);
+    pub const COMPUTE: Self =
+        Self(Stage::COMPUTE_SHADER, both(Access::SHADER_READ, Access::SHADER_WRITE), vk::ImageLayout::GENERAL);
+    pub const COLOR_TARGET: Self = Self(
+        Stage::COLOR_ATTACHMENT_OUTPUT,
+        both(Access::COLOR_ATTACHMENT_READ, Access::COLOR_ATTACHMENT_WRITE),
+        vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
+    );
+    pub const DEPTH_TARGET: Self = Self(
+        Stage::from_raw(Stage::EARLY_FRAGMENT_TESTS.as_raw() | Stage::LATE_FRAGMENT_TESTS.as_raw()),
+        both(Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::DEPTH_STENCIL_ATTACHMENT_WRITE),
+        vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+    );
+}
+
+const fn both(first: Access, second: Access) -> Access {
+    Access::from_raw(first.as_raw() | second.as_raw())
+}
+
+/// What a pass draws to. All are cleared first, depth to 0.
+#[derive(Clone, Copy, Default)]
+pub struct Attachments {
+    pub size: [u32; 2],
+    pub color: Option<vk::ImageView>,
+    pub clear_color: [f32; 4],
+    /// With this, `color` is multisampled and is not kept.
+    pub resolve: Option<vk::ImageView>,
+    /// Kept only where there is no colour.
+    pub depth: Option<vk::ImageView>,
+}
+
+/// A command buffer with the fence that tells when it can be used again.
+pub struct Recorder {
+    pool: Owned<vk::CommandPool>,
+    buffer: vk::CommandBuffer,
+    fence: Owned<vk::Fence>,
+    family: u32,
+    in_flight: bool,
+}
+
+impl Recorder {
+    pub fn new(gpu: &Arc<Gpu>, family: u32) -> Result<Self> {
+        let pool = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(family);
+        let pool = Owned::<vk::CommandPool>::new(gpu, &pool)?;
+        let wanted = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(1);
+        // SAFETY: the pool is new, and no other thread has it.
+        let buffer = unsafe { gpu.raw.allocate_command_buffers(&wanted) }?[0];
+        Ok(Self { pool, buffer, fence: Owned::new(gpu, &Default::default())?, family, in_flight: false })
+    }
+
+    /// Returns once the last submission has finished.
+    pub fn wait(&mut self) -> Result<()> {
+        if self.in_flight {
+            let (device, fences) = (&self.pool.gpu.raw, [self.fence.raw()]);
+            // SAFETY: the fence was submitted, and once it has signalled it is no longer in use.
+            unsafe { device.wait_for_fences(&fences, true, u64::MAX).and_then(|()| device.reset_fences(&fences)) }?;
+            self.in_flight = false;
+        }
+        Ok(())
+    }
+
+    /// Drops anything that was recorded and not submitted.
+    pub fn begin(&mut self) -> Result<()> {
+        self.wait()?;
+        let device = &self.pool.gpu.raw;
+        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the pool's only buffer is not in flight.
+        unsafe {
+            device.reset_command_pool(self.pool.raw(), vk::CommandPoolResetFlags::empty())?;
+            Ok(device.begin_command_buffer(self.buffer, &once)?)
+        }
+    }
+
+    /// For use between [`Self::begin`] and [`Self::submit`].
+    pub fn commands(&self) -> Commands<'_> {
+        Commands { device: &self.pool.gpu.raw, raw: self.buffer }
+    }
+
+    /// With `semaphores`, drawing to colour waits for the first, and the second is signalled at the end.
+    pub fn submit(&mut self, semaphores: Option<[vk::Semaphore; 2]>) -> Result<()> {
+        let at = |index: usize, stage| {
+            semaphores.map(|pair| vk::SemaphoreSubmitInfo::default().semaphore(pair[index]).stage_mask(stage))
+        };
+        let (wait, signal) = (at(0, Stage::COLOR_ATTACHMENT_OUTPUT), at(1, Stage::ALL_COMMANDS));
+        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.buffer)];
+        let submission = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(wait.as_slice())
+            .command_buffer_infos(&buffers)
+            .signal_semaphore_infos(signal.as_slice());
+        let gpu = &self.pool.gpu;
+        // SAFETY: the buffer is being recorded, the fence is unsignalled, and the guard keeps other threads off the queue.
+        unsafe {
+            gpu.raw.end_command_buffer(self.buffer)?;
+            gpu.raw.queue_submit2(*gpu.queue(self.family), &[submission], self.fence.raw())?;
+        }
+        self.in_flight = true;
+        Ok(())
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        // The wait fails only on a lost device, whose work counts as finished.
+        let _ = self.wait();
+    }
+}
+
+/// A command buffer that is being recorded.
+#[derive(Clone, Copy)]
+pub struct Commands<'a> {
+    device: &'a ash::Device,
+    pub raw: vk::CommandBuffer,
+}
+
+/// Records one command. All have the same reason to be sound.
+macro_rules! record {
+    ($commands:ident.$command:ident($($argument:expr),*)) => {{
+        // SAFETY: the buffer is being recorded by this thread alone, the slices outlive the call, and by this module's
+        // rules the handles are the device's and outlive the submission.
+        unsafe { $commands.device.$command($commands.raw, $($argument),*) }
+    }};
+}
+
+impl Commands<'_> {
+    pub fn barrier(self, before: Usage, after: Usage) {
+        let barrier = vk::MemoryBarrier2::default()
+            .src_stage_mask(before.0)
+            .src_access_mask(before.1)
+            .dst_stage_mask(after.0)
+            .dst_access_mask(after.1);
+        record!(self.cmd_pipeline_barrier2(&vk::DependencyInfo::default().memory_barriers(&[barrier])));
+    }
+
+    pub fn transition(self, image: &Image, before: Usage, after: Usage) {
+        self.transition_range(image.raw(), image.spec.whole(), before, after);
+    }
+
+    pub fn transition_range(self, image: vk::Image, range: vk::ImageSubresourceRange, before: Usage, after: Usage) {
+        let barrier = vk::ImageMemoryBarrier2::default()
+            .src_stage_mask(before.0)
+            .src_access_mask(before.1)
+            .old_layout(before.2)
+            .dst_stage_mask(after.0)
+            .dst_access_mask(after.1)
+            .new_layout(after.2)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .image(image)
+            .subresource_range(range);
+        record!(self.cmd_pipeline_barrier2(&vk::DependencyInfo::default().image_memory_barriers(&[barrier])));
+    }
+
+    pub fn copy_buffer(self, from: vk::Buffer, to: vk::Buffer, regions: &[vk::BufferCopy]) {
+        record!(self.cmd_copy_buffer(from, to, regions));
+    }
+
+    pub fn zero(self, placed: Placed) {
+        record!(self.cmd_fill_buffer(placed.buffer, placed.offset, placed.len, 0));
+    }
+
+    pub fn copy_to_image(self, from: vk::Buffer, to: &Image, region: vk::BufferImageCopy) {
+        record!(self.cmd_copy_buffer_to_image(from, to.raw(), Usage::COPY_TO.2, &[region]));
+    }
+
+    pub fn copy_from_image(self, from: &Image, to: vk::Buffer) {
+        let [width, height] = from.spec.size;
+        let region = vk::BufferImageCopy::default().image_subresource(color_level(0, 0));
+        let region = region.image_extent(vk::Extent3D { width, height, depth: 1 });
+        record!(self.cmd_copy_image_to_buffer(from.raw(), Usage::COPY_FROM.2, to, &[region]));
+    }
+
+    /// Fills the smaller levels of a square image whose largest has just been drawn, and leaves all to be sampled.
+    pub fn make_mips(self, image: &Image) {
+        let level_range = |level| image.spec.whole().base_mip_level(level).level_count(1);
+        let corners = |level: u32| {
+            let side = (image.spec.size[0] >> level).max(1) as i32;
+            [vk::Offset3D::default(), vk::Offset3D { x: side, y: side, z: 1 }]
+        };
+        self.transition_range(image.raw(), level_range(0), Usage::COLOR_TARGET, Usage::COPY_FROM);
+        for level in 1..image.spec.mip_count {
+            let halve = vk::ImageBlit::default()
+                .src_subresource(color_level(level - 1, 0))
+                .src_offsets(corners(level - 1))
+                .dst_subresource(color_level(level, 0))
+                .dst_offsets(corners(level));
+            self.transition_range(image.raw(), level_range(level), Usage::ANY, Usage::COPY_TO);
+            record!(self.cmd_blit_image(
+                image.raw(),
+                Usage::COPY_FROM.2,
+                image.raw(),
+                Usage::COPY_TO.2,
+                &[halve],
+                vk::Filter::LINEAR
+            ));
+            self.transition_range(image.raw(), level_range(level), Usage::COPY_TO, Usage::COPY_FROM);
+        }
+        self.transition(image, Usage::COPY_FROM, Usage::SAMPLED);
+    }
+
+    pub fn begin_pass(self, attachments: &Attachments) {
+        let cleared = |view, usage: Usage, is_kept, clear_value| {
+            vk::RenderingAttachmentInfo::default()
+                .image_view(view)
+                .image_layout(usage.2)
+                .load_op(vk::AttachmentLoadOp::CLEAR)
+                .store_op(if is_kept { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE })
+                .clear_value(clear_value)
+        };
+        let color = attachments.color.map(|view| {
+            let clear_value = vk::ClearValue { color: vk::ClearColorValue { float32: attachments.clear_color } };
+            let color = cleared(view, Usage::COLOR_TARGET, attachments.resolve.is_none(), clear_value);
+            attachments.resolve.map_or(color, |resolved| {
+                let averaged = color.resolve_mode(vk::ResolveModeFlags::AVERAGE);
+                averaged.resolve_image_view(resolved).resolve_image_layout(Usage::COLOR_TARGET.2)
+            })
+        });
+        let depth = attachments
+            .depth
+            .map(|view| cleared(view, Usage::DEPTH_TARGET, color.is_none(), vk::ClearValue::default()));
+        let [width, height] = attachments.size;
+        let area = vk::Rect2D::from(vk::Extent2D { width, height });
+        let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
+        record!(self.cmd_begin_rendering(&depth.as_ref().map_or(info, |depth| info.depth_attachment(depth))));
+        record!(
+            self.cmd_set_viewport(
+                0,
+                &[vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)]
+            )
+        );
+        record!(self.cmd_set_scissor(0, &[area]));
+        self.set_facing(vk::CullModeFlags::NONE, false);
+    }
+
+    pub fn end_pass(self) {
+        record!(self.cmd_end_rendering());
+    }
+
+    pub fn bind_graphics(self, pipeline: vk::Pipeline) {
+        record!(self.cmd_bind_pipeline(vk::PipelineBindPoint::GRAPHICS, pipeline));
+    }
+
+    pub fn bind_compute(self, pipeline: vk::Pipeline) {
+        record!(self.cmd_bind_pipeline(vk::PipelineBindPoint::COMPUTE, pipeline));
+    }
+
+    pub fn bind_sets(self, layout: vk::PipelineLayout, first: u32, sets: &[vk::DescriptorSet], offsets: &[u32]) {
+        record!(self.cmd_bind_descriptor_sets(vk::PipelineBindPoint::GRAPHICS, layout, first, sets, offsets));
+    }
+
+    pub fn push<T: Pod>(self, layout: vk::PipelineLayout, constants: &T) {
+        record!(self.cmd_push_constants(layout, super::pipeline::PUSH_STAGES, 0, bytemuck::bytes_of(constants)));
+    }
+
+    pub fn bind_vertices<const COUNT: usize>(self, first: u32, buffer: vk::Buffer, offsets: &[u64; COUNT]) {
+        record!(self.cmd_bind_vertex_buffers(first, &[buffer; COUNT], offsets));
+    }
+
+    pub fn bind_indices(self, buffer: vk::Buffer, offset: u64, index_type: vk::IndexType) {
+        record!(self.cmd_bind_index_buffer(buffer, offset, index_type));
+    }
+
+    pub fn set_facing(self, culled: vk::CullModeFlags, mirrored: bool) {
+        record!(self.cmd_set_cull_mode(culled));
+        record!(self.cmd_set_front_face(if mirrored {
+            vk::FrontFace::CLOCKWISE
+        } else {
+            vk::FrontFace::COUNTER_CLOCKWISE
+        }));
+    }
+
+    /// One triangle that covers the picture.
+    pub fn draw_cover(self) {
+        record!(self.cmd_draw(3, 1, 0, 0));
+    }
+
+    pub fn draw(self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
+        record!(self.cmd_draw_indexed(indices.len() as u32, instances.len() as u32, indices.start, 0, instances.start));
+    }
+
+    pub fn draw_indirect(self, buffer: vk::Buffer, first: u32, count: u32) {
+        let stride = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
+        record!(self.cmd_draw_indexed_indirect(buffer, u64::from(first) * u64::from(stride), count, stride));
+    }
+
+    /// At least `groups` work groups, in rows, since a dimension is only sure to take 65,535.
+    pub fn dispatch(self, groups: u32) {
+        let rows = groups.div_ceil(65_535).max(1);
+        record!(self.cmd_dispatch(groups.div_ceil(rows), rows, 1));
+    }
+
+    pub fn start_timing(self, pool: vk::QueryPool) {
+        record!(self.cmd_reset_query_pool(pool, 0, 2));
+        record!(self.cmd_write_timestamp2(Stage::ALL_COMMANDS, pool, 0));
+    }
+
+    pub fn stop_timing(self, pool: vk::QueryPool) {
+        record!(self.cmd_write_timestamp2(Stage::ALL_COMMANDS, pool, 1));
+    }
+}
+
+impl Owned<vk::QueryPool> {
+    /// Between [`Commands::start_timing`] and [`Commands::stop_timing`] of a finished submission.
+    pub fn elapsed_ms(&self) -> Result<f64> {
+        let mut ticks = [0_u64; 2];
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: the pool has two queries, which were both written, and `ticks` has room for them.
+        unsafe { self.gpu.raw.get_query_pool_results(self.raw(), 0, &mut ticks, flags) }?;
+        Ok(ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(self.gpu.limits().timestamp_period) / 1e6)
+    }
+}
+
+pub(super) fn color_level(level: u32, layer: u32) -> vk::ImageSubresourceLayers {
+    let color = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
+    color.mip_level(level).base_array_layer(layer).layer_count(1)
+}

@@ -1,0 +1,89 @@
+//! Descriptor sets. Each is written once, when it is made.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::{Gpu, Owned, Placed};
+use crate::Result;
+
+/// What one binding holds.
+pub enum Descriptor<'a> {
+    Uniform(Placed),
+    /// Its offset is added to when the set is bound.
+    MovableUniform(Placed),
+    Storage(Placed),
+    Sampled(&'a [(vk::ImageView, vk::Sampler)]),
+}
+
+/// A layout whose bindings are numbered from 0, each with its type and its count.
+pub fn set_layout(gpu: &Arc<Gpu>, bindings: &[(vk::DescriptorType, u32)]) -> Result<Owned<vk::DescriptorSetLayout>> {
+    let bindings = (0..).zip(bindings).map(|(binding, &(kind, count))| {
+        let is_uniform = kind == vk::DescriptorType::UNIFORM_BUFFER;
+        let stages = if is_uniform { vk::ShaderStageFlags::VERTEX } else { vk::ShaderStageFlags::empty() };
+        vk::DescriptorSetLayoutBinding::default()
+            .binding(binding)
+            .descriptor_type(kind)
+            .descriptor_count(count)
+            .stage_flags(stages | vk::ShaderStageFlags::FRAGMENT)
+    });
+    Owned::new(gpu, &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings.collect::<Vec<_>>()))
+}
+
+pub struct DescriptorPool(Owned<vk::DescriptorPool>);
+
+impl DescriptorPool {
+    /// Room for `sets` sets that have up to `images` images and two buffers of each kind apiece.
+    pub fn new(gpu: &Arc<Gpu>, sets: u32, images: u32) -> Result<Self> {
+        let sizes = [
+            (vk::DescriptorType::UNIFORM_BUFFER, 2),
+            (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 2),
+            (vk::DescriptorType::STORAGE_BUFFER, 2),
+            (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, images),
+        ];
+        let sizes = sizes.map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: sets.saturating_mul(each) });
+        Owned::new(gpu, &vk::DescriptorPoolCreateInfo::default().max_sets(sets).pool_sizes(&sizes)).map(Self)
+    }
+
+    /// Frees all its sets.
+    pub fn reset(&mut self) -> Result<()> {
+        // SAFETY: by this module's rule no unfinished submission uses the sets, and `&mut` keeps other threads off.
+        Ok(unsafe { self.0.gpu.raw.reset_descriptor_pool(self.0.raw(), vk::DescriptorPoolResetFlags::empty()) }?)
+    }
+
+    pub fn make_set(
+        &mut self,
+        layout: &Owned<vk::DescriptorSetLayout>,
+        bindings: &[Descriptor<'_>],
+    ) -> Result<vk::DescriptorSet> {
+        let (device, layouts) = (&self.0.gpu.raw, [layout.raw()]);
+        let wanted = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.0.raw()).set_layouts(&layouts);
+        // SAFETY: `&mut` keeps other threads off the pool.
+        let set = unsafe { device.allocate_descriptor_sets(&wanted) }?[0];
+        for (binding, descriptor) in (0..).zip(bindings) {
+            let (kind, buffer, images) = match *descriptor {
+                Descriptor::Uniform(placed) => (vk::DescriptorType::UNIFORM_BUFFER, Some(placed), &[][..]),
+                Descriptor::MovableUniform(placed) => {
+                    (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, Some(placed), &[][..])
+                }
+                Descriptor::Storage(placed) => (vk::DescriptorType::STORAGE_BUFFER, Some(placed), &[][..]),
+                Descriptor::Sampled(images) => (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, None, images),
+            };
+            let buffer = buffer.map(|placed| vk::DescriptorBufferInfo {
+                buffer: placed.buffer,
+                offset: placed.offset,
+                range: placed.len,
+            });
+            let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+            let images: Vec<_> = images
+                .iter()
+                .map(|&(image_view, sampler)| vk::DescriptorImageInfo { sampler, image_view, image_layout })
+                .collect();
+            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(kind);
+            let write = if buffer.is_some() { write.buffer_info(buffer.as_slice()) } else { write.image_info(&images) };
+            // SAFETY: the set is new, so nothing uses it, and what `write` points to outlives the call.
+            unsafe { device.update_descriptor_sets(&[write], &[]) };
+        }
+        Ok(set)
+    }
+}

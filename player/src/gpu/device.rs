@@ -1,0 +1,160 @@
+//! The logical device, its queues and its allocator.
+
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use ash::{khr, vk};
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use super::instance::{Instance, Window};
+use super::selection::{self, Adapter};
+use super::{allocation_error, lock};
+use crate::{Error, Result};
+
+const MIB: u64 = 1 << 20;
+
+/// Which device to draw with, and how.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DeviceOptions {
+    /// An index or part of a name. The default is the fastest kind of device that will do.
+    pub device: Option<String>,
+    /// Turns on the validation layer with its synchronization checks; see [`Player::close`](crate::Player::close).
+    pub validation: bool,
+    /// Decodes block-compressed textures on loading, as is always done for a device that lacks those formats.
+    pub decode_textures: bool,
+}
+
+/// Every object holds on to this, so the device goes last.
+pub struct Gpu {
+    pub raw: ash::Device,
+    pub adapter: Adapter,
+    pub reads_bc: bool,
+    pub largest_allocation: u64,
+    pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
+    graphics_queue: Mutex<vk::Queue>,
+    transfer_queue: Option<Mutex<vk::Queue>>,
+    /// The graphics family, then the transfer family if there is one.
+    pub families: Vec<u32>,
+    pub instance: Instance,
+}
+
+impl Gpu {
+    pub fn new(options: &DeviceOptions, window: Option<Arc<dyn Window>>) -> Result<Arc<Self>> {
+        let instance = Instance::new(options.validation, window)?;
+        let adapter = selection::choose(&instance, options.device.as_deref())?;
+        let families: Vec<u32> = std::iter::once(adapter.graphics_family).chain(adapter.transfer_family).collect();
+        let raw = create_device(&instance, &adapter, &families).map_err(|error| {
+            Error::NoDevice(format!("{} could not be started: {error}; try another with --device", adapter.name))
+        })?;
+        tracing::debug!("drawing with {}", adapter.name);
+
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: true,
+            // Host memory costs about half a millisecond for each MiB to pin, so blocks start small.
+            allocation_sizes: AllocationSizes::new(64 * MIB, 4 * MIB).with_max_device_memblock_size(256 * MIB),
+        });
+        let allocator = allocator.map_err(|error| {
+            // SAFETY: nothing has been made with the device.
+            unsafe { raw.destroy_device(None) };
+            allocation_error(error)
+        })?;
+
+        let mut limits = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);
+        // SAFETY: the adapter is the instance's, and has Vulkan 1.3.
+        unsafe { instance.raw.get_physical_device_properties2(adapter.raw, &mut properties) };
+        // SAFETY: one queue was asked for in each of these families.
+        let queue = |family| Mutex::new(unsafe { raw.get_device_queue(family, 0) });
+        Ok(Arc::new(Self {
+            graphics_queue: queue(adapter.graphics_family),
+            transfer_queue: adapter.transfer_family.map(queue),
+            reads_bc: adapter.features.texture_compression_bc != 0 && !options.decode_textures,
+            largest_allocation: limits.max_memory_allocation_size,
+            allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
+            raw,
+            adapter,
+            families,
+            instance,
+        }))
+    }
+
+    pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.adapter.properties.limits
+    }
+
+    /// The queue of one of [`Self::families`], which no other thread uses until the guard is dropped.
+    pub fn queue(&self, family: u32) -> MutexGuard<'_, vk::Queue> {
+        lock(
+            self.transfer_queue
+                .as_ref()
+                .filter(|_| family != self.adapter.graphics_family)
+                .unwrap_or(&self.graphics_queue),
+        )
+    }
+
+    /// Waits for all drawing and presenting. Uploads on a queue of their own go on.
+    pub fn wait_for_graphics(&self) -> Result<()> {
+        // SAFETY: the guard keeps other threads off the queue.
+        Ok(unsafe { self.raw.queue_wait_idle(*self.queue(self.adapter.graphics_family)) }?)
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        lock(&self.allocator).generate_report().total_allocated_bytes
+    }
+}
+
+fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> ash::prelude::VkResult<ash::Device> {
+    let queues: Vec<_> = (families.iter())
+        .map(|&family| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]))
+        .collect();
+    let mut extensions = Vec::new();
+    if instance.surface.is_some() {
+        extensions.push(khr::swapchain::NAME.as_ptr());
+    }
+    // SAFETY: the adapter is the instance's.
+    let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }?;
+    if offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(khr::portability_subset::NAME)) {
+        extensions.push(khr::portability_subset::NAME.as_ptr());
+    }
+
+    let features = vk::PhysicalDeviceFeatures {
+        multi_draw_indirect: vk::TRUE,
+        draw_indirect_first_instance: vk::TRUE,
+        depth_clamp: vk::TRUE,
+        sampler_anisotropy: adapter.features.sampler_anisotropy,
+        texture_compression_bc: adapter.features.texture_compression_bc,
+        fill_mode_non_solid: adapter.features.fill_mode_non_solid,
+        full_draw_index_uint32: adapter.features.full_draw_index_uint32,
+        ..Default::default()
+    };
+    let mut features_12 = vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true);
+    let mut features_13 = vk::PhysicalDeviceVulkan13Features::default()
+        .dynamic_rendering(true)
+        .synchronization2(true)
+        .shader_demote_to_helper_invocation(true);
+    let info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_extension_names(&extensions)
+        .enabled_features(&features)
+        .push_next(&mut features_12)
+        .push_next(&mut features_13);
+    // SAFETY: all that `info` points to outlives the call, and `selection` found the adapter to have these features.
+    unsafe { instance.raw.create_device(adapter.raw, &info, None) }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: every object made with the device held an `Arc` of this, so all are gone. The allocator frees its
+        // blocks while the device still exists, and is not used again.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_device(None);
+        }
+    }
+}

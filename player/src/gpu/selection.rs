@@ -1,0 +1,115 @@
+//! Choosing a physical device.
+
+use ash::vk;
+
+use super::instance::{INSTALL_A_DRIVER, Instance};
+use crate::{Error, Result};
+
+/// The frame's own seven, and one for each slot of a material.
+const SAMPLERS_NEEDED: u32 = 7 + crate::constants::SLOT_COUNT;
+
+pub struct Adapter {
+    pub raw: vk::PhysicalDevice,
+    pub name: String,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub features: vk::PhysicalDeviceFeatures,
+    /// Draws, computes and, if there is a window, presents.
+    pub graphics_family: u32,
+    /// One that only copies, and so works beside drawing.
+    pub transfer_family: Option<u32>,
+    pub has_timestamps: bool,
+    /// What the player needs and it does not have.
+    lacks: Option<&'static str>,
+}
+
+/// The names of all Vulkan devices, in the order in which [`DeviceOptions::device`](crate::DeviceOptions::device)
+/// numbers them.
+pub fn device_names() -> Result<Vec<String>> {
+    Ok(adapters(&Instance::new(false, None)?)?.into_iter().map(|adapter| adapter.name).collect())
+}
+
+fn adapters(instance: &Instance) -> Result<Vec<Adapter>> {
+    // SAFETY: the instance is alive.
+    let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
+    if devices.is_empty() {
+        return Err(Error::NoDevice(format!("there is no Vulkan device; {INSTALL_A_DRIVER}")));
+    }
+    Ok(devices.into_iter().map(|device| describe(instance, device)).collect())
+}
+
+fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
+    // SAFETY: `raw` is one of the instance's devices.
+    let (properties, features, families) = unsafe {
+        (
+            instance.raw.get_physical_device_properties(raw),
+            instance.raw.get_physical_device_features(raw),
+            instance.raw.get_physical_device_queue_family_properties(raw),
+        )
+    };
+    let can_present = |family| {
+        instance.surface.as_ref().is_none_or(|(functions, surface)| {
+            // SAFETY: the family is one of the device's, and the surface is the instance's.
+            unsafe { functions.get_physical_device_surface_support(raw, family, *surface) }.unwrap_or(false)
+        })
+    };
+    let work = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+    let graphics =
+        (0..).zip(&families).find(|(index, family)| family.queue_flags.contains(work) && can_present(*index));
+    // Large images are uploaded in strips, which needs copies of any size.
+    let any_size = vk::Extent3D { width: 1, height: 1, depth: 1 };
+    let transfer = (0..).zip(&families).find(|(_, family)| {
+        let copies_only = family.queue_flags & !vk::QueueFlags::SPARSE_BINDING == vk::QueueFlags::TRANSFER;
+        copies_only && family.min_image_transfer_granularity == any_size
+    });
+
+    // Vulkan 1.3 itself promises every other feature that `device` enables.
+    let needs = [
+        (properties.api_version >= vk::API_VERSION_1_3, "Vulkan 1.3"),
+        (graphics.is_some(), "a queue that can draw to this window"),
+        (features.multi_draw_indirect & features.draw_indirect_first_instance != 0, "indirect draws"),
+        (features.depth_clamp != 0, "depth clamping"),
+        (properties.limits.max_per_stage_descriptor_samplers >= SAMPLERS_NEEDED, "27 samplers in a shader"),
+    ];
+    Adapter {
+        raw,
+        name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
+        properties,
+        features,
+        graphics_family: graphics.map_or(0, |(index, _)| index),
+        transfer_family: transfer.map(|(index, _)| index),
+        has_timestamps: graphics.is_some_and(|(_, family)| family.timestamp_valid_bits > 0),
+        lacks: needs.into_iter().find(|(has, _)| !has).map(|(_, need)| need),
+    }
+}
+
+/// The fastest kind of device that will do, among those that `wanted` names by index or by part of the name.
+pub fn choose(instance: &Instance, wanted: Option<&str>) -> Result<Adapter> {
+    let adapters = adapters(instance)?;
+    let listed = adapters.iter().enumerate().map(|(index, adapter)| match adapter.lacks {
+        Some(need) => format!("{index} {} (lacks {need})", adapter.name),
+        None => format!("{index} {}", adapter.name),
+    });
+    let listed = listed.collect::<Vec<_>>().join(", ");
+    let is_wanted = |index: usize, adapter: &Adapter| match wanted.map(|wanted| (wanted, wanted.parse::<usize>())) {
+        None => true,
+        // A larger number is part of a name, such as 4090.
+        Some((_, Ok(number))) if number < 16 => number == index,
+        Some((name, _)) => adapter.name.to_lowercase().contains(&name.to_lowercase()),
+    };
+    let usable = adapters
+        .into_iter()
+        .enumerate()
+        .filter(|(index, adapter)| adapter.lacks.is_none() && is_wanted(*index, adapter));
+    let best = usable.map(|(_, adapter)| adapter).min_by_key(|adapter| match adapter.properties.device_type {
+        vk::PhysicalDeviceType::DISCRETE_GPU => 0,
+        vk::PhysicalDeviceType::INTEGRATED_GPU => 1,
+        vk::PhysicalDeviceType::CPU => 3,
+        _ => 2,
+    });
+    best.ok_or_else(|| {
+        Error::NoDevice(match wanted {
+            Some(wanted) => format!("no usable Vulkan device matches {wanted:?}; pass one of: {listed}"),
+            None => format!("no Vulkan device will do: {listed}; {INSTALL_A_DRIVER}"),
+        })
+    })
+}

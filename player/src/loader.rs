@@ -1,0 +1,96 @@
+//! From a pack's file to the device, on any thread.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use firepack::{Pack, PackFile, ReadError, Validated};
+
+use crate::render::{Assets, Context};
+use crate::{Error, Model, Result};
+
+/// Puts packs on a [`Player`](crate::Player)'s device. It can be sent to another thread, and used there while the
+/// player draws.
+#[derive(Clone)]
+pub struct Loader {
+    pub(crate) context: Arc<Context>,
+}
+
+/// A pack that is on the device, for [`Player::insert`](crate::Player::insert). Dropping it frees it.
+pub struct Prepared {
+    pub(crate) model: Arc<Model>,
+    pub(crate) assets: Assets,
+}
+
+impl Loader {
+    /// Maps, verifies and uploads a pack, and lets go of the file. Until then no one may change it in place.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Prepared> {
+        let path = path.as_ref();
+        self.prepare_file(path, &verify(path, &map(path)?)?)
+    }
+
+    /// Like [`Self::load`], but reads the file into memory first, which is safe while someone may be writing it.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Prepared> {
+        let path = path.as_ref();
+        self.prepare_file(path, &verify(path, &PackFile::read(path).map_err(Error::io(path))?)?)
+    }
+
+    /// Uploads content from anywhere, such as content that was built in code.
+    pub fn prepare(&self, content: &Validated<'_>) -> Result<Prepared> {
+        Ok(Prepared { assets: Assets::upload(&self.context, content)?, model: Arc::new(Model::new(content)) })
+    }
+
+    pub(crate) fn prepare_file(&self, path: &Path, content: &Validated<'_>) -> Result<Prepared> {
+        self.prepare(content).map_err(|error| match error {
+            Error::Limit(_) | Error::OutOfMemory => Error::Limit(format!("{}: {error}", path.display())),
+            other => other,
+        })
+    }
+}
+
+pub(crate) fn map(path: &Path) -> Result<PackFile> {
+    PackFile::map(path).map_err(Error::io(path))
+}
+
+pub(crate) fn verify<'a>(path: &Path, file: &'a PackFile) -> Result<Validated<'a>> {
+    open(path, file)?.verify().map_err(|source| Error::Pack { path: path.to_owned(), source })
+}
+
+pub(crate) fn open<'a>(path: &Path, file: &'a PackFile) -> Result<Pack<'a>> {
+    Pack::open(file.bytes()).map_err(|source| match source {
+        ReadError::NotAPack if is_source(path) => {
+            let (file, pack) = (shell_word(path), shell_word(&path.with_extension("pack")));
+            Error::Argument(format!("{}: this is not a pack; cook it first: firecook {file} -o {pack}", path.display()))
+        }
+        source => Error::Pack { path: path.to_owned(), source },
+    })
+}
+
+fn is_source(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["gltf", "glb", "obj", "scene", "hdr"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Quoted where a shell would otherwise split or expand it.
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter)) {
+        text.into_owned()
+    } else if cfg!(windows) {
+        format!("\"{text}\"")
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Loader").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Prepared {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Prepared").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,141 @@
+//! A device, a world and the means to draw one with the other.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use firepack::Validated;
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+
+use crate::gpu::{Gpu, Swapchain};
+use crate::render::{Context, Overlay, Renderer};
+use crate::{DeviceOptions, Error, FrameStats, Loader, PackId, Picture, Prepared, Result, View, World};
+
+/// Loads packs and draws their instances, to a window or to pictures.
+pub struct Player {
+    pub(crate) renderer: Renderer,
+    pub(crate) swapchain: Option<Swapchain>,
+    world: World,
+}
+
+impl Player {
+    /// A player that needs no display.
+    pub fn new(options: &DeviceOptions) -> Result<Self> {
+        Self::with_gpu(Gpu::new(options, None)?)
+    }
+
+    /// A player that can also [draw](Self::draw) to `window`, which it keeps alive.
+    pub fn for_window<W>(window: Arc<W>, options: &DeviceOptions) -> Result<Self>
+    where
+        W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
+    {
+        Self::with_gpu(Gpu::new(options, Some(window))?)
+    }
+
+    pub(crate) fn with_gpu(gpu: Arc<Gpu>) -> Result<Self> {
+        Ok(Self { swapchain: Swapchain::new(&gpu)?, renderer: Renderer::new(Context::new(gpu)?)?, world: World::new() })
+    }
+
+    /// What the driver calls the device.
+    pub fn device_name(&self) -> &str {
+        &self.renderer.context.gpu.adapter.name
+    }
+
+    /// The instances.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// To spawn, move and animate instances.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// [Loads](Loader::load) a pack and [inserts](Self::insert) it.
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<PackId> {
+        self.insert(self.loader().load(path)?)
+    }
+
+    /// [Prepares](Loader::prepare) content and [inserts](Self::insert) it.
+    pub fn prepare(&mut self, content: &Validated<'_>) -> Result<PackId> {
+        self.insert(self.loader().prepare(content)?)
+    }
+
+    /// For loading in the background.
+    pub fn loader(&self) -> Loader {
+        Loader { context: Arc::clone(&self.renderer.context) }
+    }
+
+    /// Takes a pack from this player's [`Loader`]. Nothing of it shows until it is [spawned](World::spawn), but if it has
+    /// an environment, that now lights the world.
+    pub fn insert(&mut self, prepared: Prepared) -> Result<PackId> {
+        if !Arc::ptr_eq(&prepared.assets.context, &self.renderer.context) {
+            return Err(Error::StaleHandle);
+        }
+        let pack = self.world.add(prepared.model);
+        self.renderer.add(pack, prepared.assets);
+        Ok(pack)
+    }
+
+    /// Despawns a pack's instances, and frees all that it has on the device once no frame in flight needs it.
+    pub fn unload(&mut self, pack: PackId) -> Result<()> {
+        self.world.remove(pack)?;
+        self.renderer.remove(pack);
+        Ok(())
+    }
+
+    /// Draws a frame of `size` and waits for it.
+    pub fn picture(&mut self, view: &View, size: [u32; 2]) -> Result<Picture> {
+        self.renderer.picture(&mut self.world, view, size)
+    }
+
+    /// Starts a frame for the window, whose size in pixels is now `size`. It waits only while two are in flight, and does
+    /// nothing for a window with no area.
+    ///
+    /// Returns false if the window changed meanwhile, so that the frame was not shown and should be drawn again.
+    pub fn draw(&mut self, view: &View, size: [u32; 2]) -> Result<bool> {
+        self.draw_with_overlay(view, size, &mut |_, _| Ok(()))
+    }
+
+    pub(crate) fn draw_with_overlay(&mut self, view: &View, size: [u32; 2], overlay: Overlay<'_>) -> Result<bool> {
+        let swapchain = self.swapchain.as_mut().ok_or_else(|| Error::Argument("this player has no window".into()))?;
+        self.renderer.present(&mut self.world, view, swapchain, size, overlay)
+    }
+
+    pub(crate) fn draw_unseen(&mut self, view: &View, size: [u32; 2]) -> Result<()> {
+        self.renderer.draw_unseen(&mut self.world, view, size)
+    }
+
+    /// Waits for the frames in flight.
+    pub fn finish(&mut self) -> Result<()> {
+        self.renderer.finish()
+    }
+
+    /// Of the last frame that is known to have finished.
+    pub fn stats(&self) -> FrameStats {
+        self.renderer.stats
+    }
+
+    /// The bytes of all its buffers and images, on the device and in staging memory.
+    pub fn gpu_bytes(&self) -> u64 {
+        self.renderer.context.gpu.allocated_bytes()
+    }
+
+    /// Drops the player, and then fails if the validation layer reported any error in its lifetime.
+    pub fn close(mut self) -> Result<()> {
+        let errors = Arc::clone(&self.renderer.context.gpu.instance.validation_errors);
+        let finished = self.finish();
+        drop(self);
+        finished.and(match errors.load(Ordering::Relaxed) {
+            0 => Ok(()),
+            count => Err(Error::Validation(count)),
+        })
+    }
+}
+
+impl fmt::Debug for Player {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Player").field("device", &self.device_name()).finish_non_exhaustive()
+    }
+}

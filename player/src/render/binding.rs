@@ -1,0 +1,175 @@
+//! How a mesh's streams reach `mesh.vert` when it is drawn with a certain material.
+
+use ash::vk::{self, Format};
+use bytemuck::{Pod, Zeroable};
+use firepack::{Material, TextureSlot, Topology};
+
+use super::assets::Assets;
+use super::materials::flags;
+use crate::constants::*;
+use crate::gpu::Commands;
+use crate::world::pose::Rows;
+use crate::world::rig::Part;
+
+const UV_SETS: usize = UV_VARYINGS as usize;
+/// Position, normal, tangent, colour, the UV sets and the first influences. The instances come next.
+const STREAMS: usize = 5 + UV_SETS;
+pub const INSTANCE_BINDING: u32 = STREAMS as u32;
+
+/// `Instance` in `cull.comp`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct InstanceRecord {
+    pub eye_from_mesh: Rows,
+    pub joints: u64,
+    pub weights: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum UvFormat {
+    Absent,
+    Float,
+    Quantized,
+}
+
+/// All that a pipeline needs to know of a mesh and its material.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Style {
+    pub topology: Topology,
+    mesh: u32,
+    influence_sets: u32,
+    uv_count: u32,
+    uv_formats: [UvFormat; UV_SETS],
+    pub uses: u32,
+    textures: u32,
+}
+
+impl Style {
+    /// The first specialization constants of `frame.glsl`.
+    pub fn constants(&self) -> [u32; 5] {
+        [self.mesh, self.influence_sets, self.uv_count, self.uses, self.textures]
+    }
+
+    /// Without all but these `MESH_` and `USES_` flags and these slots, so that more batches share a pipeline.
+    pub fn reduced(mut self, mesh: u32, uses: u32, slots: &[TextureSlot], needs_uvs: bool) -> Self {
+        self.mesh &= mesh | MESH_MORPHS | MESH_TRIANGLES;
+        self.textures &= slots.iter().fold(0, |mask, slot| mask | 1 << *slot as u32);
+        self.uses &= if self.textures == 0 { uses } else { uses | USES_UV_TRANSFORM };
+        if self.textures == 0 && !needs_uvs {
+            (self.uv_count, self.uv_formats) = (0, [UvFormat::Absent; UV_SETS]);
+        }
+        self
+    }
+
+    /// An attribute that is not wanted has stride 0, since the shader declares them all.
+    pub fn vertex_input(&self) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+        let stride = |flag, bytes| if self.mesh & flag == 0 { 0 } else { bytes };
+        let mut streams = vec![
+            (Format::R32G32B32_SFLOAT, 12),
+            (Format::R16G16_SNORM, stride(MESH_NORMALS, 4)),
+            (Format::R16G16_SINT, stride(MESH_TANGENTS, 4)),
+            (Format::R16G16B16A16_UNORM, stride(MESH_COLORS, 8)),
+        ];
+        streams.extend(self.uv_formats.map(|format| match format {
+            UvFormat::Absent => (Format::R16G16_UNORM, 0),
+            UvFormat::Quantized => (Format::R16G16_UNORM, 4),
+            UvFormat::Float => (Format::R32G32_SFLOAT, 8),
+        }));
+        streams.push((Format::R32G32B32A32_UINT, 16 * self.influence_sets));
+
+        let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
+        for (binding, (format, stride)) in (0..).zip(streams) {
+            bindings.push(vk::VertexInputBindingDescription {
+                binding,
+                stride,
+                input_rate: vk::VertexInputRate::VERTEX,
+            });
+            attributes.push(vk::VertexInputAttributeDescription { location: binding, binding, format, offset: 0 });
+        }
+        let (binding, stride) = (INSTANCE_BINDING, size_of::<InstanceRecord>() as u32);
+        bindings.push(vk::VertexInputBindingDescription { binding, stride, input_rate: vk::VertexInputRate::INSTANCE });
+        attributes.extend((0..4).map(|row| {
+            let format = if row < 3 { Format::R32G32B32A32_SFLOAT } else { Format::R32G32B32A32_UINT };
+            vk::VertexInputAttributeDescription { location: binding + row, binding, format, offset: row * 16 }
+        }));
+        (bindings, attributes)
+    }
+}
+
+/// `Draw` in `draw.glsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct DrawConstants {
+    uv_ranges: [[f32; 4]; UV_SETS],
+    influences: u64,
+    morph_starts: u64,
+    morph_deltas: u64,
+    uv_sets: [u8; UV_SETS],
+    level: u32,
+}
+
+pub struct MeshBinding {
+    buffer: vk::Buffer,
+    streams: [u64; STREAMS],
+    indices: u64,
+    index_type: vk::IndexType,
+    constants: DrawConstants,
+}
+
+impl MeshBinding {
+    /// `uses` are the material's features.
+    pub fn new(assets: &Assets, part: &Part, topology: Topology, material: &Material, uses: u32) -> (Self, Style) {
+        let mesh = &assets.meshes[part.mesh.index()];
+        let buffer = &assets.buffers[mesh.buffer];
+        let address = |offset: Option<u64>| buffer.address + offset.unwrap_or(0);
+        let mut constants = DrawConstants {
+            influences: address(mesh.influences),
+            morph_starts: address(mesh.morph_starts),
+            morph_deltas: address(mesh.morph_deltas),
+            ..Zeroable::zeroed()
+        };
+
+        let mut read_sets = material.uv_sets();
+        if read_sets.is_empty() {
+            read_sets.push(0);
+        }
+        let (mut uv_streams, mut uv_formats) = ([None; UV_SETS], [UvFormat::Absent; UV_SETS]);
+        for (varying, &set) in read_sets.iter().enumerate() {
+            constants.uv_sets[varying] = set;
+            if let Some(stream) = mesh.uv_sets.get(usize::from(set)) {
+                uv_streams[varying] = Some(stream.offset);
+                uv_formats[varying] = if stream.range.is_some() { UvFormat::Quantized } else { UvFormat::Float };
+                constants.uv_ranges[varying] = stream.range.unwrap_or([0.0, 0.0, 1.0, 1.0]);
+            }
+        }
+        let [uv_0, uv_1, uv_2, uv_3] = uv_streams;
+        let streams = [None, mesh.normals, mesh.tangents, mesh.colors, uv_0, uv_1, uv_2, uv_3, mesh.influences];
+
+        let needs_tangents = uses & USES_ANISOTROPY != 0
+            || [TextureSlot::Normal, TextureSlot::ClearcoatNormal].iter().any(|&slot| material.texture(slot).is_some());
+        let style = Style {
+            topology,
+            mesh: flags([
+                (MESH_NORMALS, mesh.normals.is_some()),
+                (MESH_TANGENTS, mesh.tangents.is_some() && needs_tangents),
+                (MESH_COLORS, mesh.colors.is_some()),
+                (MESH_MORPHS, part.weights_at.is_some()),
+                (MESH_TRIANGLES, topology == Topology::Triangles),
+            ]),
+            influence_sets: if part.joints_at.is_some() { mesh.influence_sets } else { 0 },
+            uv_count: read_sets.len() as u32,
+            uv_formats,
+            uses,
+            textures: material.textures().fold(0, |mask, (slot, _)| mask | 1 << slot as u32),
+        };
+        let streams = streams.map(|offset| offset.unwrap_or(mesh.positions));
+        (Self { buffer: buffer.raw(), streams, indices: mesh.indices, index_type: mesh.index_type, constants }, style)
+    }
+
+    /// `level` matters only to the view that shows it.
+    pub fn bind(&self, commands: Commands<'_>, layout: vk::PipelineLayout, level: u32) {
+        commands.bind_vertices(0, self.buffer, &self.streams);
+        commands.bind_indices(self.buffer, self.indices, self.index_type);
+        commands.push(layout, &DrawConstants { level, ..self.constants });
+    }
+}

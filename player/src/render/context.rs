@@ -1,0 +1,111 @@
+//! What drawing and loading share, perhaps from different threads.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex};
+
+use ash::vk::{self, DescriptorType as Kind};
+use firepack::{Filter, ImageFormat, ImageLayout, ImageShape, Sampler, Wrap};
+
+use super::images;
+use crate::Result;
+use crate::constants::{REFLECTANCE_SIDE, SLOT_COUNT};
+use crate::gpu::{self, Gpu, Image, Owned, Uploader, lock};
+
+pub struct Context {
+    pub gpu: Arc<Gpu>,
+    /// Set 0, which `frame.glsl`, `ambient.glsl` and `punctual.glsl` declare between them.
+    pub frame_layout: Owned<vk::DescriptorSetLayout>,
+    /// Set 1: a material's numbers. They are apart from its textures, since a clip can change them for one copy.
+    pub parameters_layout: Owned<vk::DescriptorSetLayout>,
+    /// Set 2.
+    pub textures_layout: Owned<vk::DescriptorSetLayout>,
+    pub present_layout: Owned<vk::DescriptorSetLayout>,
+    /// For descriptors that nothing reads, which must still be valid.
+    pub blank: Image,
+    pub blank_cube: Image,
+    pub reflectance: Image,
+    /// Trilinear, and clamped.
+    pub plain_sampler: Owned<vk::Sampler>,
+    pub shadow_sampler: Owned<vk::Sampler>,
+    samplers: Mutex<HashMap<Sampler, Owned<vk::Sampler>>>,
+    uploader: Mutex<Uploader>,
+}
+
+/// The sampled images of set 0.
+pub const FRAME_IMAGES: u32 = 7;
+
+impl Context {
+    pub fn new(gpu: Arc<Gpu>) -> Result<Arc<Self>> {
+        let flat = ImageLayout::new(1, 1, ImageFormat::Rgba8);
+        let mut cube = flat;
+        cube.shape = ImageShape::Cube;
+        let (blank, blank_cube) = (images::create(&gpu, &flat)?, images::create(&gpu, &cube)?);
+        let reflectance = images::create_table(&gpu, REFLECTANCE_SIDE)?;
+
+        let mut frame_bindings = vec![(Kind::UNIFORM_BUFFER, 1), (Kind::STORAGE_BUFFER, 1), (Kind::STORAGE_BUFFER, 1)];
+        frame_bindings.extend([(Kind::COMBINED_IMAGE_SAMPLER, 1); FRAME_IMAGES as usize]);
+        let mut clamped = Sampler::default();
+        clamped.wrap = [Wrap::Clamp; 2];
+        let comparing = sampler_info(&clamped).compare_enable(true).compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+        let context = Self {
+            frame_layout: gpu::set_layout(&gpu, &frame_bindings)?,
+            parameters_layout: gpu::set_layout(&gpu, &[(Kind::UNIFORM_BUFFER_DYNAMIC, 1)])?,
+            textures_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, SLOT_COUNT)])?,
+            present_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, 1)])?,
+            plain_sampler: Owned::new(&gpu, &sampler_info(&clamped))?,
+            shadow_sampler: Owned::new(&gpu, &comparing)?,
+            samplers: Mutex::default(),
+            uploader: Mutex::new(Uploader::new(&gpu)?),
+            blank,
+            blank_cube,
+            reflectance,
+            gpu,
+        };
+        context.upload(|uploader| {
+            uploader.write_image(&context.blank, 1, &[255; 4])?;
+            uploader.write_image(&context.blank_cube, 1, &[255; 24])?;
+            uploader.write_image(&context.reflectance, 1, include_bytes!(concat!(env!("OUT_DIR"), "/reflectance.bin")))
+        })?;
+        Ok(Arc::new(context))
+    }
+
+    /// Returns once all that `write` wrote is on the device, or will never be.
+    pub fn upload(&self, write: impl FnOnce(&mut Uploader) -> Result<()>) -> Result<()> {
+        let mut uploader = lock(&self.uploader);
+        let written = write(&mut uploader);
+        written.and(uploader.finish())
+    }
+
+    /// It lives as long as the context; there are only about a hundred kinds.
+    pub fn sampler(&self, sampler: Sampler) -> Result<vk::Sampler> {
+        Ok(match lock(&self.samplers).entry(sampler) {
+            Entry::Occupied(known) => known.get().raw(),
+            Entry::Vacant(place) => {
+                let is_smooth = sampler.mip == Some(Filter::Linear) && sampler.magnify == Filter::Linear;
+                let info = sampler_info(&sampler)
+                    .anisotropy_enable(is_smooth && self.gpu.adapter.features.sampler_anisotropy != 0)
+                    .max_anisotropy(self.gpu.limits().max_sampler_anisotropy);
+                place.insert(Owned::new(&self.gpu, &info)?).raw()
+            }
+        })
+    }
+}
+
+fn sampler_info(sampler: &Sampler) -> vk::SamplerCreateInfo<'static> {
+    let filter = |filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+    let [wrap_u, wrap_v] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+    });
+    let blends_levels = sampler.mip == Some(Filter::Linear);
+    vk::SamplerCreateInfo::default()
+        .mag_filter(filter(sampler.magnify))
+        .min_filter(filter(sampler.minify))
+        .mipmap_mode(if blends_levels { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
+        // A quarter keeps to the largest level, and still tells minifying from magnifying.
+        .max_lod(if sampler.mip.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 })
+        .address_mode_u(wrap_u)
+        .address_mode_v(wrap_v)
+}

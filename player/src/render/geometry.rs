@@ -1,0 +1,115 @@
+//! A pack's meshes on the device.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::cast_slice;
+use firepack::{Indices, Mesh, UvSet};
+
+use crate::Result;
+use crate::gpu::{Buffer, Gpu, Memory, Uploader};
+
+/// Meshes share a buffer up to this size, well within what any device can allocate at once.
+const BUFFER_BYTES: u64 = 256 << 20;
+
+#[derive(Clone)]
+pub struct Level {
+    /// Counted from the mesh's first index.
+    pub indices: Range<u32>,
+    pub error: f32,
+}
+
+pub struct UvStream {
+    pub offset: u64,
+    /// The offset and the scale, if it is quantised.
+    pub range: Option<[f32; 4]>,
+}
+
+/// Offsets of a mesh's streams in one of the pack's buffers; `None` for those that it lacks.
+pub struct MeshStreams {
+    pub buffer: usize,
+    pub positions: u64,
+    pub normals: Option<u64>,
+    pub tangents: Option<u64>,
+    pub colors: Option<u64>,
+    pub influences: Option<u64>,
+    pub influence_sets: u32,
+    pub morph_starts: Option<u64>,
+    pub morph_deltas: Option<u64>,
+    pub uv_sets: Vec<UvStream>,
+    pub indices: u64,
+    pub index_type: vk::IndexType,
+    /// Full detail first.
+    pub levels: Vec<Level>,
+}
+
+/// Where every stream goes, worked out before any buffer is made.
+#[derive(Default)]
+pub struct Plan<'a> {
+    lengths: Vec<u64>,
+    copies: Vec<(usize, u64, &'a [u8])>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn add(&mut self, mesh: &'a Mesh<'_>) -> MeshStreams {
+        if self.lengths.last().is_none_or(|len| len + mesh.byte_len() > BUFFER_BYTES) {
+            self.lengths.push(0);
+        }
+        let indices = self.place(mesh.indices.as_bytes(), 16);
+        let index_bytes = if matches!(mesh.indices, Indices::U16(_)) { 2 } else { 4 };
+        let mut levels = vec![Level { indices: 0..mesh.indices.len() as u32, error: 0.0 }];
+        for lod in &mesh.lods {
+            let first = (self.place(lod.indices.as_bytes(), 4) - indices) / index_bytes;
+            // A draw counts indices in 32 bits.
+            if let Ok(end) = u32::try_from(first + lod.indices.len() as u64) {
+                levels.push(Level { indices: first as u32..end, error: lod.error });
+            }
+        }
+        let uv_sets = mesh.uv_sets.iter().map(|set| UvStream {
+            offset: self.place(set.as_bytes(), 16),
+            range: match *set {
+                UvSet::Float(_) => None,
+                UvSet::Quantized { offset, scale, .. } => Some([offset[0], offset[1], scale[0], scale[1]]),
+            },
+        });
+        MeshStreams {
+            uv_sets: uv_sets.collect(),
+            buffer: self.lengths.len() - 1,
+            positions: self.place(cast_slice(&mesh.positions), 16),
+            normals: self.place_any(cast_slice(&mesh.normals)),
+            tangents: self.place_any(cast_slice(&mesh.tangents)),
+            colors: self.place_any(cast_slice(&mesh.colors)),
+            influences: self.place_any(cast_slice(&mesh.influences)),
+            influence_sets: mesh.influence_sets() as u32,
+            morph_starts: self.place_any(cast_slice(&mesh.morphs.starts)),
+            morph_deltas: self.place_any(cast_slice(&mesh.morphs.deltas)),
+            indices,
+            index_type: if index_bytes == 2 { vk::IndexType::UINT16 } else { vk::IndexType::UINT32 },
+            levels,
+        }
+    }
+
+    fn place(&mut self, bytes: &'a [u8], alignment: u64) -> u64 {
+        let buffer = self.lengths.len() - 1;
+        let offset = self.lengths[buffer].next_multiple_of(alignment);
+        self.lengths[buffer] = offset + bytes.len() as u64;
+        self.copies.push((buffer, offset, bytes));
+        offset
+    }
+
+    fn place_any(&mut self, bytes: &'a [u8]) -> Option<u64> {
+        (!bytes.is_empty()).then(|| self.place(bytes, 16))
+    }
+
+    pub fn create_buffers(&self, gpu: &Arc<Gpu>) -> Result<Vec<Buffer>> {
+        // An attribute that a mesh lacks is read from its first position, and may be wider than one.
+        self.lengths.iter().map(|len| Buffer::new(gpu, len + 16, Memory::Uploaded)).collect()
+    }
+
+    pub fn upload(&self, uploader: &mut Uploader, buffers: &[Buffer]) -> Result<()> {
+        self.copies
+            .iter()
+            .try_for_each(|&(buffer, offset, bytes)| uploader.write_buffer(&buffers[buffer], offset, bytes))
+    }
+}

@@ -1,0 +1,259 @@
+//! The renderer: frames in flight, and where a finished picture goes.
+
+mod assets;
+mod batches;
+mod binding;
+mod context;
+mod frame;
+mod geometry;
+#[cfg(feature = "shader-reload")]
+mod glsl;
+mod images;
+mod lights;
+mod materials;
+mod mirror;
+mod passes;
+mod pipelines;
+mod plan;
+mod scene;
+mod shaders;
+mod shadows;
+mod sorted;
+mod targets;
+mod visibility;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use ash::vk;
+
+pub use assets::Assets;
+pub use context::Context;
+pub use frame::FRAMES_IN_FLIGHT;
+use frame::{Frame, Retired, Submitted};
+use pipelines::{Key, Pipelines};
+use plan::Plan;
+use scene::Scene;
+
+use crate::gpu::{Acquired, Attachments, Buffer, Descriptor, Image, Memory, Swapchain, Usage};
+use crate::{Error, FrameStats, PackId, Picture, Result, View, ViewMode, World};
+
+/// Records more draws over the window's picture, given the command buffer and the size.
+pub type Overlay<'a> = &'a mut dyn FnMut(vk::CommandBuffer, [u32; 2]) -> Result<()>;
+
+/// Where a frame goes.
+enum Output<'a, 'overlay> {
+    Nowhere,
+    Memory(&'a Buffer),
+    Window(&'a mut Swapchain, Overlay<'overlay>),
+}
+
+pub struct Renderer {
+    // Dropping a frame waits for it, so these go first.
+    frames: Vec<Frame>,
+    retired: Retired,
+    scene: Scene,
+    pipelines: Pipelines,
+    pub context: Arc<Context>,
+    /// Of the last frame that was seen to finish.
+    pub stats: FrameStats,
+}
+
+impl Renderer {
+    pub fn new(context: Arc<Context>) -> Result<Self> {
+        Ok(Self {
+            frames: (0..FRAMES_IN_FLIGHT).map(|_| Frame::new(&context.gpu)).collect::<Result<_>>()?,
+            retired: Retired::default(),
+            scene: Scene::new(&context),
+            pipelines: Pipelines::new(&context)?,
+            context,
+            stats: FrameStats::default(),
+        })
+    }
+
+    pub fn add(&mut self, pack: PackId, assets: Assets) {
+        self.scene.add(pack, assets);
+    }
+
+    pub fn remove(&mut self, pack: PackId) {
+        self.scene.remove(pack, &mut self.retired);
+        if self.frames.iter().all(|frame| frame.submitted.is_none()) {
+            self.retired.free_up_to(u64::MAX);
+        }
+    }
+
+    /// Waits for every frame in flight, and frees what only they still needed.
+    pub fn finish(&mut self) -> Result<()> {
+        (0..FRAMES_IN_FLIGHT).try_for_each(|later| self.finish_frame(self.slot(later)))?;
+        self.retired.free_up_to(u64::MAX);
+        Ok(())
+    }
+
+    /// Of the next frame, or of one that many `later`. The next one's slot holds the oldest in flight.
+    fn slot(&self, later: usize) -> usize {
+        (self.retired.submitted as usize + later) % FRAMES_IN_FLIGHT
+    }
+
+    fn finish_frame(&mut self, slot: usize) -> Result<()> {
+        if let Some((number, stats)) = self.frames[slot].finish()? {
+            self.retired.free_up_to(number);
+            self.stats = stats;
+        }
+        Ok(())
+    }
+
+    /// Starts a frame that no one will look at.
+    pub fn draw_unseen(&mut self, world: &mut World, view: &View, size: [u32; 2]) -> Result<()> {
+        self.draw(world, view, size, Output::Nowhere).map(drop)
+    }
+
+    pub fn picture(&mut self, world: &mut World, view: &View, size: [u32; 2]) -> Result<Picture> {
+        self.check(view, size)?;
+        let pixel_count = size[0] as usize * size[1] as usize;
+        let copy = Buffer::new(&self.context.gpu, pixel_count as u64 * 4, Memory::Host)?;
+        self.draw(world, view, size, Output::Memory(&copy))?;
+        self.finish()?;
+        let pixels = copy.bytes().as_chunks().0[..pixel_count].iter().map(|&[red, green, blue, _]| [red, green, blue]);
+        Ok(Picture { size, pixels: pixels.collect() })
+    }
+
+    /// Returns false if the window changed meanwhile, so that the frame was not shown.
+    pub fn present(
+        &mut self,
+        world: &mut World,
+        view: &View,
+        swapchain: &mut Swapchain,
+        size: [u32; 2],
+        overlay: Overlay<'_>,
+    ) -> Result<bool> {
+        let Some(size) = swapchain.fit(size)? else { return Ok(true) };
+        match self.draw(world, view, size, Output::Window(swapchain, overlay)) {
+            Ok(Some(acquired)) => swapchain.present(&acquired),
+            other => {
+                swapchain.invalidate();
+                other.map(|_| false)
+            }
+        }
+    }
+
+    #[cfg(feature = "shader-reload")]
+    pub fn reload_shaders(&mut self, folder: &std::path::Path) -> Result<()> {
+        let shaders = shaders::Shaders::compile(&self.context.gpu, folder)?;
+        self.finish()?;
+        self.pipelines.replace_shaders(shaders)
+    }
+
+    fn check(&self, view: &View, [width, height]: [u32; 2]) -> Result<()> {
+        let (adapter, limits) = (&self.context.gpu.adapter, self.context.gpu.limits());
+        let most = limits.max_framebuffer_width.min(limits.max_framebuffer_height);
+        if width == 0 || height == 0 {
+            Err(Error::Argument(format!("a picture cannot be {width} x {height}")))
+        } else if width.max(height) > most {
+            Err(Error::Limit(format!("the picture is {width} x {height}, and {} allows {most} a side", adapter.name)))
+        } else if view.mode == ViewMode::Wireframe && adapter.features.fill_mode_non_solid == 0 {
+            Err(Error::Limit(format!("{} cannot draw wireframes", adapter.name)))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn draw(
+        &mut self,
+        world: &mut World,
+        view: &View,
+        size: [u32; 2],
+        output: Output<'_, '_>,
+    ) -> Result<Option<Acquired>> {
+        self.check(view, size)?;
+        self.finish_frame(self.slot(0))?;
+        // The uploads of a frame that was never submitted are lost, so everything has to be sent again.
+        self.record_and_submit(world, view, size, output)
+            .inspect_err(|_| self.scene.retire_mirrors(|_| true, &mut self.retired))
+    }
+
+    fn record_and_submit(
+        &mut self,
+        world: &mut World,
+        view: &View,
+        size: [u32; 2],
+        output: Output<'_, '_>,
+    ) -> Result<Option<Acquired>> {
+        let (mut started, slot) = (Instant::now(), self.slot(0));
+        let (frame, limits) = (&mut self.frames[slot], self.context.gpu.limits());
+        let plan = Plan::new(
+            world,
+            view,
+            size,
+            (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw(),
+        );
+        frame.begin()?;
+        if let Some(timestamps) = &frame.timestamps {
+            frame.commands().start_timing(timestamps.raw());
+        }
+        self.scene.update(world, frame, &mut self.retired)?;
+        let mut recorded = self.scene.record(world, &plan, &mut self.pipelines, frame, &mut self.retired)?;
+        if let Some(timestamps) = &frame.timestamps {
+            frame.commands().stop_timing(timestamps.raw());
+        }
+
+        let mut acquired = None;
+        match output {
+            Output::Nowhere => {}
+            Output::Memory(buffer) => {
+                frame.commands().transition(recorded.picture, Usage::COLOR_TARGET, Usage::COPY_FROM);
+                frame.commands().copy_from_image(recorded.picture, buffer.raw());
+            }
+            Output::Window(swapchain, overlay) => {
+                self.pipelines.prepare([Key::Present(swapchain.format())])?;
+                let waiting = Instant::now();
+                acquired = swapchain.acquire(frame.image_ready.raw())?;
+                started += waiting.elapsed();
+                if let Some(window) = &acquired {
+                    let encodings = [!view.mode.shows_data(), swapchain.encodes()].map(u32::from);
+                    begin_window_pass(&self.context, &self.pipelines, frame, recorded.picture, window, encodings)?;
+                    // The image has been acquired, so the frame is submitted with or without its overlay.
+                    if let Err(error) = overlay(frame.commands().raw, size) {
+                        tracing::error!("the panel was not drawn: {error}");
+                    }
+                    frame.commands().end_pass();
+                    frame.commands().transition_range(
+                        window.image,
+                        window.spec.whole(),
+                        Usage::COLOR_TARGET,
+                        Usage::PRESENT,
+                    );
+                }
+            }
+        }
+        frame.commands().barrier(Usage::ALL, Usage::HOST_READ);
+        frame.recorder.submit(acquired.as_ref().map(|window| [frame.image_ready.raw(), window.drawn]))?;
+
+        self.retired.submitted += 1;
+        recorded.stats.cpu_ms = started.elapsed().as_secs_f64() * 1e3;
+        frame.submitted =
+            Some(Submitted { number: self.retired.submitted, stats: recorded.stats, totals: recorded.totals });
+        Ok(acquired)
+    }
+}
+
+/// Copies `picture` to the window, and leaves the pass open. `encodings` is `Formats` in `present.frag`.
+fn begin_window_pass(
+    context: &Context,
+    pipelines: &Pipelines,
+    frame: &mut Frame,
+    picture: &Image,
+    window: &Acquired,
+    encodings: [u32; 2],
+) -> Result<()> {
+    let sampled = [(picture.view(), context.plain_sampler.raw())];
+    let set = frame.descriptors.make_set(&context.present_layout, &[Descriptor::Sampled(&sampled)])?;
+    let commands = frame.commands();
+    commands.transition(picture, Usage::COLOR_TARGET, Usage::SAMPLED);
+    commands.transition_range(window.image, window.spec.whole(), Usage::ANY, Usage::COLOR_TARGET);
+    commands.begin_pass(&Attachments { size: window.spec.size, color: Some(window.view), ..Attachments::default() });
+    commands.bind_graphics(pipelines.get(Key::Present(window.spec.format)));
+    commands.bind_sets(pipelines.present_layout(), 0, &[set], &[]);
+    commands.push(pipelines.present_layout(), &encodings);
+    commands.draw_cover();
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! What a frame will draw, decided from plain values.
+
+use ash::vk;
+use bytemuck::{Pod, Zeroable};
+use firepack::{Aabb, Projection};
+use glam::{Mat4, Vec3, Vec4};
+
+use super::lights::{self, Lights};
+use super::materials::flags;
+use super::pipelines::{Pass, Surface};
+use super::shadows::{self, ShadowMap};
+use super::visibility::Sight;
+use crate::constants::{HAS_BINNED_LIGHTS, HAS_LIGHTS, HAS_SHADOWS, MOST_SHADOW_MAPS};
+use crate::{View, ViewMode, World};
+
+/// `Frame` in `frame.glsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct FrameRecord {
+    pub clip_from_eye: Mat4,
+    rays: [Vec4; 3],
+    pub forward: Vec3,
+    is_orthographic: u32,
+    exposure: f32,
+    pub environment_intensity: f32,
+    pub tone_maps: u32,
+    unbinned_light_count: u32,
+    depth_to_bin: [f32; 2],
+    words_per_bin: u32,
+    padding: u32,
+    shadow_maps: [ShadowMap; MOST_SHADOW_MAPS as usize],
+}
+
+pub struct Plan {
+    pub size: [u32; 2],
+    pub surface: Surface,
+    pub pass: Pass,
+    pub is_lit: bool,
+    pub shows_sky: bool,
+    pub clear_color: [f32; 4],
+    pub sight: Sight,
+    pub lights: Lights,
+    pub shadow_maps: Vec<ShadowMap>,
+    pub record: FrameRecord,
+}
+
+impl Plan {
+    /// `sample_counts` has a bit for each count that the device offers.
+    pub fn new(world: &World, view: &View, size: [u32; 2], sample_counts: u32) -> Self {
+        let (camera, aspect, is_lit) = (&view.camera, size[0] as f32 / size[1] as f32, view.mode == ViewMode::Lit);
+        let clip_from_eye = camera.clip_from_eye_space(aspect);
+        let sight = Sight::of_camera(view, &clip_from_eye, size[1]);
+
+        let mut placed = if is_lit { lights::gather(world, camera.eye()) } else { Vec::new() };
+        placed.retain(|light| light.reach().is_none_or(|reach| sight.sees(&reach)));
+        let mut shadow_maps = Vec::new();
+        if view.shadows && placed.iter().any(shadows::can_cast) {
+            let scene = world.groups.values().fold(Aabb::EMPTY, |all, group| all.union(&group.loose_bounds()));
+            let eye_from_world = firepack::Transform::from_translation((-camera.eye()).into()).to_affine();
+            shadow_maps = shadows::plan(&mut placed, camera, aspect, &scene.transformed(&eye_from_world));
+        }
+        let lights = Lights::new(&placed, camera, aspect);
+
+        let (axes, slope) = match camera.projection {
+            Projection::Perspective { y_fov, .. } => (camera.axes(), Some((y_fov / 2.0).tan())),
+            Projection::Orthographic { .. } => (camera.axes(), None),
+        };
+        let spread = slope.unwrap_or(0.0);
+        let mut record = FrameRecord {
+            clip_from_eye,
+            rays: [axes.x_axis * spread * aspect, -axes.y_axis * spread, -axes.z_axis].map(|axis| axis.extend(0.0)),
+            forward: -axes.z_axis,
+            is_orthographic: slope.is_none().into(),
+            exposure: view.exposure.max(1e-20),
+            environment_intensity: view.environment_intensity,
+            tone_maps: 1,
+            unbinned_light_count: lights.unbinned_count,
+            depth_to_bin: lights.depth_to_bin,
+            words_per_bin: lights.words_per_bin,
+            ..Zeroable::zeroed()
+        };
+        record.shadow_maps[..shadow_maps.len()].copy_from_slice(&shadow_maps);
+
+        let stored = view.background.map(|level| f32::from(level) / 255.0);
+        let (format, [red, green, blue]) = match view.mode.shows_data() {
+            true => (vk::Format::R8G8B8A8_UNORM, stored),
+            false => (vk::Format::R8G8B8A8_SRGB, stored.map(decode_srgb)),
+        };
+        let samples =
+            (0..7).map(|power| 1 << power).rfind(|&count| count <= view.samples && count & sample_counts != 0);
+        let surface = Surface { format, samples: samples.unwrap_or(1) };
+        let lighting = flags([
+            (HAS_LIGHTS, !lights.records.is_empty()),
+            (HAS_BINNED_LIGHTS, !lights.bins.is_empty()),
+            (HAS_SHADOWS, !shadow_maps.is_empty()),
+        ]);
+        Self {
+            size,
+            surface,
+            pass: Pass::Color { surface, mode: view.mode, lighting },
+            is_lit,
+            shows_sky: is_lit && view.sky,
+            clear_color: [red, green, blue, 1.0],
+            sight,
+            lights,
+            shadow_maps,
+            record,
+        }
+    }
+
+    /// The size and the levels of the picture that glass looks into. It is square, so that roughness blurs by the same
+    /// share of the view in any picture.
+    pub fn backdrop_size(&self) -> ([u32; 2], u32) {
+        let side = self.size[0].max(self.size[1]).clamp(1024, 2048).next_power_of_two();
+        ([side; 2], side.ilog2() + 1)
+    }
+}
+
+fn decode_srgb(encoded: f32) -> f32 {
+    if encoded < 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}

@@ -1,0 +1,106 @@
+//! The parts that are drawn one after another: transmissive and blended ones from far to near, and those whose material
+//! a clip changes.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use firepack::Topology;
+use glam::{Affine3A, Vec3};
+
+use super::batches::Order;
+use super::binding::InstanceRecord;
+use super::materials::MaterialRecord;
+use super::passes::Drawn;
+use super::visibility::Sight;
+use crate::world::pose;
+
+/// What neighbours in the list must share to be one draw.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct State {
+    pub order: Order,
+    /// A position among the frame's groups.
+    pub group: usize,
+    pub batch: usize,
+    pub level: usize,
+    pub mirrored: bool,
+    /// A position in [`SortedList::materials`].
+    pub animated_material: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct SortedList {
+    /// Each with its range of `instances`.
+    pub draws: Vec<(State, Range<u32>)>,
+    pub instances: Vec<InstanceRecord>,
+    pub materials: Vec<MaterialRecord>,
+    pub triangles: u64,
+}
+
+impl SortedList {
+    pub fn new(groups: &[Drawn<'_>], sight: &Sight, forward: Vec3) -> Self {
+        let (mut list, mut entries) = (Self::default(), Vec::new());
+        for (index, drawn) in
+            groups.iter().enumerate().filter(|(_, drawn)| !drawn.mirror.batches.sorted_parts.is_empty())
+        {
+            list.gather(index, drawn, sight, |state, center, instance| {
+                entries.push((state, forward.dot(center), instance))
+            });
+        }
+        entries.sort_by(|(a, a_depth, _), (b, b_depth, _)| match a.order.cmp(&b.order) {
+            std::cmp::Ordering::Equal if a.order != Order::Animated => b_depth.total_cmp(a_depth),
+            by_order => by_order,
+        });
+        for (position, (state, _, instance)) in (0..).zip(entries) {
+            list.instances.push(instance);
+            match list.draws.last_mut() {
+                Some((last, instances)) if *last == state => instances.end += 1,
+                _ => list.draws.push((state, position..position + 1)),
+            }
+        }
+        list
+    }
+
+    fn gather(
+        &mut self,
+        index: usize,
+        drawn: &Drawn<'_>,
+        sight: &Sight,
+        mut add: impl FnMut(State, Vec3, InstanceRecord),
+    ) {
+        let (group, batches, mut materials) = (drawn.group, &drawn.mirror.batches, HashMap::new());
+        for copy in group.visible_copies() {
+            let (pose, eye_from_scene) =
+                (group.pose(copy), Affine3A::from_translation(-Vec3::from(sight.eye)) * copy.matrix());
+            let address = |at: Option<usize>| {
+                drawn.mirror.poses.address + 4 * (copy.pose as usize * group.rig.pose_len + at.unwrap_or(0)) as u64
+            };
+            for &(part_index, batch_index) in batches.sorted_parts.iter().filter(|(part, _)| pose.shows_part(*part)) {
+                let (part, batch) = (&group.rig.parts[part_index], &batches.batches[batch_index]);
+                let placed = pose.place(part);
+                let matrix = eye_from_scene * placed.matrix;
+                let bounds = placed.bounds.transformed(&matrix.to_cols_array_2d());
+                if !sight.sees(&bounds) {
+                    continue;
+                }
+                let level =
+                    sight.level(&bounds, pose::stretch(&matrix.matrix3) * placed.signed_stretch.abs(), &batch.levels);
+                if batches.styles[batch.style].topology == Topology::Triangles {
+                    self.triangles += batch.levels[level].indices.len() as u64 / 3;
+                }
+                let animated_material = batch.is_animated.then(|| {
+                    *materials.entry((copy.pose, batch.material)).or_insert_with(|| {
+                        self.materials.push(MaterialRecord::new(&pose.material(batch.material)));
+                        self.materials.len() - 1
+                    })
+                });
+                let mirrored = matrix.matrix3.determinant() * placed.signed_stretch < 0.0;
+                let (joints, weights) = (address(part.joints_at), address(part.weights_at));
+                add(
+                    State { order: batch.order, group: index, batch: batch_index, level, mirrored, animated_material },
+                    bounds.center().into(),
+                    InstanceRecord { eye_from_mesh: pose::to_rows(matrix), joints, weights },
+                );
+            }
+        }
+    }
+}

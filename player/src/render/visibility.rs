@@ -1,0 +1,66 @@
+//! What one pass can see, and in how much detail. `cull.comp` makes the same choices for the batched parts.
+
+use bytemuck::{Pod, Zeroable};
+use firepack::{Aabb, Projection};
+use glam::{Mat4, Vec3, Vec3A, Vec4};
+
+use super::geometry::Level;
+use crate::View;
+use crate::constants::{CASTS_SHADOW, VISIBLE};
+
+/// `Sight` in `cull.comp`. The planes are in eye space, and face inwards.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Sight {
+    planes: [Vec4; 6],
+    pub eye: [f32; 3],
+    /// The flag that a part and its copy must have.
+    wanted: u32,
+    tolerance: [f32; 2],
+    padding: [u32; 2],
+}
+
+/// The four sides, the far plane, then the near one.
+fn planes(clip_from_eye: &Mat4) -> [Vec4; 6] {
+    let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_eye.row(row));
+    // A point or a line just outside the picture can still touch its edge.
+    let sides = w * 1.02;
+    [sides + x, sides - x, sides + y, sides - y, z, w - z]
+}
+
+impl Sight {
+    pub fn of_camera(view: &View, clip_from_eye: &Mat4, picture_height: u32) -> Self {
+        let allowed = 2.0 * view.lod_error / picture_height as f32;
+        Self {
+            planes: if view.culling { planes(clip_from_eye) } else { [Vec4::ZERO; 6] },
+            eye: view.camera.eye().into(),
+            wanted: VISIBLE,
+            tolerance: match view.camera.projection {
+                Projection::Perspective { y_fov, .. } => [0.0, allowed * (y_fov / 2.0).tan()],
+                Projection::Orthographic { half_height, .. } => [allowed * half_height.abs(), 0.0],
+            },
+            padding: [0; 2],
+        }
+    }
+
+    /// Casters keep the camera's levels of detail, or a surface would be shadowed by another version of itself. There is
+    /// no near plane, since what lies before it is clamped onto it.
+    pub fn of_shadow(&self, map_from_eye: &Mat4) -> Self {
+        let mut planes = planes(map_from_eye);
+        planes[5] = Vec4::ZERO;
+        Self { planes, wanted: CASTS_SHADOW, ..*self }
+    }
+
+    /// For `bounds` in eye space.
+    pub fn sees(&self, bounds: &Aabb) -> bool {
+        let (middle, reach) = (Vec3::from(bounds.center()), Vec3::from(bounds.half_size()));
+        !self.planes.iter().any(|plane| plane.dot(middle.extend(1.0)) + plane.truncate().abs().dot(reach) < 0.0)
+    }
+
+    /// The coarsest level whose error, enlarged by `stretch`, is small enough at the nearest point of `bounds`.
+    pub fn level(&self, bounds: &Aabb, stretch: f32, levels: &[Level]) -> usize {
+        let distance = Vec3A::ZERO.max(bounds.min.into()).min(bounds.max.into()).length();
+        let allowed = self.tolerance[0] + self.tolerance[1] * distance;
+        levels[1..].iter().take_while(|level| level.error * stretch < allowed).count()
+    }
+}

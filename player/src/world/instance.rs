@@ -1,0 +1,164 @@
+//! Reading and steering one instance.
+
+use firepack::{Aabb, Affine, Node, NodeId};
+use glam::Affine3A;
+
+use super::group::Group;
+use super::{Clips, Model, PackId, finite_matrix, rig};
+use crate::constants::{CASTS_SHADOW, VISIBLE};
+use crate::{Camera, Error, Result};
+
+/// A look at one instance, from [`World::instance`](super::World::instance).
+#[derive(Clone, Copy, Debug)]
+pub struct Instance<'a> {
+    pub(super) group: &'a Group,
+    pub(super) copy: usize,
+}
+
+impl<'a> Instance<'a> {
+    /// The pack that it is a copy of.
+    pub fn pack(&self) -> PackId {
+        self.group.pack
+    }
+
+    /// That pack's description.
+    pub fn model(&self) -> &'a Model {
+        &self.group.rig.model
+    }
+
+    /// Where it was put.
+    pub fn transform(&self) -> Affine {
+        (self.group.copies[self.copy].matrix() * Affine3A::from_translation(self.group.rig.origin)).to_cols_array_2d()
+    }
+
+    /// What it plays.
+    pub fn clips(&self) -> Clips {
+        self.group.actor(self.copy).map_or(Clips::None, |actor| actor.playback.clips)
+    }
+
+    /// Its clock in seconds, which runs on past the end of a looping clip.
+    pub fn time(&self) -> f64 {
+        self.group.actor(self.copy).map_or(0.0, |actor| actor.playback.time)
+    }
+
+    /// The box in the world that holds its visible parts as they are now.
+    pub fn bounds(&self) -> Aabb {
+        self.group.bounds(&self.group.copies[self.copy], |_| true)
+    }
+
+    /// A node's name, `extras` and other facts that animation leaves alone.
+    pub fn node(&self, node: NodeId) -> Result<Node<'a>> {
+        self.model().node(node)
+    }
+
+    /// The matrix from a node's space to the world's, as it is now.
+    pub fn node_transform(&self, node: NodeId) -> Result<Affine> {
+        self.node(node)?;
+        let copy = &self.group.copies[self.copy];
+        Ok((copy.matrix() * self.group.pose(copy).node_matrix(node)).to_cols_array_2d())
+    }
+
+    /// The box in the world that holds the visible parts of a node and its descendants as they are now.
+    pub fn node_bounds(&self, node: NodeId) -> Result<Aabb> {
+        self.node(node)?;
+        let included = rig::subtree(self.model(), Some(node));
+        Ok(self.group.bounds(&self.group.copies[self.copy], |node| included[node.index()]))
+    }
+
+    /// Whether a node's own switch is on. An ancestor's can still hide it.
+    pub fn node_is_visible(&self, node: NodeId) -> Result<bool> {
+        let switches = self.group.actor(self.copy).and_then(|actor| actor.switches.as_deref());
+        Ok(self.group.pose(&self.group.copies[self.copy]).node_is_switched_on(node, self.node(node)?.visible, switches))
+    }
+
+    /// The view from a node that has a camera, as it is now.
+    pub fn camera(&self, node: NodeId) -> Result<Camera> {
+        let lens = self.node(node)?.camera.ok_or_else(|| Error::Argument(format!("node {} has no camera", node.0)))?;
+        Ok(Camera::new(self.node_transform(node)?, self.group.pose(&self.group.copies[self.copy]).projection(lens)))
+    }
+}
+
+impl Model {
+    pub(super) fn node(&self, node: NodeId) -> Result<Node<'_>> {
+        self.scene.node(node).ok_or_else(|| Error::Argument(format!("the pack has no node {}", node.0)))
+    }
+}
+
+/// The controls of one instance, from [`World::instance_mut`](super::World::instance_mut).
+#[derive(Debug)]
+pub struct InstanceMut<'a> {
+    pub(super) group: &'a mut Group,
+    pub(super) copy: usize,
+}
+
+impl InstanceMut<'_> {
+    /// Moves it.
+    pub fn set_transform(&mut self, transform: Affine) -> Result<&mut Self> {
+        self.group.place(self.copy, finite_matrix(transform)?);
+        Ok(self)
+    }
+
+    /// Shows or hides all of it, lights included.
+    pub fn set_visible(&mut self, visible: bool) -> &mut Self {
+        self.group.set_flag(self.copy, VISIBLE, visible);
+        self
+    }
+
+    /// If off, none of it casts a shadow. If on, each node decides.
+    pub fn set_casts_shadow(&mut self, casts_shadow: bool) -> &mut Self {
+        self.group.set_flag(self.copy, CASTS_SHADOW, casts_shadow);
+        self
+    }
+
+    /// Switches a node on or off, whatever the pack and its clips say. Off hides its descendants too.
+    pub fn set_node_visible(&mut self, node: NodeId, visible: bool) -> Result<&mut Self> {
+        self.group.rig.model.node(node)?;
+        self.group.direct(self.copy, |actor| _ = actor.switches.get_or_insert_default().insert(node, visible));
+        Ok(self)
+    }
+
+    /// Starts `clips` from time 0.
+    pub fn play(&mut self, clips: impl Into<Clips>) -> Result<&mut Self> {
+        self.cross_fade(clips, 0.0)
+    }
+
+    /// Starts `clips` from time 0, and blends over to them in `seconds` while what played before runs on.
+    pub fn cross_fade(&mut self, clips: impl Into<Clips>, seconds: f32) -> Result<&mut Self> {
+        let (clips, rig) = (clips.into(), &self.group.rig);
+        let chosen = rig.channels.chosen(&clips);
+        if let Some(clip) = chosen.iter().find(|clip| clip.index() >= rig.model.animations.clips.len()) {
+            return Err(Error::Argument(format!("the pack has no clip {}", clip.0)));
+        }
+        // A copy with nothing to play goes on sharing the rest pose, and costs a frame nothing.
+        if !chosen.is_empty() || self.group.actor(self.copy).is_some() {
+            self.group.direct(self.copy, |actor| actor.playback.start(clips, seconds));
+        }
+        Ok(self)
+    }
+
+    /// Sets the clock, on the clip's own key times. A time that is not finite counts as 0.
+    pub fn seek(&mut self, seconds: f64) -> &mut Self {
+        if self.group.actor(self.copy).is_some() {
+            self.group.direct(self.copy, |actor| actor.playback.time = if seconds.is_finite() { seconds } else { 0.0 });
+        }
+        self
+    }
+
+    /// Stops the clock, or lets it run again.
+    pub fn set_paused(&mut self, paused: bool) -> &mut Self {
+        self.group.direct(self.copy, |actor| actor.paused = paused);
+        self
+    }
+
+    /// How fast the clock runs; negative is backwards. A speed that is not finite counts as 0.
+    pub fn set_speed(&mut self, speed: f32) -> &mut Self {
+        self.group.direct(self.copy, |actor| actor.speed = if speed.is_finite() { speed } else { 0.0 });
+        self
+    }
+
+    /// Whether clips start again at their end, as they do at first, or hold their last key.
+    pub fn set_looping(&mut self, looping: bool) -> &mut Self {
+        self.group.direct(self.copy, |actor| actor.playback.looping = looping);
+        self
+    }
+}

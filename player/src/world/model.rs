@@ -1,0 +1,136 @@
+//! What the world keeps of a pack once its bulk data is on the GPU.
+
+use firepack::{
+    Aabb, Affine, Animations, Camera, ClipId, ImageId, Light, Material, MaterialId, MeshId, Metadata, NodeId,
+    RenderObject, Scene, Skin, Topology, Validated, VariantId,
+};
+
+/// A mesh without its vertices.
+#[derive(Debug)]
+pub(crate) struct MeshOutline {
+    name: String,
+    pub topology: Topology,
+    pub bounds: Aabb,
+    /// Empty unless the mesh has influences.
+    pub joint_bounds: Vec<Aabb>,
+    /// Of each morph target; empty unless one of them moves something.
+    pub morph_reach: Vec<f32>,
+}
+
+/// The description of a loaded pack, which all its instances share. It borrows nothing from the file.
+///
+/// Each `find_` method returns the first of that name.
+#[derive(Debug)]
+pub struct Model {
+    pub(crate) scene: Scene<'static>,
+    /// Each node's matrix in the scene with no animation.
+    pub(crate) rest: Vec<Affine>,
+    pub(crate) animations: Animations<'static>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) meshes: Vec<MeshOutline>,
+    pub(crate) render_objects: Vec<RenderObject>,
+    pub(crate) skins: Vec<Skin<'static>>,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) cameras: Vec<Camera>,
+    variants: Vec<String>,
+    image_names: Vec<String>,
+    metadata: Metadata,
+}
+
+impl Model {
+    pub(crate) fn new(content: &Validated<'_>) -> Self {
+        let assets = &content.assets;
+        let meshes = assets.meshes.iter().map(|mesh| MeshOutline {
+            name: mesh.name.clone(),
+            topology: mesh.topology,
+            bounds: mesh.bounds,
+            joint_bounds: mesh.joint_bounds.to_vec(),
+            morph_reach: match mesh.morphs.deltas.is_empty() {
+                true => Vec::new(),
+                false => mesh.morphs.targets.iter().map(|target| target.reach).collect(),
+            },
+        });
+        let skins =
+            assets.skins.iter().map(|skin| Skin::new(&skin.name, skin.joints.to_vec(), skin.joint_from_mesh.to_vec()));
+        Self {
+            scene: content.scene.to_static(),
+            rest: content.scene.rest_transforms(),
+            animations: content.animations.to_static(),
+            materials: assets.materials.clone(),
+            meshes: meshes.collect(),
+            render_objects: assets.render_objects.clone(),
+            skins: skins.collect(),
+            lights: assets.lights.clone(),
+            cameras: assets.cameras.clone(),
+            variants: assets.variants.clone(),
+            image_names: assets.images.iter().map(|image| image.name.clone()).collect(),
+            metadata: content.metadata.clone(),
+        }
+    }
+
+    /// The nodes, with their names and `extras`.
+    pub fn scene(&self) -> &Scene<'static> {
+        &self.scene
+    }
+
+    /// The clips and curves.
+    pub fn animations(&self) -> &Animations<'static> {
+        &self.animations
+    }
+
+    /// The materials, with their `extras`.
+    pub fn materials(&self) -> &[Material] {
+        &self.materials
+    }
+
+    /// What the nodes show, with the `extras` of the source's meshes.
+    pub fn render_objects(&self) -> &[RenderObject] {
+        &self.render_objects
+    }
+
+    /// The lenses that nodes refer to.
+    pub fn cameras(&self) -> &[Camera] {
+        &self.cameras
+    }
+
+    /// The names of the material variants.
+    pub fn variants(&self) -> &[String] {
+        &self.variants
+    }
+
+    /// The credits.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// Looks up a node.
+    pub fn find_node(&self, name: &str) -> Option<NodeId> {
+        self.scene.find(name)
+    }
+
+    /// Looks up a mesh, also by a name that it had before it was merged with an identical one.
+    pub fn find_mesh(&self, name: &str) -> Option<MeshId> {
+        let by_object = || self.render_objects.iter().find(|object| object.name == name).map(|object| object.mesh);
+        self.meshes.iter().position(|mesh| mesh.name == name).map(MeshId::new).or_else(by_object)
+    }
+
+    /// Looks up a material.
+    pub fn find_material(&self, name: &str) -> Option<MaterialId> {
+        self.materials.iter().position(|material| material.name == name).map(MaterialId::new)
+    }
+
+    /// Looks up an image.
+    pub fn find_image(&self, name: &str) -> Option<ImageId> {
+        self.image_names.iter().position(|known| known == name).map(ImageId::new)
+    }
+
+    /// Looks up a clip.
+    pub fn find_clip(&self, name: &str) -> Option<ClipId> {
+        self.animations.clips.iter().position(|clip| clip.name == name).map(ClipId::new)
+    }
+
+    /// Looks up a material variant.
+    pub fn find_variant(&self, name: &str) -> Option<VariantId> {
+        self.variants.iter().position(|known| known == name).map(VariantId::new)
+    }
+}

@@ -1,0 +1,270 @@
+//! What all copies of a pack, or of one subtree of it, have in common: the parts to draw, and the layout of a pose.
+//!
+//! A pose is a block of numbers that both the CPU and the shaders read. It holds, in order: the matrix of each node
+//! that can move, each skin's joint matrices, the bounds of each deformed part, the channels' values, and a bit for
+//! each hidden part or light. Whatever cannot move is not in it, so a copy of a still level has next to none.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use firepack::{Aabb, LightId, MeshId, NodeId, NodeProperty, RenderObjectId, SkinId, Target};
+use glam::{Affine3A, Vec3};
+
+use super::Model;
+use super::channels::Channels;
+use crate::{Error, Result};
+
+/// Three rows of four.
+pub const MATRIX_LEN: usize = 12;
+/// The centre and the signed stretch, then the half size and a spare.
+pub const BOUNDS_LEN: usize = 8;
+/// 256 MiB.
+const LONGEST_POSE: usize = 1 << 26;
+
+/// A render object on a node. The `_at` fields are offsets in a pose.
+#[derive(Debug)]
+pub struct Part {
+    pub node: NodeId,
+    pub object: RenderObjectId,
+    pub mesh: MeshId,
+    pub casts_shadow: bool,
+    /// `None` if the node never moves, and for a skinned part, which its joints place.
+    pub matrix_at: Option<usize>,
+    pub joints_at: Option<usize>,
+    pub weights_at: Option<usize>,
+    pub bounds_at: Option<usize>,
+}
+
+impl Part {
+    pub fn can_move(&self) -> bool {
+        self.matrix_at.is_some() || self.bounds_at.is_some()
+    }
+}
+
+/// A matrix that is known once, or found anew in each pose.
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    Fixed(Affine3A),
+    Indexed(usize),
+}
+
+#[derive(Debug)]
+pub struct MovingNode {
+    pub node: NodeId,
+    /// Indexed among the moving nodes.
+    pub parent: Option<Source>,
+    /// Indexed among the channels' transforms.
+    pub local: Source,
+}
+
+#[derive(Debug)]
+pub struct Joint {
+    /// Indexed among the moving nodes.
+    pub scene_from_joint: Source,
+    pub joint_from_mesh: Affine3A,
+}
+
+#[derive(Debug)]
+pub struct Rig {
+    pub model: Arc<Model>,
+    pub root: Option<NodeId>,
+    /// The point of the pack's scene that an instance's transform places.
+    pub origin: Vec3,
+    pub channels: Channels,
+    /// In the order of their ids.
+    pub moving: Vec<MovingNode>,
+    /// Of all skins, end to end.
+    pub joints: Vec<Joint>,
+    pub parts: Vec<Part>,
+    /// Positions in `parts`.
+    pub deformed: Vec<usize>,
+    pub movable: Vec<usize>,
+    /// Of the parts that never move.
+    pub still_bounds: Aabb,
+    pub lights: Vec<(NodeId, LightId)>,
+    pub animates_visibility: bool,
+    /// Whether a clip can turn a part inside out.
+    pub may_mirror: bool,
+    pub values_at: usize,
+    pub hidden_at: usize,
+    pub pose_len: usize,
+}
+
+impl Rig {
+    pub fn new(model: Arc<Model>, root: Option<NodeId>) -> Result<Self> {
+        let included = subtree(&model, root);
+        let nodes = || {
+            model.scene.nodes().enumerate().filter(|(id, _)| included[*id]).map(|(id, node)| (NodeId::new(id), node))
+        };
+        let mut skins: Vec<SkinId> = nodes().filter_map(|(_, node)| node.skin).collect();
+        skins.sort_unstable();
+        skins.dedup();
+
+        let (moving, placed) = moving_nodes(&model, root, &included, &skins);
+        let mesh_of = |object: &RenderObjectId| model.render_objects[object.index()].mesh;
+        let target_count = |object| model.meshes[mesh_of(object).index()].morph_reach.len();
+        let morphed: Vec<(NodeId, usize)> = nodes()
+            .filter(|(_, node)| !node.morph_weights.is_empty())
+            .filter_map(|(id, node)| {
+                Some((id, node.render_objects.iter().map(target_count).max().filter(|&most| most > 0)?))
+            })
+            .collect();
+        check_pose_len(morphed.iter().map(|(_, count)| count).sum())?;
+        let channels = Channels::new(&model, &placed, &morphed);
+
+        let (mut joints, mut joints_of_skin) = (Vec::new(), HashMap::new());
+        for id in skins {
+            joints_of_skin.insert(id, (moving.len() + joints.len()) * MATRIX_LEN);
+            let skin = &model.skins[id.index()];
+            joints.extend(skin.joints.iter().zip(skin.joint_from_mesh.iter()).map(|(&node, matrix)| Joint {
+                scene_from_joint: placement(&model, &moving, node),
+                joint_from_mesh: Affine3A::from_cols_array_2d(matrix),
+            }));
+        }
+
+        let (mut parts, mut deformed) = (Vec::new(), Vec::new());
+        let mut values_at = (moving.len() + joints.len()) * MATRIX_LEN;
+        for (id, node) in nodes() {
+            for &object in node.render_objects {
+                let mesh = mesh_of(&object);
+                let outline = &model.meshes[mesh.index()];
+                let joints_at =
+                    node.skin.filter(|_| !outline.joint_bounds.is_empty()).map(|skin| joints_of_skin[&skin]);
+                let weights = Target::Node(id, NodeProperty::MorphWeights);
+                let weights_at = (!outline.morph_reach.is_empty()).then(|| channels.value_at(weights)).flatten();
+                let bounds_at = (joints_at.is_some() || weights_at.is_some()).then(|| {
+                    deformed.push(parts.len());
+                    values_at += BOUNDS_LEN;
+                    values_at - BOUNDS_LEN
+                });
+                let matrix_at = slot_of(&moving, id).filter(|_| joints_at.is_none()).map(|slot| slot * MATRIX_LEN);
+                let casts_shadow = node.casts_shadow;
+                parts.push(Part { node: id, object, mesh, casts_shadow, matrix_at, joints_at, weights_at, bounds_at });
+            }
+        }
+        // Only now is it known where the values start.
+        parts.iter_mut().filter_map(|part| part.weights_at.as_mut()).for_each(|at| *at += values_at);
+
+        let lights: Vec<_> = nodes().filter_map(|(id, node)| Some((id, node.light?))).collect();
+        let hidden_at = values_at + channels.value_count();
+        let pose_len = (hidden_at + (parts.len() + lights.len()).div_ceil(32)).max(1).next_multiple_of(4);
+        check_pose_len(pose_len)?;
+        let still = parts.iter().filter(|part| !part.can_move());
+        let still =
+            still.map(|part| model.meshes[part.mesh.index()].bounds.transformed(&model.rest[part.node.index()]));
+        let animates_visibility =
+            channels.value_targets().any(|target| matches!(target, Target::Node(_, NodeProperty::Visible)));
+        Ok(Self {
+            origin: root.map_or(Vec3::ZERO, |root| model.rest[root.index()][3].into()),
+            still_bounds: still.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds)),
+            movable: (0..parts.len()).filter(|&index| parts[index].can_move()).collect(),
+            may_mirror: scales_can_change_sign(&model),
+            animates_visibility,
+            model,
+            root,
+            channels,
+            moving,
+            joints,
+            parts,
+            deformed,
+            lights,
+            values_at,
+            hidden_at,
+            pose_len,
+        })
+    }
+
+    /// Where a pose has the node's matrix, if it can move.
+    pub fn matrix_at(&self, node: NodeId) -> Option<usize> {
+        slot_of(&self.moving, node).map(|slot| slot * MATRIX_LEN)
+    }
+}
+
+fn check_pose_len(len: usize) -> Result<()> {
+    if len > LONGEST_POSE {
+        return Err(Error::Limit(
+            "the moving nodes, joints and morph weights of one copy take more than 256 MiB".into(),
+        ));
+    }
+    Ok(())
+}
+
+fn slot_of(moving: &[MovingNode], node: NodeId) -> Option<usize> {
+    moving.binary_search_by_key(&node, |moving| moving.node).ok()
+}
+
+fn placement(model: &Model, moving: &[MovingNode], node: NodeId) -> Source {
+    slot_of(moving, node)
+        .map_or_else(|| Source::Fixed(Affine3A::from_cols_array_2d(&model.rest[node.index()])), Source::Indexed)
+}
+
+/// For each node, whether it is `root` or below it. With no root, all are.
+pub fn subtree(model: &Model, root: Option<NodeId>) -> Vec<bool> {
+    let mut included = vec![root.is_none(); model.scene.node_count()];
+    if let Some(root) = root {
+        for (index, node) in model.scene.nodes().enumerate().skip(root.index()) {
+            included[index] = index == root.index() || node.parent.is_some_and(|parent| included[parent.index()]);
+        }
+    }
+    included
+}
+
+/// The nodes that a clip can move, themselves or through an ancestor, and those of them that it moves directly.
+fn moving_nodes(
+    model: &Model,
+    root: Option<NodeId>,
+    included: &[bool],
+    skins: &[SkinId],
+) -> (Vec<MovingNode>, Vec<NodeId>) {
+    let mut animated = vec![false; included.len()];
+    for binding in model.animations.clips.iter().flat_map(|clip| &clip.bindings) {
+        if let Target::Node(node, NodeProperty::Translation | NodeProperty::Rotation | NodeProperty::Scale) =
+            binding.target
+        {
+            animated[node.index()] = true;
+        }
+    }
+    let parent_of = |node: NodeId| model.scene.node(node)?.parent;
+    // A subtree is taken off its ancestors, so their movement is not its own.
+    std::iter::successors(root.and_then(parent_of), |&node| parent_of(node))
+        .for_each(|node| animated[node.index()] = false);
+
+    // Its skins may use joints outside it.
+    let mut needed = included.to_vec();
+    skins
+        .iter()
+        .flat_map(|skin| model.skins[skin.index()].joints.iter())
+        .for_each(|joint| needed[joint.index()] = true);
+    for (index, node) in model.scene.nodes().enumerate().rev() {
+        if let Some(parent) = node.parent.filter(|_| needed[index]) {
+            needed[parent.index()] = true;
+        }
+    }
+
+    let (mut moving, mut placed) = (Vec::new(), Vec::new());
+    for (index, node) in model.scene.nodes().enumerate().filter(|(index, _)| needed[*index]) {
+        let parent = node.parent.map(|parent| placement(model, &moving, parent));
+        if animated[index] {
+            moving.push(MovingNode { node: NodeId::new(index), parent, local: Source::Indexed(placed.len()) });
+            placed.push(NodeId::new(index));
+        } else if matches!(parent, Some(Source::Indexed(_))) {
+            let local = Source::Fixed(Affine3A::from_cols_array_2d(&node.transform.to_affine()));
+            moving.push(MovingNode { node: NodeId::new(index), parent, local });
+        }
+    }
+    (moving, placed)
+}
+
+fn scales_can_change_sign(model: &Model) -> bool {
+    let mut looked_at = vec![false; model.animations.curves.len()];
+    model.animations.clips.iter().flat_map(|clip| &clip.bindings).any(|binding| {
+        let Target::Node(node, NodeProperty::Scale) = binding.target else { return false };
+        let curve = &model.animations.curves[binding.curve.index()];
+        let reaches_zero = || {
+            curve.interpolation == firepack::Interpolation::CubicSpline
+                || curve.values.to_floats().iter().any(|&scale| scale <= 0.0)
+        };
+        model.scene.node(node).is_some_and(|node| node.transform.scale.iter().any(|&scale| scale <= 0.0))
+            || (!std::mem::replace(&mut looked_at[binding.curve.index()], true) && reaches_zero())
+    })
+}
