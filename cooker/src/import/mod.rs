@@ -7,6 +7,8 @@ mod limits;
 mod normals;
 mod obj;
 mod problem;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::path::{Path, PathBuf};
