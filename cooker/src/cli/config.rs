@@ -119,17 +119,9 @@ impl Rule {
     }
 }
 
-/// From UTF-8, UTF-16 or Latin-1, with line ends of any kind.
+/// With line ends of any kind.
 fn decode(bytes: &[u8]) -> String {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [_, 0, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, _, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| bytes.iter().copied().map(char::from).collect()),
-    };
-    text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+    super::text::decode(bytes).text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 type Value<'i> = Spanned<DeValue<'i>>;

@@ -11,6 +11,10 @@ mod files;
 mod info;
 mod junit;
 mod terminal;
+// Settings are saved by the same editors as scene files, and the library should not have to export its reader.
+#[expect(dead_code, reason = "the importers use the rest")]
+#[path = "../import/text.rs"]
+mod text;
 mod units;
 mod validate;
 mod watch;

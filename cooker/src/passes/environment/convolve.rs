@@ -4,7 +4,7 @@
 //! whole sky instead, from a quadtree of patches that are small where the lobe changes fast and large elsewhere. A patch
 //! shines from the centre of its light, so that a sun stays in its place however large the patch.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::cube::{Cube, point_on_face};
@@ -19,6 +19,7 @@ pub enum Lobe {
 
 impl Lobe {
     /// The widest patch, in radians, over which the lobe is nearly linear at this angle from its axis.
+    #[inline]
     fn patch_limit(self, angle: f32) -> f32 {
         match self {
             Self::Cosine => 0.13,
@@ -57,7 +58,6 @@ pub struct SkyTree {
 
 /// Texels along each side of the tiles that share one choice of patches.
 const TILE: usize = 4;
-type Lanes = [f32; TILE * TILE];
 
 impl SkyTree {
     /// The cube's side is a power of two.
@@ -81,7 +81,6 @@ impl SkyTree {
 
     /// `side` is a power of two.
     pub fn convolve(&self, lobe: Lobe, side: usize) -> Cube {
-        // A tile of a small cube would span so wide an angle that sharing gains nothing.
         let tile = TILE.min(side);
         let mut texels = vec![Vec3::ZERO; 6 * side * side];
         texels.par_chunks_mut(side * tile).enumerate().for_each_init(Vec::new, |patches, (strip, texels)| {
@@ -107,15 +106,18 @@ impl SkyTree {
 
     /// Gathers the patches for axes that are within `radius` of `middle`.
     fn choose(&self, level: usize, index: usize, lobe: Lobe, (middle, radius): (Vec3, f32), chosen: &mut Vec<Patch>) {
-        let patch = self.levels[level][index];
+        let patch = &self.levels[level][index];
         let width = patch.solid_angle.sqrt();
+        if level + 1 == self.levels.len() || width <= lobe.patch_limit(0.0) {
+            return chosen.push(*patch);
+        }
         // The chord stands in for the angle; that of a right angle is the root of 2.
         let nearest = patch.center.distance(middle) - radius - width;
         if nearest > std::f32::consts::SQRT_2 {
             return;
         }
-        if level + 1 == self.levels.len() || width <= lobe.patch_limit(nearest.max(0.0)) {
-            return chosen.push(patch);
+        if width <= lobe.patch_limit(nearest.max(0.0)) {
+            return chosen.push(*patch);
         }
         for child in children(index, 1 << level) {
             self.choose(level + 1, child, lobe, (middle, radius), chosen);
@@ -124,8 +126,10 @@ impl SkyTree {
 }
 
 /// The places, in the next level, of the quarters of a patch on faces of this `side`.
+#[inline]
 fn children(index: usize, side: usize) -> [usize; 4] {
-    let first = index / side * side * 4 + index % side * 2;
+    let column = index & (side - 1);
+    let first = (index - column) * 4 + column * 2;
     [first, first + 1, first + side * 2, first + side * 2 + 1]
 }
 
@@ -133,43 +137,45 @@ fn children(index: usize, side: usize) -> [usize; 4] {
 /// The half vector's squared cosine is `(1 + c) / 2`, and alpha is the roughness squared.
 fn weighted_means(lobe: Lobe, axes: &[Vec3; TILE * TILE], patches: &[Patch]) -> [Vec3; TILE * TILE] {
     match lobe {
-        Lobe::Cosine => sum(axes, patches, |cosines| cosines),
+        Lobe::Cosine => sum(axes, patches, |c| c),
         Lobe::Ggx { roughness } => {
             let alpha_squared = roughness.powi(4);
-            sum(axes, patches, |cosines| cosines.map(|c| c / ((1.0 - c) + (1.0 + c) * alpha_squared).powi(2)))
+            sum(axes, patches, |c| {
+                let root = (1.0 + alpha_squared) - c * (1.0 - alpha_squared);
+                c / (root * root)
+            })
         }
         Lobe::Charlie { roughness } => {
-            // sin^(1 / alpha) of the half vector, to the nearest quarter in the exponent of 1 - c. Below this roughness
-            // the lobe is a ring at the horizon that only gets thinner.
-            let quarters = (2.0 / roughness.max(0.2).powi(2)).round() as u32;
-            sum(axes, patches, |cosines| {
-                let mut power = cosines.map(|c| (1.0 - c).max(0.03).sqrt().sqrt());
-                let mut weights = cosines;
-                for bit in 0..=quarters.ilog2() {
-                    if quarters >> bit & 1 != 0 {
-                        weights = std::array::from_fn(|lane| weights[lane] * power[lane]);
-                    }
-                    power = power.map(|value| value * value);
+            // The half vector's sine to the nearest whole power to 1 / alpha. Below this roughness the lobe is a ring at
+            // the horizon that only gets thinner.
+            let exponent = (1.0 / roughness.max(0.25).powi(2)).round() as u32;
+            sum(axes, patches, |c| {
+                // The floor keeps the powers from the slow arithmetic of subnormal numbers.
+                let (mut power, mut weight, mut bits) = ((1.0 - c).max(Vec4::splat(0.02)).sqrt(), c, exponent);
+                while bits > 0 {
+                    weight *= if bits & 1 != 0 { power } else { Vec4::ONE };
+                    (power, bits) = (power * power, bits >> 1);
                 }
-                weights
+                weight
             })
         }
     }
 }
 
-#[inline]
-fn sum(axes: &[Vec3; TILE * TILE], patches: &[Patch], weigh: impl Fn(Lanes) -> Lanes) -> [Vec3; TILE * TILE] {
-    let [x, y, z] = [0, 1, 2].map(|component| axes.map(|axis| axis[component]));
-    let cosines = |to: Vec3| std::array::from_fn(|lane| (x[lane] * to.x + y[lane] * to.y + z[lane] * to.z).max(0.0));
-    let [mut red, mut green, mut blue, mut total] = [Lanes::default(); 4];
-    for patch in patches {
-        let (of_light, of_area) = (weigh(cosines(patch.light_center)), weigh(cosines(patch.center)));
-        for lane in 0..TILE * TILE {
-            red[lane] += of_light[lane] * patch.energy.x;
-            green[lane] += of_light[lane] * patch.energy.y;
-            blue[lane] += of_light[lane] * patch.energy.z;
-            total[lane] += of_area[lane] * patch.solid_angle;
+/// `weigh` is given the cosines to four axes at a time.
+fn sum(axes: &[Vec3; TILE * TILE], patches: &[Patch], weigh: impl Fn(Vec4) -> Vec4) -> [Vec3; TILE * TILE] {
+    let mut means = [Vec3::ZERO; TILE * TILE];
+    for (axes, means) in axes.as_chunks::<4>().0.iter().zip(means.as_chunks_mut::<4>().0) {
+        let [x, y, z] = [0, 1, 2].map(|component| Vec4::from_array(axes.map(|axis| axis[component])));
+        let [mut red, mut green, mut blue, mut total] = [Vec4::ZERO; 4];
+        for Patch { energy, solid_angle, center, light_center: light } in patches {
+            let weight = weigh((x * light.x + y * light.y + z * light.z).max(Vec4::ZERO));
+            red += weight * energy.x;
+            green += weight * energy.y;
+            blue += weight * energy.z;
+            total += weigh((x * center.x + y * center.y + z * center.z).max(Vec4::ZERO)) * *solid_angle;
         }
+        *means = std::array::from_fn(|lane| Vec3::new(red[lane], green[lane], blue[lane]) / total[lane]);
     }
-    std::array::from_fn(|lane| Vec3::new(red[lane], green[lane], blue[lane]) / total[lane])
+    means
 }

@@ -12,6 +12,7 @@ pub struct Cube {
 }
 
 /// The point on the cube from -1 to 1 that lies `x` and `y` texels into a face of this `side`.
+#[inline]
 pub fn point_on_face(face: usize, x: f32, y: f32, side: usize) -> Vec3 {
     let [s, t] = [x, y].map(|texels| texels * 2.0 / side as f32 - 1.0);
     match face {
@@ -77,30 +78,35 @@ impl Panorama {
     /// Takes enough samples that a sun of one texel keeps its energy.
     pub fn to_cube(&self, side: usize) -> Cube {
         let samples = (self.width.max(self.height * 2) * 3 / 4).div_ceil(side).clamp(2, 8);
-        let offset = |sample: usize| (sample as f32 + 0.5) / samples as f32;
+        let offsets: Vec<f32> = (0..samples).map(|sample| (sample as f32 + 0.5) / samples as f32).collect();
         Cube::from_fn(side, |face, x, y| {
-            let point = |sample| {
-                point_on_face(face, x as f32 + offset(sample % samples), y as f32 + offset(sample / samples), side)
-            };
-            (0..samples * samples).map(|sample| self.sample(point(sample))).sum::<Vec3>() / (samples * samples) as f32
+            let mut sum = Vec3::ZERO;
+            for down in &offsets {
+                for across in &offsets {
+                    sum += self.sample(point_on_face(face, x as f32 + across, y as f32 + down, side));
+                }
+            }
+            sum / (samples * samples) as f32
         })
     }
 
+    #[inline]
     fn sample(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
         let across = (0.5 + atan2(z, x) / TAU) * self.width as f32 + self.width as f32 - 0.5;
         let down = (atan2((x * x + z * z).sqrt(), y) / PI * self.height as f32 - 0.5).max(0.0);
-        let (column, row) = (across as usize, down as usize);
-        let left = column % self.width;
+        let (column, row) = (across as u32, down as u32);
+        let left = (column % self.width as u32) as usize;
         let right = if left + 1 == self.width { 0 } else { left + 1 };
-        let [upper, lower] = [row, row + 1].map(|row| {
-            let row = &self.texels[row.min(self.height - 1) * self.width..];
-            row[left].lerp(row[right], across - column as f32)
-        });
-        upper.lerp(lower, down - row as f32)
+        let in_row = |row: u32| {
+            let start = (row as usize).min(self.height - 1) * self.width;
+            self.texels[start + left].lerp(self.texels[start + right], across - column as f32)
+        };
+        in_row(row).lerp(in_row(row + 1), down - row as f32)
     }
 }
 
 /// Within 2e-5 radians (Abramowitz and Stegun, 4.4.47), and unlike the platform's the same on every machine.
+#[inline]
 fn atan2(y: f32, x: f32) -> f32 {
     let ratio = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(f32::MIN_POSITIVE);
     let series = [0.020_835_1, -0.085_133, 0.180_141, -0.330_299_5, 0.999_866];

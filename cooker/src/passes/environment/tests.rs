@@ -1,1 +1,116 @@
+use std::f32::consts::{PI, TAU};
 
+use firepack::ImageId;
+
+use super::cube::point_on_face;
+use super::*;
+
+fn direction_of(index: usize, width: usize) -> Vec3 {
+    let around = (((index % width) as f32 + 0.5) / width as f32 - 0.5) * TAU;
+    let down = ((index / width) as f32 + 0.5) / (width / 2) as f32 * PI;
+    Vec3::new(around.cos() * down.sin(), down.cos(), around.sin() * down.sin())
+}
+
+fn panorama(width: usize, radiance: impl Fn(Vec3) -> Vec3) -> Panorama {
+    let texels = (0..width * width / 2).map(|index| radiance(direction_of(index, width))).collect();
+    Panorama { width, height: width / 2, texels }
+}
+
+/// The direction and the radiance of each texel of one level.
+fn texels(content: &SceneContent<'_>, id: ImageId, level: usize) -> Vec<(Vec3, Vec3)> {
+    let image = &content.assets.images[id.index()];
+    let level = image.layout.levels().nth(level).unwrap();
+    let side = level.width as usize;
+    let read = |(index, bytes): (usize, &[u8; 4])| {
+        let word = u32::from_le_bytes(*bytes);
+        let mantissas = Vec3::from([0, 9, 18].map(|shift| (word >> shift & 511) as f32));
+        let point =
+            point_on_face(index / (side * side), (index % side) as f32 + 0.5, (index / side % side) as f32 + 0.5, side);
+        (point.normalize(), mantissas * 2_f32.powi((word >> 27) as i32 - 24) * content.assets.environments[0].intensity)
+    };
+    image.texels[level.bytes].as_chunks().0.iter().enumerate().map(read).collect()
+}
+
+#[test]
+fn an_even_sky_stays_even_in_every_cube() {
+    let color = Vec3::new(0.5, 2.0, 1.25);
+    let content = prefilter(panorama(16, |_| color), 32);
+    assert_eq!(content.assets.images.iter().map(|image| image.layout.mip_count).collect::<Vec<_>>(), [1, 5, 5]);
+    for (index, image) in content.assets.images.iter().enumerate() {
+        for level in 0..image.layout.mip_count as usize {
+            assert!(
+                texels(&content, ImageId::new(index), level).iter().all(|(_, found)| found.abs_diff_eq(color, 0.005))
+            );
+        }
+    }
+}
+
+#[test]
+fn faces_are_vulkans_and_irradiance_is_the_cosine_mean() {
+    // The top left corner of each face, from the specification's table of cube map face selection.
+    let corners = [[1, 1, 1], [-1, 1, -1], [-1, 1, -1], [-1, -1, 1], [-1, 1, 1], [1, 1, -1]];
+    for (face, corner) in corners.into_iter().enumerate() {
+        assert_eq!(point_on_face(face, 0.0, 0.0, 2).as_ivec3().to_array(), corner);
+    }
+    let content = prefilter(panorama(256, |direction| direction + 1.0), 16);
+    let sky = &content.assets.environments[0];
+    assert!(texels(&content, sky.specular, 0).iter().all(|(axis, found)| found.abs_diff_eq(axis + 1.0, 0.01)));
+    assert!(
+        texels(&content, sky.diffuse, 0).iter().all(|(axis, found)| found.abs_diff_eq(axis * 2.0 / 3.0 + 1.0, 0.01))
+    );
+}
+
+#[test]
+fn a_sun_beyond_the_format_is_spread_without_speckles() {
+    let (width, sun) = (1024, Vec3::new(0.6, 0.64, -0.48));
+    let source = panorama(width, |direction| Vec3::splat(if direction.distance(sun) < 0.01 { 200_000.0 } else { 0.5 }));
+    let lit =
+        (0..source.texels.len()).filter(|&index| source.texels[index].x > 1.0).map(|index| direction_of(index, width));
+    let solid_angle = |direction: Vec3| (TAU / width as f32).powi(2) * (1.0 - direction.y * direction.y).sqrt();
+    let beams: Vec<(Vec3, f32)> = lit.map(|direction| (direction, 200_000.0 * solid_angle(direction))).collect();
+    let content = prefilter(source, 4096);
+    let sky = &content.assets.environments[0];
+    assert_eq!((sky.intensity, sky.sky), (4.0, None));
+
+    let check = |id, level, weight: &dyn Fn(f32) -> f32| {
+        let steps = 20_000;
+        let total: f32 = (0..steps).map(|step| weight((step as f32 + 0.5) / steps as f32) * TAU / steps as f32).sum();
+        let found = texels(&content, id, level);
+        let wanted = |axis: Vec3| {
+            0.5 + beams.iter().map(|(to, energy)| weight(to.dot(axis).max(0.0)) * energy).sum::<f32>() / total
+        };
+        for (axis, found) in found.into_iter().step_by(7) {
+            assert!(
+                (found.x / wanted(axis) - 1.0).abs() < 0.08,
+                "level {level} at {axis}: {found} for {}",
+                wanted(axis)
+            );
+        }
+    };
+    check(sky.diffuse, 0, &|cosine| cosine);
+    for level in 1..5 {
+        let alpha = (level as f32 / 4.0).powi(2);
+        check(sky.specular, level, &|cosine| cosine / ((1.0 + cosine) / 2.0 * (alpha * alpha - 1.0) + 1.0).powi(2));
+    }
+    check(sky.sheen, 2, &|cosine| cosine * ((1.0 - cosine) / 2.0).sqrt().powi(4));
+}
+
+#[test]
+fn a_detailed_panorama_keeps_a_sharper_sky() {
+    let content = prefilter(Panorama { width: 2048, height: 2, texels: vec![Vec3::ONE; 4096] }, 4096);
+    let side = |id: ImageId| content.assets.images[id.index()].layout.width;
+    let sky = &content.assets.environments[0];
+    assert_eq!((side(sky.specular), sky.sky.map(side)), (256, Some(512)));
+}
+
+#[test]
+fn radiance_files_are_read_or_refused() {
+    let file = |size: &str| {
+        [format!("#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n{size}\n").as_bytes(), &[128, 64, 32, 130, 128, 64, 32, 130]]
+            .concat()
+    };
+    let content = cook(&file("-Y 1 +X 2"), 1).unwrap();
+    assert_eq!(texels(&content, content.assets.environments[0].specular, 0)[0].1, Vec3::new(2.0, 1.0, 0.5));
+    assert!(cook(&file("-Y 2 +X 2"), 1).unwrap_err().contains("truncated"));
+    assert!(measure(&file("-Y 60000 +X 60000")).unwrap_err().contains("60000"));
+}

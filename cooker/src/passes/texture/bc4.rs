@@ -1,10 +1,8 @@
 //! One channel of a 4 x 4 block in 8 bytes: two ends, and for each texel one of eight values between them.
 //! BC5 is two of these.
 
-use std::array::from_fn;
-
 /// The ends are the block's own least and greatest values.
-#[inline]
+#[inline(always)]
 pub fn encode(values: [u8; 16]) -> [u8; 8] {
     let (low, high) = range(&values);
     pack(low, high, steps(&values, low, high))
@@ -25,36 +23,52 @@ pub fn encode_best(values: [u8; 16]) -> [u8; 8] {
     pack(low, high, steps(&values, low, high))
 }
 
-#[inline]
+#[inline(always)]
 fn range(values: &[u8; 16]) -> (u8, u8) {
-    (values.iter().copied().fold(255, u8::min), values.iter().copied().fold(0, u8::max))
+    let (mut low, mut high) = (255, 0);
+    for &value in values {
+        (low, high) = (low.min(value), high.max(value));
+    }
+    (low, high)
 }
 
-/// The nearest of the steps from 0 at `low` to 7 at `high`. Counting the midpoints below compiles to vector code.
-#[inline]
+/// The nearest of the steps from 0 at `low` to 7 at `high`. A fixed-point product compiles to vector code.
+#[inline(always)]
 fn steps(values: &[u8; 16], low: u8, high: u8) -> [u8; 16] {
-    let mut steps = [0; 16];
-    for fourteenths in [1, 3, 5, 7, 9, 11, 13] {
-        let midpoint = low + (u16::from(high - low) * fourteenths / 14) as u8;
-        steps = from_fn(|texel| steps[texel] + u8::from(values[texel] > midpoint));
+    /// For each span, the steps in one unit of it, times 8192.
+    const STEPS_PER_UNIT: [u16; 256] = {
+        let (mut table, mut span) = ([0; 256], 1);
+        while span < 256 {
+            table[span] = ((7 * 8192 + span / 2) / span) as u16;
+            span += 1;
+        }
+        table
+    };
+    let (mut steps, scale) = ([0; 16], STEPS_PER_UNIT[usize::from(high - low)]);
+    for texel in 0..16 {
+        let above = u16::from(values[texel].min(high).saturating_sub(low));
+        steps[texel] = ((above * scale + 4096) >> 13) as u8;
     }
     steps
 }
 
-#[inline]
+#[inline(always)]
 fn pack(low: u8, high: u8, steps: [u8; 16]) -> [u8; 8] {
     // Index 0 is `high`, 1 is `low`, and 2 to 7 lead from `high` to `low`. Equal ends select the format's other mode,
-    // where 6 and 7 mean something else.
-    let keep = if low == high { 0 } else { 7 };
-    let indices = steps.map(|step| {
-        let index = step.wrapping_neg() & 7;
-        (index ^ u8::from(index < 2)) & keep
-    });
-    let [first, second] = [0, 1].map(|half| {
-        let mut bits = u64::from_le_bytes(indices.as_chunks().0[half]);
-        bits = (bits | bits >> 5) & 0x003f_003f_003f_003f;
-        bits = (bits | bits >> 10) & 0x0000_0fff_0000_0fff;
-        (bits | bits >> 20) & 0x00ff_ffff
-    });
-    (u64::from(high) | u64::from(low) << 8 | first << 16 | second << 40).to_le_bytes()
+    // in which index 1 is `low` too.
+    let mut indices = [0; 16];
+    for texel in 0..16 {
+        let index = steps[texel].wrapping_neg() & 7;
+        indices[texel] = index ^ u8::from(index < 2);
+    }
+    let [first, second]: [[u8; 8]; 2] = bytemuck::cast(indices);
+    (u64::from(high) | u64::from(low) << 8 | three_bits_each(first) << 16 | three_bits_each(second) << 40).to_le_bytes()
+}
+
+#[inline(always)]
+fn three_bits_each(indices: [u8; 8]) -> u64 {
+    let mut bits = u64::from_le_bytes(indices);
+    bits = (bits | bits >> 5) & 0x003f_003f_003f_003f;
+    bits = (bits | bits >> 10) & 0x0000_0fff_0000_0fff;
+    (bits | bits >> 20) & 0x00ff_ffff
 }

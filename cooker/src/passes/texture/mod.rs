@@ -1,31 +1,35 @@
 //! From an encoded image to a block-compressed mip chain.
 
 mod bc4;
+mod chain;
 mod decode;
 mod plane;
 mod roles;
 mod space;
+mod store;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 
-use ctt_bc7f::bindings as bc7;
 use firepack::{Channel, Image, ImageFormat, ImageLayout};
-use rayon::prelude::*;
 
 use crate::TextureQuality;
+use chain::chain;
 use decode::Decoded;
 pub use decode::{check_is_present, describe, measure};
-use plane::Plane;
 use roles::{ALPHA, Alpha, Role};
 pub use roles::{Usage, split_by_role};
 use space::{Linear, SRGB, Space, UnitNormal};
+use store::{store_channels, store_rgba};
 
 pub const CHECKERBOARD_SIZE: [u32; 2] = [64; 2];
 
 /// `size` is at most the image's own. The result has no name.
 pub fn cook(bytes: &[u8], usage: Usage, quality: TextureQuality, size: [u32; 2]) -> Result<Image<'static>, String> {
+    if quality != TextureQuality::Raw && matches!(usage.role, Role::Color(_)) {
+        store::prepare_bc7();
+    }
     Ok(cook_decoded(decode::decode(bytes)?, usage, quality, size))
 }
 
@@ -62,9 +66,9 @@ fn cook_decoded(image: Decoded, usage: Usage, quality: TextureQuality, size: [u3
         layout
     };
     // Where alpha is not read, making it constant leaves the encoder's bits to the colour.
-    let rgba = |image, has_alpha: bool| {
+    let rgba = |has_alpha: bool| {
         let alpha_floor = if has_alpha || is_raw { 0 } else { 255 };
-        Plane::convert(image, |[red, green, blue, alpha]| [red, green, blue, alpha | alpha_floor])
+        move |[red, green, blue, alpha]: [u8; 4]| [red, green, blue, alpha | alpha_floor]
     };
     let rgba_layout = |has_alpha: bool, raw, compressed| {
         if is_raw {
@@ -77,50 +81,53 @@ fn cook_decoded(image: Decoded, usage: Usage, quality: TextureQuality, size: [u3
     match usage.role {
         Role::Color(alpha) => {
             let has_alpha = alpha != Alpha::Unread;
-            let (top, layout) =
-                (rgba(image, has_alpha), rgba_layout(has_alpha, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb));
-            let test = if let Alpha::Tested(cutoff) = alpha { Some((cutoff, top.coverage(cutoff))) } else { None };
-            let source_len = top.texels.len();
-            chain(top, layout, &*SRGB, |level, out| match test.filter(|_| level.texels.len() < source_len) {
-                Some((cutoff, coverage)) => store_rgba(&level.with_coverage(cutoff, coverage), out, quality),
-                None => store_rgba(level, out, quality),
+            let layout = rgba_layout(has_alpha, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb);
+            let test =
+                if let Alpha::Tested(cutoff) = alpha { Some((cutoff, plane::coverage(&image, cutoff))) } else { None };
+            chain(image, rgba(has_alpha), layout, &*SRGB, |plane, is_filtered, out| match test {
+                Some((cutoff, share)) if is_filtered => store_rgba(&plane.with_coverage(cutoff, share), out, quality),
+                _ => store_rgba(plane, out, quality),
             })
         }
         Role::Normal if is_raw => {
             let layout = layout(ImageFormat::Rgba8, swizzle(&[0, 1, 2, 3]));
-            chain(Plane::convert(image, UnitNormal::from_rgb), layout, &UnitNormal, |level, out| {
-                for (stored, &[x, y]) in out.as_chunks_mut().0.iter_mut().zip(&level.texels) {
+            chain(image, UnitNormal::from_rgb, layout, &UnitNormal, |plane, _, out| {
+                for (stored, &[x, y]) in out.as_chunks_mut().0.iter_mut().zip(&plane.texels) {
                     *stored = [x, y, (UnitNormal.decode([x, y]).z * 127.5 + 128.0) as u8, 255];
                 }
             })
         }
         Role::Normal => {
-            let (top, layout) =
-                (Plane::convert(image, UnitNormal::from_rgb), layout(ImageFormat::Bc5, swizzle(&[0, 1])));
-            chain(top, layout, &UnitNormal, |level, out| store_channels(level, out, quality))
+            let layout = layout(ImageFormat::Bc5, swizzle(&[0, 1]));
+            chain(image, UnitNormal::from_rgb, layout, &UnitNormal, |plane, _, out| store_channels(plane, out, quality))
         }
         Role::Data(channels) => {
             let read: Vec<usize> = (0..4).filter(|channel| channels >> channel & 1 != 0).collect();
-            let pick = |texel: [u8; 4], channel: usize| (u32::from_le_bytes(texel) >> (channel * 8)) as u8;
             match *read {
                 [only] if !is_raw => {
-                    let top = Plane::convert(image, |texel| [pick(texel, only)]);
                     let layout = layout(ImageFormat::Bc4, swizzle(&read));
-                    chain(top, layout, &Linear, |level, out| store_channels(level, out, quality))
+                    let convert = move |texel: [u8; 4]| [pick(texel, only)];
+                    chain(image, convert, layout, &Linear, |plane, _, out| store_channels(plane, out, quality))
                 }
                 [first, second] if !is_raw => {
-                    let top = Plane::convert(image, |texel| [pick(texel, first), pick(texel, second)]);
                     let layout = layout(ImageFormat::Bc5, swizzle(&read));
-                    chain(top, layout, &Linear, |level, out| store_channels(level, out, quality))
+                    let convert = move |texel: [u8; 4]| [pick(texel, first), pick(texel, second)];
+                    chain(image, convert, layout, &Linear, |plane, _, out| store_channels(plane, out, quality))
                 }
                 _ => {
                     let has_alpha = channels & ALPHA != 0;
                     let layout = rgba_layout(has_alpha, ImageFormat::Rgba8, ImageFormat::Bc7);
-                    chain(rgba(image, has_alpha), layout, &Linear, |level, out| store_rgba(level, out, quality))
+                    chain(image, rgba(has_alpha), layout, &Linear, |plane, _, out| store_rgba(plane, out, quality))
                 }
             }
         }
     }
+}
+
+/// A shift keeps the texel in a register, where indexing would not.
+#[inline(always)]
+fn pick(texel: [u8; 4], channel: usize) -> u8 {
+    (u32::from_le_bytes(texel) >> (channel * 8)) as u8
 }
 
 /// Sends the stored channels, in order, to the channels `read` of a sample. The others are 1.
@@ -153,59 +160,4 @@ fn quality_for(image: &Decoded, pixelated: bool, asked: TextureQuality) -> Textu
     }
     // The fast encoders store a block of one colour exactly.
     if blocks_are_solid { TextureQuality::Fast } else { TextureQuality::Raw }
-}
-
-/// Makes each level from the one before, while that is being stored.
-fn chain<const N: usize>(
-    mut plane: Plane<N>,
-    layout: ImageLayout,
-    space: &impl Space<N>,
-    store: impl Fn(&Plane<N>, &mut [u8]) + Sync,
-) -> Image<'static> {
-    let (width, height) = (layout.width as usize, layout.height as usize);
-    if (plane.width, plane.height) != (width, height) {
-        plane = plane.shrunk(width, height, space);
-    }
-    let mut texels = vec![0; layout.byte_len()];
-    for level in layout.levels() {
-        let next = || plane.shrunk((plane.width / 2).max(1), (plane.height / 2).max(1), space);
-        plane = rayon::join(|| store(&plane, &mut texels[level.bytes]), next).1;
-    }
-    Image::new("", layout, texels)
-}
-
-/// Hands each row of blocks, and its place in `out`, to `encode`.
-fn encode_rows<const N: usize>(plane: &Plane<N>, out: &mut [u8], encode: impl Fn(&[[[u8; N]; 16]], &mut [u8]) + Sync) {
-    const TEXELS_A_TASK: usize = 1 << 14;
-    let rows_a_task = TEXELS_A_TASK.div_ceil(plane.width * 4);
-    let rows = out.par_chunks_mut(out.len() / plane.height.div_ceil(4)).enumerate();
-    // Short tasks, so that no thread is left with much of an image while the others have nothing.
-    rows.with_min_len(rows_a_task).with_max_len(rows_a_task * 4).for_each_init(Vec::new, |blocks, (block_y, out)| {
-        plane.blocks(block_y, blocks);
-        encode(blocks, out);
-    });
-}
-
-/// As BC7 or RGBA8.
-fn store_rgba(plane: &Plane<4>, out: &mut [u8], quality: TextureQuality) {
-    // Choosing mode 6's low bits freely would turn an alpha of 255 into 254, and solid colours into near ones.
-    let flags = !bc7::cPackBC7FlagPBitOptMode6
-        & match quality {
-            TextureQuality::Raw => return out.copy_from_slice(plane.texels.as_flattened()),
-            TextureQuality::Fast => bc7::cPackBC7FlagDefault,
-            TextureQuality::Best => bc7::cPackBC7FlagDefaultNonAnalytical,
-        };
-    encode_rows(plane, out, |blocks, out| ctt_bc7f::compress_blocks_into(bytemuck::cast_slice(blocks), out, flags));
-}
-
-/// As BC4 or BC5.
-fn store_channels<const N: usize>(plane: &Plane<N>, out: &mut [u8], quality: TextureQuality) {
-    encode_rows(plane, out, |blocks, out| {
-        for (block, out) in blocks.iter().zip(out.as_chunks_mut::<8>().0.chunks_exact_mut(N)) {
-            for (channel, out) in out.iter_mut().enumerate() {
-                let values = block.map(|texel| texel[channel]);
-                *out = if quality == TextureQuality::Best { bc4::encode_best(values) } else { bc4::encode(values) };
-            }
-        }
-    });
 }

@@ -1,14 +1,15 @@
 //! One level of a texture, with only the channels that are stored, and how it is made smaller.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::decode::Decoded;
 use super::space::Space;
 
-/// Less work than this is not worth handing to another thread.
-const TEXELS_A_TASK: usize = 1 << 15;
+/// Less work than this is not worth handing to another thread. A strip of this many fits a core's cache.
+pub const TEXELS_A_TASK: usize = 1 << 15;
 
-#[derive(Clone)]
 pub struct Plane<const N: usize> {
     pub width: usize,
     pub height: usize,
@@ -16,29 +17,30 @@ pub struct Plane<const N: usize> {
 }
 
 impl<const N: usize> Plane<N> {
-    fn zeroed(width: usize, height: usize) -> Self {
+    pub fn zeroed(width: usize, height: usize) -> Self {
         Self { width, height, texels: bytemuck::zeroed_vec(width * height) }
     }
 
-    /// Turns each texel, as RGBA, into the stored channels.
-    pub fn convert(image: Decoded, convert: impl Fn([u8; 4]) -> [u8; N] + Sync) -> Self {
-        let mut plane = Self::zeroed(image.size[0] as usize, image.size[1] as usize);
+    /// Some rows of `image`, with each texel turned from RGBA into the stored channels.
+    pub fn convert(image: &Decoded, rows: Range<usize>, convert: &impl Fn([u8; 4]) -> [u8; N]) -> Self {
+        let mut plane = Self::zeroed(image.size[0] as usize, rows.len());
+        let bytes = &image.bytes[rows.start * plane.width * image.channels..];
         match image.channels {
-            1 => plane.fill(&image.bytes, |[grey]| convert([grey, grey, grey, 255])),
-            2 => plane.fill(&image.bytes, |[grey, alpha]| convert([grey, grey, grey, alpha])),
-            3 => plane.fill(&image.bytes, |[red, green, blue]| convert([red, green, blue, 255])),
-            _ => plane.fill(&image.bytes, convert),
+            1 => plane.fill(bytes, |[grey]| convert([grey, grey, grey, 255])),
+            2 => plane.fill(bytes, |[grey, alpha]| convert([grey, grey, grey, alpha])),
+            3 => plane.fill(bytes, |[red, green, blue]| convert([red, green, blue, 255])),
+            _ => plane.fill(bytes, convert),
         }
         plane
     }
 
-    fn fill<const FROM: usize>(&mut self, bytes: &[u8], convert: impl Fn([u8; FROM]) -> [u8; N] + Sync) {
-        let sources = bytes.as_chunks::<FROM>().0.par_chunks(TEXELS_A_TASK);
-        self.texels.par_chunks_mut(TEXELS_A_TASK).zip(sources).for_each(|(texels, sources)| {
-            texels.iter_mut().zip(sources).for_each(|(texel, source)| *texel = convert(*source));
-        });
+    fn fill<const FROM: usize>(&mut self, bytes: &[u8], convert: impl Fn([u8; FROM]) -> [u8; N]) {
+        for (texel, source) in self.texels.iter_mut().zip(bytes.as_chunks::<FROM>().0) {
+            *texel = convert(*source);
+        }
     }
 
+    #[inline]
     pub fn row(&self, y: usize) -> &[[u8; N]] {
         &self.texels[y * self.width..][..self.width]
     }
@@ -96,16 +98,19 @@ fn covered(index: usize, count: usize, source_count: usize) -> impl Iterator<Ite
     })
 }
 
+/// The share of texels that pass an alpha test.
+pub fn coverage(image: &Decoded, cutoff: u8) -> f64 {
+    let texels = image.bytes.chunks_exact(image.channels);
+    let has_alpha = image.channels.is_multiple_of(2);
+    texels.clone().filter(|texel| !has_alpha || texel[image.channels - 1] >= cutoff).count() as f64
+        / texels.len() as f64
+}
+
 impl Plane<4> {
     fn alpha_histogram(&self) -> [u64; 256] {
         let mut counts = [0; 256];
         self.texels.iter().for_each(|texel| counts[usize::from(texel[3])] += 1);
         counts
-    }
-
-    /// The share of texels that pass an alpha test.
-    pub fn coverage(&self, cutoff: u8) -> f64 {
-        self.texels.iter().filter(|texel| texel[3] >= cutoff).count() as f64 / self.texels.len() as f64
     }
 
     /// Bends alpha so that the test passes as near to `coverage` as it can, or foliage would thin out with distance

@@ -11,16 +11,14 @@ pub trait Space<const N: usize>: Sync {
 
     fn encode(&self, mean: Vec4) -> [u8; N];
 
-    #[inline]
-    fn mean_of_four(&self, [a, b, c, d]: [[u8; N]; 4]) -> [u8; N] {
-        self.encode((self.decode(a) + self.decode(b) + self.decode(c) + self.decode(d)) * 0.25)
-    }
+    /// The same as the two above would give, up to rounding.
+    fn mean_of_four(&self, four: [[u8; N]; 4]) -> [u8; N];
 }
 
 /// Ties go to the even number, or each level would be a little brighter than the one before.
-#[inline]
-fn mean_of_bytes(bytes: [u8; 4]) -> u8 {
-    let sum: u16 = bytes.map(u16::from).iter().sum();
+#[inline(always)]
+fn mean_of_channel<const N: usize>([a, b, c, d]: [[u8; N]; 4], channel: usize) -> u8 {
+    let sum = u16::from(a[channel]) + u16::from(b[channel]) + u16::from(c[channel]) + u16::from(d[channel]);
     ((sum + 1 + (sum >> 2 & 1)) >> 2) as u8
 }
 
@@ -37,9 +35,13 @@ impl<const N: usize> Space<N> for Linear {
         from_fn(|channel| (mean[channel] + 0.5) as u8)
     }
 
-    #[inline]
+    #[inline(always)]
     fn mean_of_four(&self, four: [[u8; N]; 4]) -> [u8; N] {
-        from_fn(|channel| mean_of_bytes(four.map(|texel| texel[channel])))
+        let mut mean = [0; N];
+        for (channel, value) in mean.iter_mut().enumerate() {
+            *value = mean_of_channel(four, channel);
+        }
+        mean
     }
 }
 
@@ -77,13 +79,17 @@ impl Space<4> for Srgb {
         [code(mean.x), code(mean.y), code(mean.z), (mean.w + 0.5) as u8]
     }
 
-    #[inline]
+    #[inline(always)]
     fn mean_of_four(&self, four: [[u8; 4]; 4]) -> [u8; 4] {
-        let code = |channel: usize| {
-            let sum: usize = four.iter().map(|texel| usize::from(self.light[usize::from(texel[channel])])).sum();
-            self.code[sum >> 4]
-        };
-        [code(0), code(1), code(2), mean_of_bytes(four.map(|texel| texel[3]))]
+        let mut mean = [0, 0, 0, mean_of_channel(four, 3)];
+        for channel in 0..3 {
+            let mut sum = 0;
+            for texel in &four {
+                sum += usize::from(self.light[usize::from(texel[channel])]);
+            }
+            mean[channel] = self.code[sum >> 4];
+        }
+        mean
     }
 }
 
@@ -92,32 +98,39 @@ pub struct UnitNormal;
 
 impl UnitNormal {
     /// Shaders work z out from x and y, which is right only for a vector of length 1.
-    #[inline]
+    #[inline(always)]
     pub fn from_rgb([red, green, blue, _]: [u8; 4]) -> [u8; 2] {
-        let [x, y, z] = [red, green, blue].map(signed);
+        let [x, y] = normalized(signed(red), signed(green), signed(blue.max(128)));
         // No normal points straight in: a blue of 0 is a map that was saved with two channels.
-        if blue == 0 { [red, green] } else { normalized(x, y, z.max(0.0)) }
+        [if blue == 0 { red } else { x }, if blue == 0 { green } else { y }]
     }
 }
 
-#[inline]
+#[inline(always)]
 fn signed(byte: u8) -> f32 {
     f32::from(byte) * (1.0 / 127.5) - 1.0
 }
 
-#[inline]
+#[inline(always)]
+fn unpacked([x, y]: [u8; 2]) -> [f32; 3] {
+    let (x, y) = (signed(x), signed(y));
+    let z_squared = 1.0 - x * x - y * y;
+    [x, y, (if z_squared > 0.0 { z_squared } else { 0.0 }).sqrt()]
+}
+
+#[inline(always)]
 fn normalized(x: f32, y: f32, z: f32) -> [u8; 2] {
     /// Adding it rounds to a whole number in the low bits, which unlike a cast compiles to vector code.
     const ROUNDER: f32 = (1 << 23) as f32;
     let scale = 127.5 / (x * x + y * y + z * z + 1e-12).sqrt();
-    [x, y].map(|value| (value * scale + 127.5 + ROUNDER).to_bits() as u8)
+    [(x * scale + 127.5 + ROUNDER).to_bits() as u8, (y * scale + 127.5 + ROUNDER).to_bits() as u8]
 }
 
 impl Space<2> for UnitNormal {
     #[inline]
     fn decode(&self, texel: [u8; 2]) -> Vec4 {
-        let [x, y] = texel.map(signed);
-        Vec4::new(x, y, (1.0 - x * x - y * y).max(0.0).sqrt(), 0.0)
+        let [x, y, z] = unpacked(texel);
+        Vec4::new(x, y, z, 0.0)
     }
 
     #[inline]
@@ -125,11 +138,9 @@ impl Space<2> for UnitNormal {
         normalized(mean.x, mean.y, mean.z)
     }
 
-    #[inline]
-    fn mean_of_four(&self, four: [[u8; 2]; 4]) -> [u8; 2] {
-        let [x, y] = [0, 1].map(|axis| four.map(|texel| signed(texel[axis])));
-        let z: [f32; 4] = from_fn(|texel| (1.0 - x[texel] * x[texel] - y[texel] * y[texel]).max(0.0).sqrt());
-        let [x, y, z] = [x, y, z].map(|[a, b, c, d]| (a + b) + (c + d));
-        normalized(x, y, z)
+    #[inline(always)]
+    fn mean_of_four(&self, [a, b, c, d]: [[u8; 2]; 4]) -> [u8; 2] {
+        let (a, b, c, d) = (unpacked(a), unpacked(b), unpacked(c), unpacked(d));
+        normalized(a[0] + b[0] + c[0] + d[0], a[1] + b[1] + c[1] + d[1], a[2] + b[2] + c[2] + d[2])
     }
 }
