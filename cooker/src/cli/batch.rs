@@ -102,6 +102,10 @@ impl Plan {
                 Some(Err(mistakes)) => refusal.clone_from(mistakes),
                 _ => {}
             }
+            // The library spares the files that it reads itself.
+            if config.as_ref().is_some_and(|config| files::are_same(config, &pack)) {
+                refusal.push(Problem::new(&pack, "the pack would overwrite its settings; choose another output"));
+            }
             apply_flags(args, &mut options);
             plan.jobs.push(Job { source, pack, options, config, refusal });
         }

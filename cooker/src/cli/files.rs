@@ -60,13 +60,15 @@ pub fn absolute(path: &Path) -> PathBuf {
     plain
 }
 
+pub fn are_same(one: &Path, other: &Path) -> bool {
+    fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
+}
+
 /// Replaces a report, unless that would destroy one of the files that it is about.
 pub fn write_report<'a>(path: &Path, text: &[u8], mut spared: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
     let cannot_write = |error| Problem::new(path, format!("cannot write it: {error}"));
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot_write)?;
-    if let Ok(existing) = fs::canonicalize(path)
-        && spared.any(|other| fs::canonicalize(other).is_ok_and(|other| other == existing))
-    {
+    if path.exists() && spared.any(|other| are_same(other, path)) {
         return Err(Problem::new(path, "the report would overwrite this input or pack; choose another name"));
     }
     AtomicFile::write(path, text).map(drop).map_err(cannot_write)

@@ -149,9 +149,10 @@ fn weighted_means(lobe: Lobe, axes: &[Vec3; TILE * TILE], patches: &[Patch]) -> 
             // The half vector's sine to the nearest whole power to 1 / alpha. Below this roughness the lobe is a ring at
             // the horizon that only gets thinner.
             let exponent = (1.0 / roughness.max(0.25).powi(2)).round() as u32;
+            // Keeps the powers from the slow arithmetic of subnormal numbers.
+            let floor = Vec4::splat(0.5_f32.powi(96 / exponent as i32));
             sum(axes, patches, |c| {
-                // The floor keeps the powers from the slow arithmetic of subnormal numbers.
-                let (mut power, mut weight, mut bits) = ((1.0 - c).max(Vec4::splat(0.02)).sqrt(), c, exponent);
+                let (mut power, mut weight, mut bits) = ((1.0 - c).max(floor).sqrt(), c, exponent);
                 while bits > 0 {
                     weight *= if bits & 1 != 0 { power } else { Vec4::ONE };
                     (power, bits) = (power * power, bits >> 1);

@@ -107,17 +107,23 @@ pub fn split_by_role(content: &mut SceneContent<'_>, first_alike: &[usize]) -> V
         *role = widen(*role, &asked[source_of(*texture)]);
     }
 
-    let images = numbered(uses.iter().map(|&(texture, role)| (source_of(texture), role)));
+    let mut first_uses = vec![usize::MAX; first_alike.len()];
+    for (index, (texture, _)) in uses.iter().enumerate().rev() {
+        first_uses[source_of(*texture)] = index;
+    }
+    // In the order of the materials and their slots, with the roles of one source side by side.
+    let image_key = |texture, role| (first_uses[source_of(texture)], source_of(texture), role);
+    let images = numbered(uses.iter().map(|&(texture, role)| image_key(texture, role)));
     let textures = numbered(uses.iter().copied());
     for &(old, role) in textures.keys() {
         let mut texture = old_textures[old.index()].clone();
-        texture.image = ImageId::new(images[&(source_of(old), role)]);
+        texture.image = ImageId::new(images[&image_key(old, role)]);
         assets.textures.push(texture);
     }
     for ((_, used), key) in assets.materials.iter_mut().flat_map(Material::textures_mut).zip(&uses) {
         used.texture = TextureId::new(textures[key]);
     }
-    images.into_keys().map(|(source, role)| (source, Usage { role, pixelated: pixelated[source] })).collect()
+    images.into_keys().map(|(_, source, role)| (source, Usage { role, pixelated: pixelated[source] })).collect()
 }
 
 /// Each different item with its place in sorted order.

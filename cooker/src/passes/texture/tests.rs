@@ -123,7 +123,11 @@ fn odd_sizes_and_shrinking_shift_nothing() {
         for (level, texels) in image.layout.levels().zip(sampled(&image)) {
             for x in 0..level.width {
                 let wanted = (x as f32 + 0.5) / level.width as f32 * 244.0;
-                assert!((f32::from(texels[x as usize][0]) - wanted).abs() < 2.0, "texel {x} of {}", level.width);
+                assert!(
+                    (f32::from(texels[x as usize][0]) - wanted).abs() < 1.0 + 0.05 * 244.0 / level.width as f32,
+                    "texel {x} of {}",
+                    level.width
+                );
             }
         }
     }

@@ -1,0 +1,54 @@
+//! A tree of sources.
+
+use crate::studio::{Studio, png};
+
+#[test]
+fn a_tree_is_mirrored_past_a_bad_file_and_unchanged_packs_are_left_alone() {
+    let studio = Studio::new();
+    studio.model("art/a", 1);
+    studio.model("art/props/b.v2", 2);
+    studio.write("art/broken.GLB", "not a model");
+    studio.write("art/._a.gltf", "what macOS leaves on other file systems");
+    studio.run("art -o packs").exits(1).says(&["broken.GLB", "2 cooked, 0 unchanged, 1 failed"]);
+    assert_eq!(studio.files("packs"), ["packs/a.pack", "packs/props/b.v2.pack"]);
+
+    std::fs::remove_file(studio.path("art/broken.GLB")).unwrap();
+    studio.write("art/a_color.png", png(32, 9));
+    let before = studio.modified("packs/props/b.v2.pack");
+    let report = studio.json("art -o packs");
+    assert_eq!([0, 1].map(|index| report["packs"][index]["status"].as_str().unwrap()), ["cooked", "unchanged"]);
+    assert_eq!(studio.modified("packs/props/b.v2.pack"), before);
+    studio.run("validate packs").exits(0).says(&["2 valid"]);
+}
+
+#[test]
+fn two_sources_for_one_pack_are_an_error() {
+    let studio = Studio::new();
+    studio.model("art/a", 1);
+    studio.model("art/b", 2);
+    studio.write("art/A.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    studio.run("art -o packs").exits(1).says(&["A.obj", "a.gltf", "would both make"]);
+    assert_eq!(studio.files("packs"), ["packs/b.pack"]);
+}
+
+#[test]
+fn a_folder_with_nothing_to_cook_or_check_is_an_error() {
+    let studio = Studio::new();
+    studio.write("art/notes.txt", "");
+    studio.run("art -o packs").exits(1).says(&["there is no"]);
+    studio.run("art -o all.pack").exits(1).says(&["folder of packs"]);
+    studio.run("validate art").exits(1).says(&["no .pack file"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_but_not_in_circles() {
+    let studio = Studio::new();
+    studio.model("library/a", 1);
+    studio.model("art/b", 2);
+    std::os::unix::fs::symlink("../library", studio.path("art/linked")).unwrap();
+    std::os::unix::fs::symlink(".", studio.path("art/again")).unwrap();
+    studio.run("art -o packs").exits(0);
+    assert_eq!(studio.files("packs"), ["packs/b.pack", "packs/linked/a.pack"]);
+    studio.run("art -o packs --root art").exits(1).says(&["linked", "outside --root"]);
+}

@@ -1,0 +1,51 @@
+//! `--watch`.
+
+use std::fs::{self, File};
+use std::process::Child;
+
+use crate::studio::{FIRECOOK, Studio, png, wait_until};
+
+struct Watcher(Child);
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+fn watching_outlives_bad_saves_and_renames_and_notices_new_files() {
+    let studio = Studio::new();
+    studio.model("art/a", 1);
+    let log = File::create(studio.path("log")).unwrap();
+    let _watcher = Watcher(studio.program(FIRECOOK, "art -o packs --watch").stderr(log).spawn().unwrap());
+    let logged = |words: &str| wait_until(words, || String::from_utf8_lossy(&studio.read("log")).contains(words));
+    let width = |pack: &str| {
+        studio.path(pack).exists().then(|| studio.with_pack(pack, |content| content.assets.images[0].layout.width))
+    };
+    let becomes =
+        |pack, wanted| wait_until(&format!("{pack} got a texture of {wanted}"), || width(pack) == Some(wanted));
+    becomes("packs/a.pack", 128);
+
+    studio.write("art/a_color.png", png(32, 2));
+    becomes("packs/a.pack", 32);
+
+    studio.write("art/a_color.png", &png(64, 3)[..500]);
+    logged("truncated");
+    assert_eq!(width("packs/a.pack"), Some(32));
+    for side in [48, 40] {
+        studio.write("art/saving.tmp", png(side, 4));
+        fs::rename(studio.path("art/saving.tmp"), studio.path("art/a_color.png")).unwrap();
+        becomes("packs/a.pack", side);
+    }
+
+    studio.edited_model("art/new/b", 2, |document| document["images"][0]["uri"] = "late.png".into());
+    logged("late.png");
+    studio.write("art/new/late.png", png(24, 5));
+    becomes("packs/new/b.pack", 24);
+
+    for limit in [16, 8] {
+        studio.write("art/firecook.toml", format!("[defaults]\nmax-texture-size = {limit}"));
+        becomes("packs/a.pack", limit);
+    }
+}
