@@ -19,8 +19,8 @@ pub fn render(rules: &[(&Path, &[PathBuf])]) -> Result<Vec<u8>, Problem> {
     }
     for input in rules.iter().flat_map(|(_, inputs)| *inputs).collect::<BTreeSet<_>>() {
         let name = escaped(input, false)?;
-        // As targets, such names would define a variable or a pattern.
-        if !name.iter().any(|byte| b"=%;|".contains(byte)) {
+        // As a target it would be a pattern, and Ninja knows no escape for that.
+        if !name.contains(&b'%') {
             text.extend(name);
             text.extend(b":\n");
         }
@@ -36,6 +36,8 @@ fn escaped(path: &Path, is_target: bool) -> Result<Vec<u8>, Problem> {
             "a depfile cannot hold a name with a control character or a final backslash; rename it",
         ));
     }
+    // These would start a recipe, an assignment or a list, and no escape is safe in every Make. A wildcard matches them.
+    let needs_wildcards = bytes.iter().any(|byte| b";=|".contains(byte));
     let mut name: Vec<u8> = Vec::new();
     for (index, &byte) in bytes.iter().enumerate() {
         match byte {
@@ -43,7 +45,8 @@ fn escaped(path: &Path, is_target: bool) -> Result<Vec<u8>, Problem> {
             b':' if cfg!(windows) && index == 1 => name.push(byte),
             b'$' => name.extend(b"$$"),
             b'%' if !is_target => name.push(byte),
-            b' ' | b'#' | b':' | b';' | b'=' | b'|' | b'%' => {
+            b';' | b'=' | b'|' | b'[' if needs_wildcards => name.push(b'?'),
+            b' ' | b'#' | b':' | b'%' => {
                 // The backslashes in front of an escape are escaped themselves.
                 let backslashes = name.iter().rev().take_while(|&&byte| byte == b'\\').count();
                 name.extend(std::iter::repeat_n(b'\\', backslashes + 1).chain([byte]));

@@ -99,8 +99,8 @@ fn all_unreadable_images_are_named_at_once_or_become_checkerboards() {
     let good = studio.read("a.pack");
     studio.write("a_color.png", &png(128, 1)[..9000]);
     studio.run("a.gltf").exits(1).says(&["a.gltf", "images[0]", "a_color.png", "truncated"]);
-    studio.write("a_normal.png", "version https://git-lfs.github.com/spec/v1\n");
-    studio.run("a.gltf").exits(1).says(&["a_color.png", "truncated", "a_normal.png", "git lfs pull"]);
+    studio.write("a_normal.png", "<html>An error page in its place</html>");
+    studio.run("a.gltf").exits(1).says(&["a_color.png", "truncated", "a_normal.png", "no known image format"]);
     studio.run("a.gltf --placeholders --strict").exits(1).says(&["--strict"]);
     assert!(studio.read("a.pack") == good);
 
