@@ -17,15 +17,29 @@ const DECODED_BYTES_PER_INPUT_BYTE: u64 = 1000;
 pub struct Allowance {
     input_bytes: u64,
     spent: u64,
+    image_bytes: u64,
 }
 
 impl Allowance {
     pub fn new(input_bytes: usize) -> Self {
-        Self { input_bytes: input_bytes as u64, spent: 0 }
+        Self { input_bytes: input_bytes as u64, spent: 0, image_bytes: 0 }
     }
 
     pub fn add_input(&mut self, bytes: usize) {
         self.input_bytes += bytes as u64;
+    }
+
+    /// Images are copied out of their buffer as they are, so only overlapping views can outgrow the input.
+    pub fn spend_on_image(&mut self, bytes: u64, place: impl ToString) -> Result<()> {
+        self.image_bytes = self.image_bytes.saturating_add(bytes);
+        if self.image_bytes > FREE_BYTES + self.input_bytes {
+            refuse!(
+                place,
+                "the images' views overlap, and are over the limit of the input's size plus {} MiB",
+                FREE_BYTES >> 20
+            );
+        }
+        Ok(())
     }
 
     pub fn spend(&mut self, bytes: u64, place: impl ToString) -> Result<()> {

@@ -141,7 +141,7 @@ impl Planner<'_, '_> {
         let place = format_args!("{channel_place}.target");
         let pointer = match (target.extensions.get::<Pointer>("KHR_animation_pointer", place)?, target.node) {
             (Some(Pointer { pointer }), _) => pointer,
-            (None, Some(node)) => format!("/nodes/{node}/{}", target.path),
+            (None, Some(node)) => format!("/nodes/{node}/{}", target.path.trim().to_ascii_lowercase()),
             // glTF leaves such channels to extensions.
             (None, None) => return Ok(Vec::new()),
         };

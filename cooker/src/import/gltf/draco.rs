@@ -29,23 +29,28 @@ pub struct DracoAttribute {
     width: usize,
 }
 
-impl DracoMesh {
-    /// The counts are the accessors', which have been allowed for. A stream may hold somewhat more, since some encoders
-    /// split vertices and leave the accessors as they were.
-    pub fn decode(bytes: &[u8], vertex_count: usize, index_count: usize, place: &str) -> Result<Self> {
-        let corners = vertex_count.max(index_count) as u64 + 1024;
-        let limits = DecodeLimits::default()
-            .with_max_points(corners)
-            .with_max_faces(corners)
-            .with_max_decoded_bytes(corners * 256);
+impl DracoSource {
+    /// What its attributes can take for this many vertices, at four floats each.
+    pub fn most_bytes(&self, vertices: u64) -> u64 {
+        vertices.saturating_mul(self.attributes.len() as u64 * 16)
+    }
+
+    /// `corners` is the larger of the accessors' vertex and index counts, which has been allowed for. It bounds the
+    /// vertices, since some encoders split those and leave the accessors as they were.
+    pub fn decode(&self, bytes: &[u8], corners: usize, place: &str) -> Result<DracoMesh> {
+        let corners = corners as u64 + 1024;
+        let limits = DecodeLimits::default().with_max_points(corners).with_max_faces(corners);
+        let limits = limits.with_max_decoded_bytes(self.most_bytes(corners) * 2);
         let mut mesh = draco_core::Mesh::new();
         match MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh) {
-            Ok(()) if mesh.num_points() as u64 <= corners => Ok(Self(mesh)),
+            Ok(()) if mesh.num_points() as u64 <= corners => Ok(DracoMesh(mesh)),
             Ok(()) => refuse!(place, "its Draco data has far more vertices than its accessors say"),
             Err(error) => Err(Problem::new(place, format!("its Draco data cannot be decoded: {error}"))),
         }
     }
+}
 
+impl DracoMesh {
     /// Three for each triangle; none for a point cloud.
     pub fn indices(&self) -> Vec<u32> {
         self.0.faces().iter().flat_map(|face| face.map(|corner| corner.0)).collect()

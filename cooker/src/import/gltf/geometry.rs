@@ -6,7 +6,7 @@ use firepack::{Indices, Mesh, PackedNormal, PackedTangent, Topology, UvSet};
 use glam::Vec3;
 
 use super::buffers::Buffers;
-use super::draco::{DracoAttribute, DracoMesh};
+use super::draco::DracoAttribute;
 use super::elements::{Elements, Picked};
 use super::primitive::{Primitive, Semantic};
 use super::topology::{self, Mode};
@@ -85,9 +85,10 @@ pub fn decode(
 type DracoParts = (Option<Vec<u32>>, BTreeMap<Semantic, DracoAttribute>);
 
 fn decode_draco(primitive: &Primitive<'_>, buffers: &Buffers<'_>) -> Result<DracoParts> {
-    let Some(view) = primitive.draco_view else { return Ok(Default::default()) };
+    let Some(source) = &primitive.draco else { return Ok(Default::default()) };
     let index_count = primitive.indices.map_or(0, |indices| indices.count);
-    let mesh = DracoMesh::decode(buffers.bytes(view)?, primitive.positions().count, index_count, &primitive.place)?;
+    let corners = primitive.positions().count.max(index_count);
+    let mesh = source.decode(buffers.bytes(source.buffer_view)?, corners, &primitive.place)?;
     let mut attributes = BTreeMap::new();
     for (&semantic, attribute) in &primitive.attributes {
         if let Some(id) = attribute.draco_id {
@@ -208,7 +209,7 @@ fn check_declared_bounds(primitive: &Primitive<'_>, mesh: &Mesh<'_>, warnings: &
     let Some(declared) = accessor.declared_bounds else {
         return warnings.add("bounds", place, "its min and max are absent, and are worked out from the positions");
     };
-    if accessor.format.is_float() && !accessor.is_compressed && primitive.draco_view.is_none() {
+    if accessor.format.is_float() && !accessor.is_compressed && primitive.draco.is_none() {
         let [min, max] = declared.map(Vec3::from);
         let slack = min.abs().max(max.abs()).max_element() * 1e-3 + 1e-5;
         if (min - slack).cmpgt(mesh.bounds.min.into()).any() || (max + slack).cmplt(mesh.bounds.max.into()).any() {

@@ -36,7 +36,7 @@ pub struct Hierarchy {
 /// The scene that `wanted` names, else the default one, else the first. Without scenes, one that lists no nodes.
 pub fn choose_scene(document: &Document<'_>, wanted: Option<&str>, warnings: &mut Warnings) -> Result<SourceScene> {
     let table = document.table("scenes");
-    let index = match (wanted, document.property::<i64>("scene")?) {
+    let index = match (wanted, document.property::<usize>("scene")?) {
         (Some(wanted), _) => {
             let names = (0..table.len()).map(|index| Ok(table.get::<SourceScene>(index)?.name));
             let names = names.collect::<Result<Vec<_>>>()?;
@@ -50,11 +50,11 @@ pub fn choose_scene(document: &Document<'_>, wanted: Option<&str>, warnings: &mu
         }
         (None, _) if table.len() == 0 => return Ok(SourceScene::default()),
         (None, None | Some(0)) => 0,
-        (None, Some(default)) if table.len() == 1 || default < 0 => {
+        (None, Some(default)) if table.len() == 1 => {
             warnings.add("default-scene", "scene", format_args!("there is no scene {default}, so the first is taken"));
             0
         }
-        (None, Some(default)) => table.check(default as usize, "scene")?,
+        (None, Some(default)) => table.check(default, "scene")?,
     };
     let mut scene: SourceScene = table.get(index)?;
     scene.extras = table.extras(index);

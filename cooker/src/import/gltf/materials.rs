@@ -25,8 +25,7 @@ struct Switches {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct TextureInfo {
-    /// Some exporters write -1, or an empty object, for no texture.
-    index: Option<i64>,
+    index: Option<usize>,
     #[serde(default)]
     tex_coord: usize,
     #[serde(default)]
@@ -122,7 +121,7 @@ impl<'a, 'log> Materials<'a, 'log> {
     }
 
     fn texture_use(&mut self, info: TextureInfo, place: &str) -> Result<Option<TextureUse>> {
-        let Some(index) = info.index.and_then(|index| usize::try_from(index).ok()) else {
+        let Some(index) = info.index else {
             self.textures.warnings.add("no-texture", place, "it names no texture, and is left out");
             return Ok(None);
         };

@@ -135,7 +135,7 @@ pub struct Primitive<'a> {
     /// Has positions. Joints and weights are only here beside `skin`.
     pub attributes: BTreeMap<Semantic, Attribute>,
     pub indices: Option<Accessor>,
-    pub draco_view: Option<usize>,
+    pub draco: Option<DracoSource>,
     pub target_count: usize,
     pub targets: Vec<TargetAttribute>,
     pub skin: Option<SkinLimit>,
@@ -196,9 +196,8 @@ impl<'a> Primitive<'a> {
             }
         }
         let indices = source.indices.map(|index| accessors.get(index, &[1], format_args!("{place}.indices"), warnings));
-        let (indices, draco_view) = (indices.transpose()?, draco.map(|draco| draco.buffer_view));
-        let target_count = source.targets.len();
-        Ok(Some(Self { place, mesh, mode, attributes, indices, draco_view, target_count, targets, skin }))
+        let (indices, target_count) = (indices.transpose()?, source.targets.len());
+        Ok(Some(Self { place, mesh, mode, attributes, indices, draco, target_count, targets, skin }))
     }
 
     pub fn positions(&self) -> &Accessor {
@@ -209,18 +208,20 @@ impl<'a> Primitive<'a> {
     pub fn cost(&self) -> u64 {
         let declared = self.positions().count;
         let index_count = self.indices.map_or(declared, |indices| indices.count);
-        let vertices = if self.draco_view.is_some() { declared.max(index_count) } else { declared.min(index_count) };
+        let vertices = if self.draco.is_some() { declared.max(index_count) } else { declared.min(index_count) };
         let uv_sets = self.attributes.keys().filter_map(|semantic| match semantic {
             Semantic::Uv(set) => Some(u64::from(*set)),
             _ => None,
         });
         let attributes = self.attributes.values().map(|attribute| attribute.accessor.cost(vertices));
+        let compressed = self.draco.as_ref().map_or(0, |draco| draco.most_bytes(vertices as u64));
         let targets = self
             .targets
             .iter()
             .map(|TargetAttribute { accessor, .. }| accessor.cost(if accessor.is_dense() { vertices } else { 0 }));
         let names = self.mesh.target_names.iter().take(self.target_count).map(String::len).sum::<usize>();
         let rest = [
+            compressed,
             (index_count * self.mode.most_indices_per_corner()) as u64 * 4,
             self.indices.map_or(0, |indices| indices.cost(0)),
             // Sets that the file skips are filled with zeros.

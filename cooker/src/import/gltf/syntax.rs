@@ -46,7 +46,8 @@ impl Mender<'_, '_> {
                     if rest.starts_with(b"\"extras\"") {
                         extras_depth = extras_depth.or(Some(depth));
                     }
-                    self.string(at) - at
+                    let end = self.string(at);
+                    (if extras_depth.is_none() { self.absent_reference(at..end) } else { end }) - at
                 }
                 b'{' | b'[' => {
                     depth += 1;
@@ -123,6 +124,36 @@ impl Mender<'_, '_> {
             };
         }
         bytes.len()
+    }
+
+    /// Exporters whose languages have no optional integers write -1 for no index. Returns where to go on after `key`.
+    fn absent_reference(&mut self, key: Range<usize>) -> usize {
+        const REFERENCES: [&[u8]; 13] = [
+            b"bufferView",
+            b"camera",
+            b"index",
+            b"indices",
+            b"inverseBindMatrices",
+            b"material",
+            b"mesh",
+            b"node",
+            b"sampler",
+            b"scene",
+            b"skeleton",
+            b"skin",
+            b"source",
+        ];
+        let bytes = self.text.as_bytes();
+        let value = bytes[key.end..].trim_ascii_start().strip_prefix(b":").map(<[u8]>::trim_ascii_start);
+        let Some(after) = value.and_then(|value| value.strip_prefix(b"-1")) else { return key.end };
+        let name = bytes.get(key.start + 1..key.end - 1).unwrap_or_default();
+        let is_attribute = name.first().is_some_and(u8::is_ascii_uppercase);
+        if !(is_attribute || REFERENCES.contains(&name)) || !matches!(after.trim_ascii_start(), [b',' | b'}', ..]) {
+            return key.end;
+        }
+        let end = bytes.len() - after.len();
+        self.replace(end - 2..end, "null", "negative-index", "an index of -1 counts as absent");
+        end
     }
 
     fn escaped_unit(&self, at: usize) -> Option<u16> {

@@ -1,8 +1,10 @@
 //! Textures and their images, each imported when it is first used.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::Arc;
 
 use firepack::{Filter, ImageId, Sampler, Texture, TextureId, Wrap};
 use gltf::json;
@@ -22,8 +24,7 @@ use crate::import::{ImageBytes, Imported, SourceImage, file_stem};
 struct SourceTexture {
     #[serde(default)]
     name: String,
-    /// Some exporters write -1 for none.
-    sampler: Option<i64>,
+    sampler: Option<usize>,
     source: Option<usize>,
     #[serde(default)]
     extensions: Extensions,
@@ -52,6 +53,7 @@ pub struct KnownTextures {
     textures: HashMap<usize, Option<TextureId>>,
     samplers: HashMap<usize, Sampler>,
     images: HashMap<usize, Result<ImageId>>,
+    views: HashMap<usize, Arc<[u8]>>,
 }
 
 impl Textures<'_, '_> {
@@ -94,7 +96,7 @@ impl Textures<'_, '_> {
         };
         let mut texture = Texture::new(image);
         texture.name = source.name;
-        if let Some(sampler) = source.sampler.and_then(|sampler| usize::try_from(sampler).ok()) {
+        if let Some(sampler) = source.sampler {
             texture.sampler = self.sampler(sampler, &place)?;
         }
         Ok(Some(self.imported.content.assets.add_texture(texture)))
@@ -115,8 +117,14 @@ impl Textures<'_, '_> {
         Ok(match (image.buffer_view, image.uri) {
             (Some(view), _) => {
                 let shape = self.buffers.shape(view.value(), format_args!("{place}.bufferView"))?;
-                self.allowance.spend(shape.len, &place)?;
-                (name, ImageBytes::Memory(self.buffers.bytes(view.value())?.into()))
+                let bytes = match self.known.views.entry(view.value()) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(unknown) => {
+                        self.allowance.spend_on_image(shape.len, &place)?;
+                        unknown.insert(self.buffers.bytes(view.value())?.into())
+                    }
+                };
+                (name, ImageBytes::Memory(bytes.clone()))
             }
             (None, Some(uri)) => match uri::resolve(&uri, self.path, &(place + ".uri"), self.files, self.warnings)? {
                 Resource::Embedded(bytes) => (name, ImageBytes::Memory(bytes.into())),

@@ -34,7 +34,8 @@ pub fn resolve(
         return embedded(uri, place).map(Resource::Embedded);
     }
     // A name that was never escaped may hold a percent sign, and one from a web server may end in a query.
-    let (unescaped, without_query) = (unescape(uri), unescape(uri.split(['?', '#']).next().unwrap_or(uri)));
+    let (unescaped, without_query) =
+        (unescape(uri), unescape(uri.split(['?', '#']).next().filter(|path| !path.is_empty()).unwrap_or(uri)));
     let path = files.find(document, &[&unescaped, uri, &without_query], place, warnings)?;
     if unescaped.contains('\\') {
         warnings.add("path-backslash", place, "a backslash is read as a slash");

@@ -35,6 +35,9 @@ pub fn import(path: &Path, files: &mut Files<'_>) -> Result<Imported, Refusal> {
 
 fn read(path: &Path, files: &Files<'_>, warnings: &mut Warnings) -> Result<ObjFile> {
     let bytes = files.read(path, "")?;
+    if bytes.is_empty() {
+        refuse!("", "it is empty; export it again");
+    }
     let text = text::decode(&bytes).text;
     let file = parse::parse(&text, warnings)?;
     if file.positions.is_empty() && file.statement_count < file.unknown_count {

@@ -36,7 +36,9 @@ fn every_encoding_gives_the_same_content() {
 fn slips_with_one_reading_are_mended() {
     let text = Gltf::triangle().text();
     let wanted = import_bytes(&text).clean();
-    let slips: [(_, _, &[_]); 7] = [
+    let slips: [(_, _, &[_]); 9] = [
+        ("\"mesh\":0", "\"mesh\":0,\"skin\" : -1 ", &["negative-index"]),
+        ("\"POSITION\":0", "\"NORMAL\":-1,\"POSITION\":0", &["negative-index"]),
         ("\"mesh\":0", "\"mesh\":0.0", &[]),
         ("\"count\":3", "\"count\":3e0", &[]),
         ("\"mesh\":0", "\"mesh\":7,\"mesh\":0", &[]),

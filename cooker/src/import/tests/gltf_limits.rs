@@ -64,3 +64,18 @@ fn a_chain_of_a_million_nodes_works() {
     let content = Folder::new().import("model.gltf", text).clean();
     assert_eq!((content.scene.node_count(), node(&content, "sail").parent.unwrap().0), (1_000_000, 999_998));
 }
+
+#[test]
+fn overlapping_images_cannot_multiply_the_input() {
+    let mut gltf = Gltf::triangle();
+    let (view, primitive) = (gltf.view(&vec![0; 1 << 20]), gltf.json["meshes"][0]["primitives"][0].clone());
+    let mut primitives = vec![primitive; 140];
+    for (index, primitive) in primitives.iter_mut().enumerate() {
+        let image = json!({ "bufferView": gltf.add("bufferViews", gltf.json["bufferViews"][view].clone()) });
+        gltf.add("images", image);
+        gltf.add("textures", json!({ "source": index }));
+        primitive["material"] = gltf.add("materials", json!({ "emissiveTexture": { "index": index } })).into();
+    }
+    let errors = gltf.set("/meshes/0/primitives", primitives).import().result.unwrap_err();
+    assert!(errors[0].message.contains("over the limit"), "{errors:?}");
+}

@@ -128,7 +128,7 @@ fn faulty_materials_are_mended_or_refused() {
             .get(Parameter::Emissive),
         [1.0, 0.0, 0.0]
     );
-    with("normalTexture/index", json!(-1)).warned(&["no-texture"]);
+    with("normalTexture/index", json!(-1)).warned(&["negative-index", "no-texture"]);
     assert!(textured().with("/textures/0", json!({})).import().warned(&["no-image"]).assets.images.is_empty());
     with("normalTexture/index", json!(1)).refused("materials[0].normalTexture.index", "out of range");
     with("alphaMode", json!("ADD")).refused("materials[0].alphaMode", "ADD");

@@ -101,6 +101,7 @@ fn faults_have_their_line() {
     after_corners("v 1 nan 0").refused("line 4", "not a finite number");
     after_corners("v 1 2").refused("line 4", "needs 3");
     import_obj(b"\x64\x86\x03\x01compiled code").refused("", "not a Wavefront OBJ");
+    import_obj("").refused("", "empty");
     after_corners("f 1//1 2//1 3//1").warned(&["absent-list"]);
     after_corners("f 1 2\nsurf 0 1\nwhat").warned(&["few-corners", "free-form", "unknown-word", "nothing-to-draw"]);
     after_corners("mtllib absent.mtl\nusemtl a\nf 1 2 3").warned(&["no-mtl"]);
