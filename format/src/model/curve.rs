@@ -124,7 +124,8 @@ impl<'a> Curve<'a> {
         let stride = interpolation.values_per_key();
         let mut previous = Vec4::ZERO;
         for value in values.iter_mut().skip(stride / 2).step_by(stride) {
-            let unit = Vec4::from_array(*value).try_normalize().unwrap_or(Vec4::W);
+            // In an `f32` the squared length of a tiny or a huge quaternion is too coarse to divide by.
+            let unit = Vec4::from_array(*value).as_dvec4().normalize_or(glam::DVec4::W).as_vec4();
             previous = if interpolation == Interpolation::Linear && unit.dot(previous) < 0.0 { -unit } else { unit };
             *value = previous.to_array();
         }
@@ -252,6 +253,14 @@ mod tests {
                 let wanted = Quat::from_rotation_y((degrees * time).to_radians());
                 assert!(Quat::from_array(curve.sample_rotation(time)).abs_diff_eq(wanted, 3e-6), "{degrees} at {time}");
             }
+        }
+    }
+
+    #[test]
+    fn quaternions_of_any_length_are_normalised() {
+        for length in [1e-30, 1e-22, 1e30] {
+            let curve = Curve::rotation(Interpolation::Step, vec![0.0], vec![[0.0, 0.6 * length, 0.0, 0.8 * length]]);
+            assert!(curve.values.quaternion(0).abs_diff_eq(Vec4::new(0.0, 0.6, 0.0, 0.8), 1e-6), "{length}");
         }
     }
 
