@@ -89,14 +89,14 @@ impl Shape {
         Self::lathe(columns, &[Vec2::ZERO].into_iter().chain(edges).chain([vec2(0.0, height)]).collect::<Vec<_>>())
     }
 
-    /// A tube around a closed `path` over 0 to 1, which must bend everywhere.
-    pub fn tube(columns: usize, rows: usize, radius: f32, path: impl Fn(f32) -> Vec3) -> Self {
+    /// A tube around a closed `path` over 0 to 1, which must never run along `axis`.
+    pub fn tube(columns: usize, rows: usize, radius: f32, axis: Vec3, path: impl Fn(f32) -> Vec3) -> Self {
         const STEP: f32 = 4e-3;
         Self::grid(columns, rows, |column, row| {
             let along = (column % columns) as f32 / columns as f32;
             let (before, center, after) = (path(along - STEP), path(along), path(along + STEP));
             let forwards = (after - before).normalize();
-            let outwards = (center * 2.0 - before - after).reject_from_normalized(forwards).normalize();
+            let outwards = axis.reject_from_normalized(forwards).normalize();
             let (sin, cos) = ((row % rows) as f32 / rows as f32 * TAU).sin_cos();
             let normal = outwards * cos + outwards.cross(forwards) * sin;
             (center + normal * radius, normal)

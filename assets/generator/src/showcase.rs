@@ -27,15 +27,15 @@ pub fn make(folder: &Path) -> Result {
     stage.add_exhibits();
 
     let Stage { mut document, mut nodes } = stage;
-    let sun = json!({ "name": "Sun", "type": "directional", "color": [1.0, 0.93, 0.82], "intensity": 3.2 });
+    let sun = json!({ "name": "Sun", "type": "directional", "color": [1.0, 0.95, 0.88], "intensity": 9.0 });
     document.json["extensions"] = json!({
         "KHR_lights_punctual": { "lights": [sun] },
         "KHR_materials_variants": { "variants": VARIANTS.map(|name| json!({ "name": name })) },
     });
-    let mut sun = looking("Sun", vec3(-3.2, 3.6, 1.0), Vec3::ZERO);
+    let mut sun = looking("Sun", vec3(-3.0, 3.7, -0.5), Vec3::ZERO);
     sun["extensions"] = json!({ "KHR_lights_punctual": { "light": 0 } });
-    let lens = json!({ "name": "Main", "type": "perspective", "perspective": { "yfov": 0.44, "znear": 0.1 } });
-    let mut camera = looking("Main", vec3(0.0, 2.35, 6.3), vec3(0.0, 0.42, 0.2));
+    let lens = json!({ "name": "Main", "type": "perspective", "perspective": { "yfov": 0.43, "znear": 0.1 } });
+    let mut camera = looking("Main", vec3(0.0, 2.6, 6.5), vec3(0.0, 0.24, 0.2));
     camera["camera"] = document.add("cameras", lens).into();
     nodes.extend([sun, camera].map(|node| document.add("nodes", node)));
 
@@ -79,44 +79,48 @@ impl Stage {
     fn add_floor(&mut self) {
         let mut floor = Shape::lathe(128, &[vec2(STAGE_RADIUS - 0.06, 0.0), Vec2::ZERO]);
         floor.uvs = floor.positions.iter().map(|at| vec2(at.x + at.z, at.z - at.x) * 0.42).collect();
-        let mut tiled = material("Tiles", 0xffffff, 0.0, 0.5, json!({}));
+        let mut tiled =
+            material("Tiles", 0xffffff, 0.0, 0.75, json!({ "KHR_materials_specular": { "specularFactor": 0.3 } }));
         tiled["pbrMetallicRoughness"]["baseColorTexture"] = self.document.texture("tiles.png");
         self.stand("Floor", &floor, &[tiled], Vec3::ZERO);
 
         let base = Shape::drum(128, STAGE_RADIUS, 0.16, 0.025);
         self.stand("Base", &base, &[material("Slate", 0x1d2026, 0.0, 0.4, json!({}))], vec3(0.0, -0.17, 0.0));
         let circle = |along: f32| vec3((along * TAU).sin(), 0.0, (along * TAU).cos()) * (STAGE_RADIUS - 0.06);
-        let glows = by_variant("Glow", [0xff7a1a, 0x2ab8ff, 0x7dff6a], |name, color| {
+        let glows = by_variant("Glow", [0xff8c1a, 0x2ab8ff, 0x7dff6a], |name, color| {
             let mut glow =
-                material(name, 0, 0.0, 0.6, json!({ "KHR_materials_emissive_strength": { "emissiveStrength": 2 } }));
+                material(name, 0, 0.0, 0.6, json!({ "KHR_materials_emissive_strength": { "emissiveStrength": 1.5 } }));
             glow["emissiveFactor"] = rgb(color);
             glow
         });
-        self.stand("Rim", &Shape::tube(128, 6, 0.014, circle), &glows, Vec3::ZERO);
+        self.stand("Rim", &Shape::tube(128, 6, 0.011, Vec3::Y, circle), &glows, Vec3::ZERO);
     }
 
     fn add_exhibits(&mut self) {
         let plinth = Shape::drum(64, 0.5, 0.3, 0.02);
-        let polish = json!({ "KHR_materials_clearcoat": { "clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.08 } });
-        self.stand("Plinth", &plinth, &[material("Ebony", 0x17181c, 0.0, 0.5, polish)], vec3(0.0, 0.0, -0.55));
-        let knot = Shape::tube(220, 20, 0.115, |along| {
+
+        self.stand("Plinth", &plinth, &[material("Gunmetal", 0x34363c, 1.0, 0.55, json!({}))], vec3(0.0, 0.0, -0.55));
+        let knot = Shape::tube(220, 20, 0.11, Vec3::Z, |along| {
             let turn = along * TAU;
-            let reach = 0.37 + 0.17 * (3.0 * turn).cos();
-            vec3(reach * (2.0 * turn).sin(), reach * (2.0 * turn).cos(), 0.19 * (3.0 * turn).sin())
+            vec3(
+                turn.sin() + 2.0 * (2.0 * turn).sin(),
+                2.0 * (2.0 * turn).cos() - turn.cos(),
+                0.95 * (3.0 * turn).sin(),
+            ) * 0.17
         });
-        let metals = by_variant("Metal", [0xffd47e, 0xf2f4f7, 0xfab99a], |name, color| {
-            material(name, color, 1.0, 0.2, json!({}))
+        let metals = by_variant("Metal", [0xffd98e, 0xf2f4f7, 0xfab99a], |name, color| {
+            material(name, color, 1.0, 0.12, json!({}))
         });
-        self.add("Knot", &knot, &metals, vec3(0.0, 0.79, -0.55), Quat::from_rotation_y(0.25));
+        self.add("Knot", &knot, &metals, vec3(0.0, 0.755, -0.55), Quat::from_rotation_y(-0.12));
 
         let paints = by_variant("Lacquer", [0xb3121a, 0x123f9c, 0x14602f], |name, color| {
             let coat = json!({ "clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.03 });
             material(name, color, 0.35, 0.42, json!({ "KHR_materials_clearcoat": coat }))
         });
-        self.stand("Vase", &vase(), &paints, vec3(-1.2, 0.0, -0.35));
+        self.stand("Vase", &vase(), &paints, vec3(-1.3, 0.0, -0.1));
 
         let velvets = by_variant("Velvet", [0x0b3a4a, 0x4a1030, 0x4a2c08], |name, color| {
-            let sheen = json!({ "sheenColorFactor": (linear(hex(color)).powf(0.5) * 2.6).to_array(), "sheenRoughnessFactor": 0.45 });
+            let sheen = json!({ "sheenColorFactor": (linear(hex(color)).powf(0.5) * 1.9).to_array(), "sheenRoughnessFactor": 0.45 });
             material(name, color, 0.0, 0.9, json!({ "KHR_materials_sheen": sheen }))
         });
         self.stand("Cushion", &cushion(), &velvets, vec3(1.22, 0.0, -0.15));
@@ -124,23 +128,23 @@ impl Stage {
         let pearl = material("Oil film", 0x8c8c94, 1.0, 0.14, json!({ "KHR_materials_iridescence": film }));
         self.stand("Pearl", &Shape::sphere(0.27), &[pearl], vec3(1.22, 0.56, -0.15));
 
-        let volume = json!({ "thicknessFactor": 0.6, "attenuationDistance": 1.6, "attenuationColor": rgb(0xc4ecf0) });
+        let volume = json!({ "thicknessFactor": 0.24, "attenuationDistance": 0.4, "attenuationColor": rgb(0xd8f2f6) });
         let glass = json!({
             "KHR_materials_transmission": { "transmissionFactor": 1 },
             "KHR_materials_volume": volume,
             "KHR_materials_ior": { "ior": 1.5 },
-            "KHR_materials_dispersion": { "dispersion": 0.6 },
+            "KHR_materials_dispersion": { "dispersion": 1.0 },
         });
         self.stand(
             "Glass",
             &Shape::sphere(0.34),
             &[material("Crystal", 0xffffff, 0.0, 0.02, glass)],
-            vec3(-0.6, 0.34, 0.85),
+            vec3(-0.48, 0.34, 1.05),
         );
 
         let brushed = json!({ ANISOTROPY: { "anisotropyStrength": 0.85, "anisotropyRotation": FRAC_PI_2 } });
-        let steel = material("Brushed steel", 0xd8dade, 1.0, 0.25, brushed);
-        self.stand("Dial", &Shape::drum(96, 0.33, 0.14, 0.035), &[steel], vec3(0.55, 0.0, 1.0));
+        let steel = material("Brushed steel", 0x8e929a, 1.0, 0.25, brushed);
+        self.stand("Dial", &Shape::drum(96, 0.33, 0.14, 0.035), &[steel], vec3(0.65, 0.0, 1.1));
     }
 }
 
@@ -196,7 +200,7 @@ fn cushion() -> Shape {
 
 fn tiles(point: Vec2) -> Vec3 {
     let cell = (point * 4.0).floor();
-    let shade = if (cell.x + cell.y) % 2.0 == 0.0 { hex(0xa39c92) } else { hex(0x7c7873) };
+    let shade = if (cell.x + cell.y) % 2.0 == 0.0 { hex(0x5c5c60) } else { hex(0x393b41) };
     let inside = coverage(distance_to_box(point - (cell + 0.5) / 4.0, Vec2::splat(0.1225), 0.006));
-    hex(0x4d4a47).lerp(shade * (0.96 + 0.08 * random(cell)), inside)
+    hex(0x1e1f22).lerp(shade * (0.96 + 0.08 * random(cell)), inside)
 }
