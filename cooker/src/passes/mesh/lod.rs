@@ -14,9 +14,13 @@ use super::Needs;
 const MIN_TRIANGLES: usize = 128;
 /// Each level aims at this share of the triangles of the one before.
 const STEP: f32 = 0.3;
+/// Shares of the mesh's extent. A level stops short of its aim at the first, and the later ones at the next: a level
+/// that reached its aim at any price would be drawn only when the mesh is a few pixels wide.
+const ERROR_LIMITS: [f32; 2] = [0.006, 0.05];
 /// A level that keeps more than this share is not worth its memory.
 const MOST_KEPT: f32 = 0.75;
-/// The simplifier reports a root mean square over a patch, and the worst point of the patch is further off.
+/// The simplifier reports a root mean square over a patch. On sample models the worst vertex is up to about twice as
+/// far off.
 const WORST_OVER_MEAN: f32 = 2.5;
 /// The simplifier takes no more.
 const MAX_ATTRIBUTES: usize = 32;
@@ -31,32 +35,41 @@ pub fn levels(mesh: &Mesh<'_>, indices: &[u32], needs: Needs) -> Vec<Lod<'static
     let attributes = Attributes::new(mesh, indices, needs, extent);
     let locks = morph_locks(mesh, indices);
 
-    let (mut levels, mut finer, mut error) = (Vec::new(), indices.to_vec(), 0.0_f32);
-    while levels.len() < Mesh::MAX_LODS && finer.len() / 3 >= MIN_TRIANGLES {
-        let mut added_error = 0.0;
-        let mut coarser = meshopt::simplify_with_attributes_and_locks(
-            &finer,
+    // An open border may be shared with another mesh, which picks its own level. Seams may be crossed, since the
+    // attributes put a price on that.
+    let options = SimplifyOptions::LockBorder | SimplifyOptions::Permissive | SimplifyOptions::ErrorAbsolute;
+    let (mut levels, mut limits) = (Vec::<Lod<'_>>::new(), ERROR_LIMITS.iter().peekable());
+    let (mut current, mut error) = (indices.to_vec(), 0.0_f32);
+    while let Some(limit) =
+        limits.peek().filter(|_| levels.len() < Mesh::MAX_LODS && current.len() / 3 >= MIN_TRIANGLES)
+    {
+        let (aim, mut added_error) = ((current.len() as f32 * STEP) as usize, 0.0);
+        current = meshopt::simplify_with_attributes_and_locks(
+            &current,
             &positions,
             &attributes.values,
-            &attributes.weights(finer.len() / 3),
+            &attributes.weights(current.len() / 3),
             attributes.kinds.len() * size_of::<f32>(),
             &locks,
-            (finer.len() as f32 * STEP) as usize,
-            extent * 0.1,
-            // An open border may be shared with another mesh, which picks its own level.
-            SimplifyOptions::LockBorder | SimplifyOptions::ErrorAbsolute,
+            aim,
+            extent * *limit,
+            options,
             Some(&mut added_error),
         );
-        // Each level is made from the one before, so their errors add up.
-        error += added_error * WORST_OVER_MEAN;
-        if coarser.is_empty() || coarser.len() as f32 > finer.len() as f32 * MOST_KEPT || !error.is_finite() {
+        // Each level is made from the one before, so their mean squares add up.
+        error = error.hypot(added_error * WORST_OVER_MEAN);
+        if current.is_empty() || !error.is_finite() {
             break;
         }
-        if !needs.keeps_order {
-            coarser = meshopt::optimize_vertex_cache_fifo(&coarser, mesh.vertex_count(), 16);
+        limits.next_if(|_| current.len() > aim + aim / 4);
+        if current.len() as f32 <= levels.last().map_or(indices.len(), |finer| finer.indices.len()) as f32 * MOST_KEPT {
+            let ordered = if needs.keeps_order {
+                current.clone()
+            } else {
+                meshopt::optimize_vertex_cache_fifo(&current, mesh.vertex_count(), 16)
+            };
+            levels.push(Lod::new(Indices::compact(ordered, mesh.vertex_count()), error));
         }
-        levels.push(Lod::new(Indices::compact(coarser.clone(), mesh.vertex_count()), error));
-        finer = coarser;
     }
     levels
 }
@@ -104,7 +117,10 @@ impl Attributes {
         };
 
         let normals: Vec<[f32; 3]> = mesh.normals.iter().map(|normal| normal.unpack()).collect();
-        add(Kind::Shade(1.0), normals.as_flattened(), 3);
+        add(Kind::Shade(0.5), normals.as_flattened(), 3);
+        // The two sides of a mirror's seam differ in nothing else.
+        let handedness: Vec<f32> = mesh.tangents.iter().map(|tangent| tangent.unpack()[3]).collect();
+        add(Kind::Shade(0.5), &handedness, 1);
         // The root is near to how colours are seen.
         let colors: Vec<f32> =
             mesh.colors.as_flattened().iter().map(|&value| (f32::from(value) / 65535.0).sqrt()).collect();
