@@ -71,21 +71,6 @@ impl<const N: usize> Plane<N> {
         });
         smaller
     }
-
-    /// The 4 x 4 blocks of one row of them. The last row and column are repeated to fill those at the edges.
-    pub fn blocks(&self, block_y: usize, blocks: &mut Vec<[[u8; N]; 16]>) {
-        blocks.resize(self.width.div_ceil(4), [[0; N]; 16]);
-        for line in 0..4 {
-            let row = self.row((block_y * 4 + line).min(self.height - 1));
-            let (whole, rest) = row.as_chunks::<4>();
-            for (block, four) in blocks.iter_mut().zip(whole) {
-                block[line * 4..][..4].copy_from_slice(four);
-            }
-            if let (Some(block), Some(last)) = (blocks.last_mut(), rest.last()) {
-                (0..4).for_each(|x| block[line * 4 + x] = *rest.get(x).unwrap_or(last));
-            }
-        }
-    }
 }
 
 /// The source texels that texel `index` of `count` covers, with their shares of it.

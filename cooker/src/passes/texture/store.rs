@@ -1,11 +1,12 @@
 //! From a plane to the blocks that a GPU reads.
 
+use std::borrow::Cow;
 use std::sync::Once;
 
 use ctt_bc7f::bindings as bc7;
 use rayon::prelude::*;
 
-use super::bc4;
+use super::bc4::RowEncoder;
 use super::plane::{Plane, TEXELS_A_TASK};
 use crate::TextureQuality;
 
@@ -24,14 +25,18 @@ pub fn store_rgba(plane: &Plane<4>, out: &mut [u8], quality: TextureQuality) {
             TextureQuality::Fast => bc7::cPackBC7FlagDefault,
             TextureQuality::Best => bc7::cPackBC7FlagDefaultNonAnalytical,
         };
-    encode_rows(plane, out, |blocks, out| {
-        let out = out.as_chunks_mut::<16>().0;
-        for (index, block) in blocks.iter().enumerate() {
-            // The empty parts of an atlas are runs of one block.
-            if index > 0 && *block == blocks[index - 1] {
-                out[index] = out[index - 1];
-            } else {
-                ctt_bc7f::compress_blocks_into(block.as_flattened(), &mut out[index], flags);
+    encode_rows(plane, out, |(): &mut (), rows, out| {
+        let [a, b, c, d] = rows.map(|row| row.as_chunks::<16>().0);
+        let mut previous = None;
+        for (index, out) in out.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+            let block = [a[index], b[index], c[index], d[index]];
+            match previous {
+                // The empty parts of an atlas are runs of one block.
+                Some((texels, encoded)) if texels == block => *out = encoded,
+                _ => {
+                    ctt_bc7f::compress_blocks_into(block.as_flattened(), out, flags);
+                    previous = Some((block, *out));
+                }
             }
         }
     });
@@ -39,27 +44,31 @@ pub fn store_rgba(plane: &Plane<4>, out: &mut [u8], quality: TextureQuality) {
 
 /// As BC4 or BC5.
 pub fn store_channels<const N: usize>(plane: &Plane<N>, out: &mut [u8], quality: TextureQuality) {
-    encode_rows(plane, out, |blocks, out| {
-        for (block, out) in blocks.iter().zip(out.as_chunks_mut::<8>().0.chunks_exact_mut(N)) {
-            for channel in 0..N {
-                let mut values = [0; 16];
-                for texel in 0..16 {
-                    values[texel] = block[texel][channel];
-                }
-                out[channel] =
-                    if quality == TextureQuality::Best { bc4::encode_best(values) } else { bc4::encode(values) };
-            }
-        }
+    encode_rows(plane, out, |encoder: &mut RowEncoder, rows, out| {
+        encoder.encode::<N>(rows, quality == TextureQuality::Best, out.as_chunks_mut().0);
     });
 }
 
-/// Hands each row of blocks, and its place in `out`, to `encode`.
-fn encode_rows<const N: usize>(plane: &Plane<N>, out: &mut [u8], encode: impl Fn(&[[[u8; N]; 16]], &mut [u8]) + Sync) {
+/// Hands `encode` some scratch space, the four rows of texels of each row of blocks, and its place in `out`.
+/// The last row and column are repeated to fill the blocks at the edges.
+fn encode_rows<const N: usize, Scratch: Default>(
+    plane: &Plane<N>,
+    out: &mut [u8],
+    encode: impl Fn(&mut Scratch, [&[u8]; 4], &mut [u8]) + Sync,
+) {
     let rows_a_task = TEXELS_A_TASK.div_ceil(plane.width * 4);
-    let rows = out.par_chunks_mut(out.len() / plane.height.div_ceil(4)).enumerate();
+    let outs = out.par_chunks_mut(out.len() / plane.height.div_ceil(4)).enumerate();
     // Short tasks, so that no thread is left with much of an image while the others have nothing.
-    rows.with_min_len(rows_a_task).with_max_len(rows_a_task * 2).for_each_init(Vec::new, |blocks, (block_y, out)| {
-        plane.blocks(block_y, blocks);
-        encode(blocks, out);
+    let outs = outs.with_min_len(rows_a_task).with_max_len(rows_a_task * 2);
+    outs.for_each_init(Scratch::default, |scratch, (block_y, out)| {
+        let rows = [0, 1, 2, 3].map(|line| {
+            let mut row = Cow::Borrowed(plane.row((block_y * 4 + line).min(plane.height - 1)));
+            if !plane.width.is_multiple_of(4) {
+                let last = row[plane.width - 1];
+                row.to_mut().resize(plane.width.next_multiple_of(4), last);
+            }
+            row
+        });
+        encode(scratch, rows.each_ref().map(|row| row.as_flattened()), out);
     });
 }

@@ -90,13 +90,13 @@ fn bc4_is_within_half_a_step_and_its_search_never_loses() {
         let low = random.u8(..);
         let high = random.u8(low..);
         let values = [(); 16].map(|()| random.u8(low..=high));
-        for (encode, total) in [bc4::encode, bc4::encode_best].into_iter().zip(&mut totals).rev() {
-            let mut read = [0; 16];
-            bcdec_rs::bc4(&encode(values), &mut read, 4, false);
+        let mut read = [0; 16];
+        for (search, total) in [false, true].into_iter().zip(&mut totals).rev() {
+            let mut block = [[0; 8]];
+            bc4::RowEncoder::default().encode::<1>([0, 4, 8, 12].map(|at| &values[at..at + 4]), search, &mut block);
+            bcdec_rs::bc4(&block[0], &mut read, 4, false);
             *total += read.iter().zip(values).map(|(a, b)| u64::from(a.abs_diff(b)).pow(2)).sum::<u64>();
         }
-        let mut read = [0; 16];
-        bcdec_rs::bc4(&bc4::encode(values), &mut read, 4, false);
         assert!(read.iter().zip(values).all(|(a, b)| a.abs_diff(b) <= (high - low) / 14 + 1), "{values:?} {read:?}");
     }
     assert!(totals[1] * 10 < totals[0] * 9, "{totals:?}");
