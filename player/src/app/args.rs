@@ -204,9 +204,9 @@ pub struct DeviceArguments {
     /// Turn on the validation layer; any error that it reports makes the exit status 1
     #[arg(long)]
     validation: bool,
-    /// Decode compressed textures on loading, as for a device that lacks BC formats
-    #[arg(long)]
-    decode_textures: bool,
+    /// Whether to decode compressed textures on loading [default: for a software device]
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    decode_textures: Option<bool>,
 }
 
 impl DeviceArguments {

@@ -285,8 +285,8 @@ impl Commands<'_> {
         record!(self.cmd_bind_vertex_buffers(first, &[buffer; COUNT], offsets));
     }
 
-    pub fn bind_indices(self, buffer: vk::Buffer, offset: u64, index_type: vk::IndexType) {
-        record!(self.cmd_bind_index_buffer(buffer, offset, index_type));
+    pub fn bind_indices(self, buffer: vk::Buffer, index_type: vk::IndexType) {
+        record!(self.cmd_bind_index_buffer(buffer, 0, index_type));
     }
 
     pub fn set_facing(self, culled: vk::CullModeFlags, mirrored: bool) {

@@ -22,15 +22,16 @@ pub struct DeviceOptions {
     pub device: Option<String>,
     /// Turns on the validation layer with its synchronization checks; see [`Player::close`](crate::Player::close).
     pub validation: bool,
-    /// Decodes block-compressed textures on loading, as is always done for a device that lacks those formats.
-    pub decode_textures: bool,
+    /// Whether block-compressed textures are decoded on loading. By default they are for a software device, which would
+    /// otherwise decode a block for every sample, up to 512 MiB a pack. For a device that lacks the formats they always are.
+    pub decode_textures: Option<bool>,
 }
 
 /// Every object holds on to this, so the device goes last.
 pub struct Gpu {
     pub raw: ash::Device,
     pub adapter: Adapter,
-    pub reads_bc: bool,
+    decode_textures: Option<bool>,
     pub largest_allocation: u64,
     pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
     graphics_queue: Mutex<vk::Queue>,
@@ -74,7 +75,7 @@ impl Gpu {
         Ok(Arc::new(Self {
             graphics_queue: queue(adapter.graphics_family),
             transfer_queue: adapter.transfer_family.map(queue),
-            reads_bc: adapter.features.texture_compression_bc != 0 && !options.decode_textures,
+            decode_textures: options.decode_textures,
             largest_allocation: limits.max_memory_allocation_size,
             allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
             raw,
@@ -86,6 +87,12 @@ impl Gpu {
 
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.adapter.properties.limits
+    }
+
+    /// Whether a pack with this many block-compressed texels has them decoded.
+    pub fn decodes(&self, texels: u64) -> bool {
+        let is_software = self.adapter.properties.device_type == vk::PhysicalDeviceType::CPU;
+        self.adapter.features.texture_compression_bc == 0 || self.decode_textures.unwrap_or(is_software && texels * 4 <= 512 * MIB)
     }
 
     /// The queue of one of [`Self::families`], which no other thread uses until the guard is dropped.

@@ -35,18 +35,19 @@ impl Assets {
         if assets.materials.len() > (u32::MAX / MATERIAL_BYTES) as usize {
             return Err(Error::Limit(format!("{} materials are more than one pack can bind", assets.materials.len())));
         }
+        let decodes = gpu.decodes(assets.images.iter().map(|image| images::compressed_texels(&image.layout)).sum());
         let mut plan = Plan::default();
         let meshes = assets.meshes.iter().map(|mesh| plan.add(mesh)).collect();
         let buffers = plan.create_buffers(gpu)?;
         let images =
-            assets.images.iter().map(|image| images::create(gpu, &image.layout)).collect::<Result<Vec<_>>>()?;
+            assets.images.iter().map(|image| images::create(gpu, &image.layout, decodes)).collect::<Result<Vec<_>>>()?;
         let materials =
             Buffer::new(gpu, assets.materials.len().max(1) as u64 * u64::from(MATERIAL_BYTES), Memory::Uploaded)?;
         let records: Vec<MaterialRecord> = assets.materials.iter().map(MaterialRecord::new).collect();
         context.upload(|uploader| {
             plan.upload(uploader, &buffers)?;
             uploader.write_buffer(&materials, 0, bytemuck::cast_slice(&records))?;
-            images.iter().zip(&assets.images).try_for_each(|(to, image)| images::upload(gpu, uploader, to, image))
+            images.iter().zip(&assets.images).try_for_each(|(to, image)| images::upload(uploader, to, image, decodes))
         })?;
 
         // Materials with the same textures share a set, as all that have none do.

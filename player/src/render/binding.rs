@@ -111,7 +111,6 @@ struct DrawConstants {
 pub struct MeshBinding {
     buffer: vk::Buffer,
     streams: [u64; STREAMS],
-    indices: u64,
     index_type: vk::IndexType,
     constants: DrawConstants,
 }
@@ -163,13 +162,13 @@ impl MeshBinding {
             textures: material.textures().fold(0, |mask, (slot, _)| mask | 1 << slot as u32),
         };
         let streams = streams.map(|offset| offset.unwrap_or(mesh.positions));
-        (Self { buffer: buffer.raw(), streams, indices: mesh.indices, index_type: mesh.index_type, constants }, style)
+        (Self { buffer: buffer.raw(), streams, index_type: mesh.index_type, constants }, style)
     }
 
     /// `level` matters only to the view that shows it.
     pub fn bind(&self, commands: Commands<'_>, layout: vk::PipelineLayout, level: u32) {
         commands.bind_vertices(0, self.buffer, &self.streams);
-        commands.bind_indices(self.buffer, self.indices, self.index_type);
+        commands.bind_indices(self.buffer, self.index_type);
         commands.push(layout, &DrawConstants { level, ..self.constants });
     }
 }

@@ -40,7 +40,7 @@ impl Context {
         let flat = ImageLayout::new(1, 1, ImageFormat::Rgba8);
         let mut cube = flat;
         cube.shape = ImageShape::Cube;
-        let (blank, blank_cube) = (images::create(&gpu, &flat)?, images::create(&gpu, &cube)?);
+        let (blank, blank_cube) = (images::create(&gpu, &flat, false)?, images::create(&gpu, &cube, false)?);
         let reflectance = images::create_table(&gpu, REFLECTANCE_SIDE)?;
 
         let mut frame_bindings = vec![(Kind::UNIFORM_BUFFER, 1), (Kind::STORAGE_BUFFER, 1), (Kind::STORAGE_BUFFER, 1)];

@@ -15,7 +15,7 @@ const BUFFER_BYTES: u64 = 256 << 20;
 
 #[derive(Clone)]
 pub struct Level {
-    /// Counted from the mesh's first index.
+    /// Counted from the start of the buffer, since lavapipe 22 ignores an index buffer's offset in indirect draws.
     pub indices: Range<u32>,
     pub error: f32,
 }
@@ -38,7 +38,6 @@ pub struct MeshStreams {
     pub morph_starts: Option<u64>,
     pub morph_deltas: Option<u64>,
     pub uv_sets: Vec<UvStream>,
-    pub indices: u64,
     pub index_type: vk::IndexType,
     /// Full detail first.
     pub levels: Vec<Level>,
@@ -56,16 +55,14 @@ impl<'a> Plan<'a> {
         if self.lengths.last().is_none_or(|len| len + mesh.byte_len() > BUFFER_BYTES) {
             self.lengths.push(0);
         }
-        let indices = self.place(mesh.indices.as_bytes(), 16);
         let index_bytes = if matches!(mesh.indices, Indices::U16(_)) { 2 } else { 4 };
-        let mut levels = vec![Level { indices: 0..mesh.indices.len() as u32, error: 0.0 }];
-        for lod in &mesh.lods {
-            let first = (self.place(lod.indices.as_bytes(), 4) - indices) / index_bytes;
-            // A draw counts indices in 32 bits.
-            if let Ok(end) = u32::try_from(first + lod.indices.len() as u64) {
-                levels.push(Level { indices: first as u32..end, error: lod.error });
-            }
-        }
+        let lists = std::iter::once((&mesh.indices, 0.0)).chain(mesh.lods.iter().map(|lod| (&lod.indices, lod.error)));
+        // A draw counts indices in 32 bits. Full detail always fits, since a mesh that large starts a buffer.
+        let levels = lists.filter_map(|(indices, error)| {
+            let first = self.place(indices.as_bytes(), 4) / index_bytes;
+            Some(Level { indices: first as u32..u32::try_from(first + indices.len() as u64).ok()?, error })
+        });
+        let levels = levels.collect();
         let uv_sets = mesh.uv_sets.iter().map(|set| UvStream {
             offset: self.place(set.as_bytes(), 16),
             range: match *set {
@@ -84,7 +81,6 @@ impl<'a> Plan<'a> {
             influence_sets: mesh.influence_sets() as u32,
             morph_starts: self.place_any(cast_slice(&mesh.morphs.starts)),
             morph_deltas: self.place_any(cast_slice(&mesh.morphs.deltas)),
-            indices,
             index_type: if index_bytes == 2 { vk::IndexType::UINT16 } else { vk::IndexType::UINT32 },
             levels,
         }

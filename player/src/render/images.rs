@@ -19,17 +19,22 @@ pub fn create_table(gpu: &Arc<Gpu>, side: u32) -> Result<Image> {
     Image::new(gpu, uploaded([side; 2], vk::Format::R16G16B16A16_SFLOAT))
 }
 
+pub fn compressed_texels(layout: &ImageLayout) -> u64 {
+    let blocks = layout.byte_len() as u64 / u64::from(layout.format.block_bytes());
+    if layout.format.block_side() == 1 { 0 } else { blocks * u64::from(layout.format.block_side().pow(2)) }
+}
+
 /// The format that the device gets.
-fn device_format(gpu: &Gpu, stored: ImageFormat) -> ImageFormat {
-    match (gpu.reads_bc || stored.block_side() == 1, stored.is_srgb()) {
+fn device_format(stored: ImageFormat, decodes: bool) -> ImageFormat {
+    match (!decodes || stored.block_side() == 1, stored.is_srgb()) {
         (true, _) => stored,
         (false, true) => ImageFormat::Rgba8Srgb,
         (false, false) => ImageFormat::Rgba8,
     }
 }
 
-pub fn create(gpu: &Arc<Gpu>, layout: &ImageLayout) -> Result<Image> {
-    let format = match device_format(gpu, layout.format) {
+pub fn create(gpu: &Arc<Gpu>, layout: &ImageLayout, decodes: bool) -> Result<Image> {
+    let format = match device_format(layout.format, decodes) {
         ImageFormat::Rgba8 => vk::Format::R8G8B8A8_UNORM,
         ImageFormat::Rgba8Srgb => vk::Format::R8G8B8A8_SRGB,
         ImageFormat::Bc4 => vk::Format::BC4_UNORM_BLOCK,
@@ -55,8 +60,8 @@ pub fn create(gpu: &Arc<Gpu>, layout: &ImageLayout) -> Result<Image> {
     )
 }
 
-pub fn upload(gpu: &Gpu, uploader: &mut Uploader, to: &Image, image: &firepack::Image<'_>) -> Result<()> {
-    if device_format(gpu, image.layout.format) == image.layout.format {
+pub fn upload(uploader: &mut Uploader, to: &Image, image: &firepack::Image<'_>, decodes: bool) -> Result<()> {
+    if device_format(image.layout.format, decodes) == image.layout.format {
         uploader.write_image(to, image.layout.format.block_side(), &image.texels)
     } else {
         uploader.write_image(to, 1, decode(image).as_flattened())
