@@ -98,5 +98,11 @@ fn import_model(path: &Path, options: &ImportOptions) -> (Option<Result<Imported
         Ok(mut files) => import::model(path, None, &mut files),
         Err(problem) => Some(Err(problem.in_file(path).into())),
     };
+    // In a level, a model that only brings lights or cameras is doing its job.
+    if let Some(Ok(Imported { content, .. })) = &result
+        && content.assets.lights.len() + content.assets.cameras.len() > 0
+    {
+        log.warnings.retain(|(kind, _)| kind != "nothing-to-draw");
+    }
     (result, log)
 }

@@ -153,3 +153,12 @@ fn entities_cannot_multiply_a_model_without_bound() {
         .import("level.scene", entities + "Model Grass grass.gltf")
         .refused("line 168", "over the limit");
 }
+
+#[test]
+fn a_model_may_bring_only_a_light() {
+    let lamp = Gltf::triangle().with("/nodes/0", json!({ "extensions": { "KHR_lights_punctual": { "light": 0 } } }));
+    let lamp = lamp.with("/extensions/KHR_lights_punctual/lights", [json!({ "type": "point" })]);
+    let text = "Model Lamp lamp.gltf\nEntity a model Lamp\nEntity b model Lamp";
+    let content = Folder::new().write("lamp.gltf", lamp.text()).import("level.scene", text).clean();
+    assert_eq!((content.assets.lights.len(), content.scene.nodes().filter_map(|node| node.light).count()), (1, 2));
+}
