@@ -12,11 +12,10 @@ use super::Needs;
 
 /// Below this, another level saves less than its draw call costs.
 const MIN_TRIANGLES: usize = 128;
-/// Each level aims at this share of the triangles of the one before.
-const STEP: f32 = 0.3;
-/// Shares of the mesh's extent. A level stops short of its aim at the first, and the later ones at the next: a level
-/// that reached its aim at any price would be drawn only when the mesh is a few pixels wide.
-const ERROR_LIMITS: [f32; 2] = [0.006, 0.05];
+/// What one halving may cost, as a share of the mesh's extent. A worse level would be drawn only at a few pixels.
+const MAX_STEP_ERROR: f32 = 0.05;
+/// A mesh whose first halving costs this much has little to spare, and the simplifier would toil long for the next.
+const LEAN_MESH_ERROR: f32 = 0.01;
 /// A level that keeps more than this share is not worth its memory.
 const MOST_KEPT: f32 = 0.75;
 /// The simplifier reports a root mean square over a patch. On sample models the worst vertex is up to about twice as
@@ -35,42 +34,43 @@ pub fn levels(mesh: &Mesh<'_>, indices: &[u32], needs: Needs) -> Vec<Lod<'static
     let attributes = Attributes::new(mesh, indices, needs, extent);
     let locks = morph_locks(mesh, indices);
 
-    // An open border may be shared with another mesh, which picks its own level. Seams may be crossed, since the
-    // attributes put a price on that.
-    let options = SimplifyOptions::LockBorder | SimplifyOptions::Permissive | SimplifyOptions::ErrorAbsolute;
-    let (mut levels, mut limits) = (Vec::<Lod<'_>>::new(), ERROR_LIMITS.iter().peekable());
-    let (mut current, mut error) = (indices.to_vec(), 0.0_f32);
-    while let Some(limit) =
-        limits.peek().filter(|_| levels.len() < Mesh::MAX_LODS && current.len() / 3 >= MIN_TRIANGLES)
-    {
-        let (aim, mut added_error) = ((current.len() as f32 * STEP) as usize, 0.0);
-        current = meshopt::simplify_with_attributes_and_locks(
-            &current,
+    // An open border may be shared with another mesh, which picks its own level.
+    let mut options = SimplifyOptions::LockBorder | SimplifyOptions::ErrorAbsolute;
+    let (mut levels, mut finer, mut error) = (Vec::new(), indices.to_vec(), 0.0_f32);
+    while levels.len() < Mesh::MAX_LODS && finer.len() / 3 >= MIN_TRIANGLES {
+        let (aim, mut step_error) = (finer.len() / 2, 0.0);
+        let mut coarser = meshopt::simplify_with_attributes_and_locks(
+            &finer,
             &positions,
             &attributes.values,
-            &attributes.weights(current.len() / 3),
+            &attributes.weights(finer.len() / 3),
             attributes.kinds.len() * size_of::<f32>(),
             &locks,
             aim,
-            extent * *limit,
+            extent * MAX_STEP_ERROR,
             options,
-            Some(&mut added_error),
+            Some(&mut step_error),
         );
+        if coarser.is_empty() || coarser.len() as f32 > finer.len() as f32 * MOST_KEPT {
+            if !levels.is_empty() || options.contains(SimplifyOptions::Permissive) {
+                break;
+            }
+            // A faceted mesh is all seams. Crossing them is slower, and the attributes put a price on it.
+            options |= SimplifyOptions::Permissive;
+            continue;
+        }
         // Each level is made from the one before, so their mean squares add up.
-        error = error.hypot(added_error * WORST_OVER_MEAN);
-        if current.is_empty() || !error.is_finite() {
+        error = error.hypot(step_error * WORST_OVER_MEAN);
+        if !needs.keeps_order {
+            coarser = meshopt::optimize_vertex_cache_fifo(&coarser, mesh.vertex_count(), 16);
+        }
+        levels.push(Lod::new(Indices::compact(coarser.clone(), mesh.vertex_count()), error));
+        if coarser.len() > aim + aim / 8 || (levels.len() == 1 && step_error > extent * LEAN_MESH_ERROR) {
             break;
         }
-        limits.next_if(|_| current.len() > aim + aim / 4);
-        if current.len() as f32 <= levels.last().map_or(indices.len(), |finer| finer.indices.len()) as f32 * MOST_KEPT {
-            let ordered = if needs.keeps_order {
-                current.clone()
-            } else {
-                meshopt::optimize_vertex_cache_fifo(&current, mesh.vertex_count(), 16)
-            };
-            levels.push(Lod::new(Indices::compact(ordered, mesh.vertex_count()), error));
-        }
+        finer = coarser;
     }
+    levels.retain(|level| level.error.is_finite());
     levels
 }
 

@@ -223,3 +223,15 @@ fn a_painted_spot_is_not_simplified_away_for_free() {
     assert!(optimized(&mesh, TEXTURED).lods.iter().all(|level| level.error > 1.0 / 32.0));
     assert!(optimized(&terrain(32, |_| 0.0), TEXTURED).lods[0].error < 0.005);
 }
+
+#[test]
+fn a_mesh_that_is_all_seams_gets_levels_too() {
+    let smooth = terrain(24, hills(&mut fastrand::Rng::with_seed(6)));
+    let corners = smooth.indices.to_vec();
+    let mut faceted = vertices::gather(&smooth, &corners, (0..corners.len() as u32).collect());
+    let normal = |[a, b, c]: [Vec3; 3]| [PackedNormal::new((b - a).cross(c - a).into()); 3];
+    faceted.normals = faceted.positions.as_chunks().0.iter().flat_map(|at| normal(at.map(Vec3::from))).collect();
+    let mesh = optimized(&faceted, TEXTURED);
+    let level = mesh.lods.last().unwrap();
+    assert!(worst_stray(&mesh, &level.indices.to_vec(), |vertex| mesh.positions[vertex].into()) <= level.error);
+}
