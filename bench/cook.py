@@ -101,7 +101,7 @@ def level(context: Context) -> Iterator[Row]:
 
 
 def level_times_ten(context: Context) -> Iterator[Row]:
-    """Needs 12 GB in the temporary folder."""
+    """Needs 16 GB in the temporary folder."""
     small, large = (cook(context, make_level(context, times)) for times in (1, 10))
     work = f"Ten times the level, {cores()} threads"
     yield Row(work, "CPU s", large.cpu_s, "the level", small.cpu_s, at_most=11)

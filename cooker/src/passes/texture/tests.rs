@@ -247,3 +247,23 @@ fn roles_share_an_image_where_they_can() {
     assert_eq!(roles_of(&[(Emissive, Opaque), (BaseColor, Mask)]), [Role::Color(Alpha::Tested(128)); 2]);
     assert_eq!(roles_of(&[(BaseColor, Blend), (BaseColor, Mask)]), [Alpha::Plain, Alpha::Tested(128)].map(Role::Color));
 }
+
+#[test]
+fn ktx2_is_transcoded_once_its_header_is_believed() {
+    let file = |side: u32, layers: u32, level_bytes: u32| {
+        let header = [0, 1, side, side, 0, layers, 1, 1, 0, 104, 44, 0, 0, 0, 0, 0, 0];
+        let level = [160, 0, 16, 0, level_bytes, 0];
+        // UASTC (model 166) in blocks of 4 x 4 and 16 bytes, with one RGBA sample of 128 bits.
+        let format =
+            [44, 0, 2 | 40 << 16, 166 | 1 << 8 | 2 << 16, 3 | 3 << 8, 16, 0, 127 << 16 | 3 << 24, 0, 0, !0, 0, 0, 0];
+        let words = [&header[..], &level, &format].concat();
+        // The five bits that announce a solid block, and its colour.
+        let block = 0x17 | u128::from(u32::from_le_bytes([250, 130, 10, 77])) << 5;
+        [&b"\xabKTX 20\xbb\r\n\x1a\n"[..], bytemuck::cast_slice(&words), &block.to_le_bytes()].concat()
+    };
+    assert_eq!(decode::decode(&file(4, 0, 16)).unwrap().bytes, [250, 130, 10, 77].repeat(16));
+    for (bytes, cause) in [(file(60_000, 0, 16), "60000"), (file(4, 9, 16), "array"), (file(4, 0, !0), "do not match")]
+    {
+        assert!(check(&bytes).unwrap_err().contains(cause));
+    }
+}
