@@ -65,6 +65,7 @@ def helmet_pack(context: Context) -> Iterator[Row]:
     yield Row(work, "wall ms", found["open_ms"], "gltf::import", found["import_ms"], at_least=40, speedup=True)
     yield Row("DamagedHelmet's albedo", "PSNR dB", found["albedo_db"], at_least=46)
     yield Row("DamagedHelmet's normals, as unit vectors", "PSNR dB", found["unit_normal_db"], at_least=52)
+    # This one also counts the change from making the file's vectors unit ones, which a shader would make anyway.
     yield Row("DamagedHelmet's normals, as the file has them", "PSNR dB", found["normal_db"], at_least=52)
 
 

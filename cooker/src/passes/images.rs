@@ -15,8 +15,8 @@ use crate::diagnostic::{Log, Refusal};
 use crate::import::{ImageBytes, SourceImage};
 use crate::{Diagnostic, Options};
 
-/// For the images in flight. It lets 16 cores each work on a 2K texture while twice as many results wait their turn.
-const MEMORY_BUDGET: u64 = 900 << 20;
+/// For the images in flight. It lets 16 cores each work on a 2K texture while as many results wait their turn.
+const MEMORY_BUDGET: u64 = 700 << 20;
 
 /// The images to cook, in the pack's order.
 pub struct ImagePlan<'a> {

@@ -69,6 +69,8 @@ where
         while let Some(cost) = self.costs.get(state.started)
             && state.error.is_none()
             && state.running < rayon::current_num_threads()
+            // Behind one slow job, results would otherwise pile up to the whole budget even on two cores.
+            && state.started - state.consumed < rayon::current_num_threads() * 2 + 2
             && (state.started == state.consumed || state.held + cost.while_running <= self.budget)
         {
             let job = state.started;
@@ -129,7 +131,7 @@ mod tests {
             };
             pool.install(|| in_order(&[UNIT; 200], budget, produce, consume)).unwrap();
             assert_eq!(seen, (0..200).collect::<Vec<_>>());
-            assert!(most.into_inner() as u64 <= budget.max(1));
+            assert!(most.into_inner() as u64 <= budget.clamp(1, 18));
         }
     }
 
