@@ -92,7 +92,8 @@ impl Gpu {
     /// Whether a pack with this many block-compressed texels has them decoded.
     pub fn decodes(&self, texels: u64) -> bool {
         let is_software = self.adapter.properties.device_type == vk::PhysicalDeviceType::CPU;
-        self.adapter.features.texture_compression_bc == 0 || self.decode_textures.unwrap_or(is_software && texels * 4 <= 512 * MIB)
+        self.adapter.features.texture_compression_bc == 0
+            || self.decode_textures.unwrap_or(is_software && texels * 4 <= 512 * MIB)
     }
 
     /// The queue of one of [`Self::families`], which no other thread uses until the guard is dropped.

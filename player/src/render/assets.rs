@@ -39,8 +39,11 @@ impl Assets {
         let mut plan = Plan::default();
         let meshes = assets.meshes.iter().map(|mesh| plan.add(mesh)).collect();
         let buffers = plan.create_buffers(gpu)?;
-        let images =
-            assets.images.iter().map(|image| images::create(gpu, &image.layout, decodes)).collect::<Result<Vec<_>>>()?;
+        let images = assets
+            .images
+            .iter()
+            .map(|image| images::create(gpu, &image.layout, decodes))
+            .collect::<Result<Vec<_>>>()?;
         let materials =
             Buffer::new(gpu, assets.materials.len().max(1) as u64 * u64::from(MATERIAL_BYTES), Memory::Uploaded)?;
         let records: Vec<MaterialRecord> = assets.materials.iter().map(MaterialRecord::new).collect();

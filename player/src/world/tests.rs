@@ -1,1 +1,172 @@
+use firepack::*;
 
+use super::*;
+
+const HERE: Affine = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]];
+const CART: NodeId = NodeId(1);
+const LOAD: NodeId = NodeId(2);
+const EAST: ClipId = ClipId(0);
+const UP: ClipId = ClipId(1);
+
+fn at(translation: [f32; 3]) -> Transform {
+    Transform::from_translation(translation)
+}
+
+/// A yard at z = 100 with a cart that carries a unit triangle 1 above it. In 2 s one clip drives the cart 8 along x, and
+/// another lifts it by 4.
+fn yard() -> SceneContent<'static> {
+    let mut content = SceneContent::default();
+    let mesh =
+        content.assets.add_mesh(Mesh::new("wedge", vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 1.0]], vec![0, 1, 2]));
+    let material = content.assets.add_material(Material::new("wood"));
+    let shown = [content.assets.add_render_object(RenderObject::new(mesh, material))];
+    let yard = content.scene.add_node(&Node::named("yard").at(at([0.0, 0.0, 100.0])).showing(&shown));
+    content.scene.add_node(&Node::named("cart").under(yard));
+    let mut load = Node::named("load").under(CART).at(at([0.0, 1.0, 0.0])).showing(&shown);
+    load.extras = r#"{"kg":3}"#;
+    content.scene.add_node(&load);
+    for (name, end) in [("east", [8.0, 0.0, 0.0]), ("up", [0.0, 4.0, 0.0])] {
+        let curve = content.animations.add_curve(Curve::new(
+            Interpolation::Linear,
+            3,
+            vec![0.0, 2.0],
+            [[0.0; 3], end].concat(),
+        ));
+        content
+            .animations
+            .add_clip(name, vec![Binding { curve, target: Target::Node(CART, NodeProperty::Translation) }]);
+    }
+    content
+}
+
+fn world_of(content: SceneContent<'_>) -> (World, PackId, InstanceId) {
+    let mut world = World::new();
+    let pack = world.add(Arc::new(Model::new(&content.validate().unwrap())));
+    let instance = world.spawn(pack, HERE).unwrap();
+    (world, pack, instance)
+}
+
+fn load_position(world: &World, instance: InstanceId) -> [f32; 3] {
+    world.instance(instance).unwrap().node_transform(LOAD).unwrap()[3]
+}
+
+#[test]
+fn things_are_found_by_name() {
+    let (world, pack, instance) = world_of(yard());
+    let model = world.model(pack).unwrap();
+    assert_eq!(
+        (model.find_node("load"), model.find_clip("up"), model.find_node("horse")),
+        (Some(LOAD), Some(UP), None)
+    );
+    assert_eq!((model.find_mesh("wedge"), model.find_material("wood")), (Some(MeshId(0)), Some(MaterialId(0))));
+    assert_eq!(world.instance(instance).unwrap().node(LOAD).unwrap().extras, r#"{"kg":3}"#);
+}
+
+#[test]
+fn a_clip_plays_loops_pauses_and_holds() {
+    let (mut world, _, cart) = world_of(yard());
+    let mut x_after = |seconds, steer: fn(&mut InstanceMut<'_>)| {
+        steer(&mut world.instance_mut(cart).unwrap());
+        world.advance(seconds);
+        (load_position(&world, cart)[0], world.is_moving())
+    };
+    assert_eq!(x_after(1.0, |_| {}), (0.0, false));
+    assert_eq!(x_after(0.5, |cart| _ = cart.play(Clips::Default)), (2.0, true));
+    assert_eq!(x_after(2.25, |_| {}), (3.0, true));
+    assert_eq!(x_after(1.0, |cart| _ = cart.set_paused(true)), (3.0, false));
+    assert_eq!(x_after(0.0, |cart| _ = cart.seek(2.0)), (8.0, false));
+    assert_eq!(x_after(1.5, |cart| _ = cart.set_paused(false).set_speed(-2.0)), (4.0, true));
+    assert_eq!(x_after(9.0, |cart| _ = cart.set_speed(1.0).set_looping(false)), (8.0, false));
+    assert_eq!(x_after(1.0, |cart| _ = cart.play(Clips::None)), (0.0, false));
+}
+
+#[test]
+fn a_cross_fade_blends_two_running_clips() {
+    let (mut world, _, cart) = world_of(yard());
+    world.instance_mut(cart).unwrap().play(EAST).unwrap().seek(0.75).cross_fade(UP, 1.0).unwrap();
+    assert_eq!(load_position(&world, cart), [3.0, 1.0, 100.0]);
+    world.advance(0.25);
+    assert_eq!(load_position(&world, cart), [4.0 * 0.75, 1.0 + 0.5 * 0.25, 100.0]);
+    world.advance(0.75);
+    assert_eq!(load_position(&world, cart), [0.0, 3.0, 100.0]);
+}
+
+#[test]
+fn a_subtree_is_placed_by_its_root_and_shows_nothing_else() {
+    let (mut world, pack, _) = world_of(yard());
+    let cart = world.spawn_subtree(pack, CART, at([0.0, 0.0, -5.0]).to_affine()).unwrap();
+    world.instance_mut(cart).unwrap().play(EAST).unwrap().seek(1.0);
+    let instance = world.instance(cart).unwrap();
+    assert_eq!(instance.bounds(), Aabb { min: [4.0, 1.0, -5.0], max: [5.0, 2.0, -4.0] });
+    assert_eq!(instance.transform()[3], [0.0, 0.0, -5.0]);
+}
+
+#[test]
+fn a_hidden_node_takes_its_descendants_out_of_the_bounds() {
+    let (mut world, _, yard) = world_of(yard());
+    assert_eq!(world.instance(yard).unwrap().node_bounds(CART).unwrap().min, [0.0, 1.0, 100.0]);
+    assert_eq!(world.bounds().max[1], 2.0);
+    world.instance_mut(yard).unwrap().set_node_visible(CART, false).unwrap();
+    assert_eq!(world.bounds().max[1], 1.0);
+    assert_eq!([CART, LOAD].map(|node| world.instance(yard).unwrap().node_is_visible(node).unwrap()), [false, true]);
+}
+
+#[test]
+fn skinned_and_morphed_bounds_follow_the_pose() {
+    let mut content = yard();
+    let mesh = &mut content.assets.meshes[0];
+    mesh.influences =
+        [0, 1, 0].map(|joint| Influences { joints: [joint, 0, 0, 0], weights: [65535, 0, 0, 0] }).to_vec().into();
+    mesh.morphs = Morphs::new(
+        vec![MorphTarget::new("")],
+        [vec![], vec![MorphDelta::new(0, MorphAttribute::Position, [2.0, 0.0, 0.0])], vec![]],
+    );
+    mesh.update_bounds();
+    let mut body = Node::named("body").showing(&[RenderObjectId(0)]).at(at([-50.0; 3]));
+    (body.skin, body.morph_weights) =
+        (Some(content.assets.add_skin(Skin::new("", vec![NodeId(0), CART], vec![HERE; 2]))), &[0.5]);
+    let body = content.scene.add_node(&body);
+    let (mut world, _, instance) = world_of(content);
+    world.instance_mut(instance).unwrap().play(EAST).unwrap().seek(2.0);
+    // The second vertex is at 1, morphs by 1, and rides 8 along.
+    assert_eq!(
+        world.instance(instance).unwrap().node_bounds(body).unwrap(),
+        Aabb { min: [-1.0, -1.0, 99.0], max: [10.0, 2.0, 102.0] }
+    );
+}
+
+#[test]
+fn copies_keep_their_own_state_as_others_come_and_go() {
+    let (mut world, pack, _) = world_of(yard());
+    // Enough of them that posing is shared among threads.
+    let mut carts: Vec<_> = (0..60_000)
+        .map(|index| (world.spawn(pack, at([0.0, 0.0, index as f32]).to_affine()).unwrap(), index))
+        .collect();
+    for &(cart, index) in carts.iter().rev().filter(|(_, index)| index % 5 != 0) {
+        world.instance_mut(cart).unwrap().play(EAST).unwrap().seek(f64::from(index % 4) / 4.0);
+    }
+    carts.retain(|&(cart, index)| index % 7 != 0 || world.despawn(cart).is_err());
+    world.advance(0.5);
+    for (cart, index) in carts {
+        let x = if index % 5 == 0 { 0 } else { index % 4 + 2 };
+        assert_eq!(load_position(&world, cart), [x as f32, 1.0, 100.0 + index as f32]);
+    }
+}
+
+#[test]
+fn stale_and_foreign_handles_and_bad_arguments_are_errors() {
+    let ((mut world, pack, first), (other, ..)) = (world_of(yard()), world_of(yard()));
+    assert!(matches!((other.instance(first), other.model(pack)), (Err(Error::StaleHandle), Err(Error::StaleHandle))));
+    assert!(matches!(world.instance_mut(first).unwrap().play(ClipId(2)), Err(Error::Argument(_))));
+    assert!(matches!(world.spawn_subtree(pack, NodeId(3), HERE), Err(Error::Argument(_))));
+    assert!(matches!(world.spawn(pack, [[f32::NAN; 3]; 4]), Err(Error::Argument(_))));
+
+    world.despawn(first).unwrap();
+    let second = world.spawn(pack, HERE).unwrap();
+    assert!(matches!(world.despawn(first), Err(Error::StaleHandle)));
+    world.remove(pack).unwrap();
+    assert!(matches!(
+        (world.spawn(pack, HERE), world.instance(second)),
+        (Err(Error::StaleHandle), Err(Error::StaleHandle))
+    ));
+}

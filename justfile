@@ -1,0 +1,60 @@
+# Run these through ./dev, which first installs what they need.
+
+set positional-arguments
+
+bin := "target/release"
+# Tests and clippy share one profile and one set of features, so that the C++ dependencies are built once.
+everything := "--locked --release --workspace --all-features"
+
+# Build both programs into target/release
+build:
+    cargo build --locked --release --workspace --bins
+
+# Cook the cube and play it; with no display, draw it to a picture
+demo: build
+    #!/usr/bin/env bash
+    set -euo pipefail
+    mkdir -p target/demo
+    {{bin}}/firecook assets/AnimatedCube/AnimatedCube.gltf -o target/demo/cube.pack
+    {{bin}}/firecook validate target/demo/cube.pack
+    if [[ $(uname) != Linux || -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
+        {{bin}}/fireplay target/demo/cube.pack
+    else
+        echo "There is no display, so the cube goes to a picture."
+        {{bin}}/fireplay target/demo/cube.pack --screenshot target/demo/cube.png
+    fi
+
+# Run all tests, or those whose names contain a word
+test *words:
+    cargo test {{everything}} -- "$@"
+
+# Check formatting and lints, in Rust and Python
+lint:
+    cargo fmt --all --check
+    rustfmt --check --edition 2024 $(git ls-files 'fuzz/*.rs' 'bench/*.rs')
+    cargo clippy {{everything}} --all-targets -- -D warnings
+    cargo clippy --locked --release --workspace -- -D warnings
+    ruff check .
+    ruff format --check .
+    mypy
+
+# Judge both programs against public models and reference pictures; CONFORMANCE names their folder
+conformance *arguments:
+    cargo build {{everything}} --all-targets
+    python3 "${CONFORMANCE:-../shared/conformance}/check" --validation --known tests/conformance-known.txt "$@"
+
+# Measure us beside the peers; see docs/performance.md
+bench *arguments: build
+    bench/run "$@"
+
+# Show that a second checkout is served from a shared Bazel cache
+bazel: build
+    integrations/bazel/check-shared-cache
+
+# Show that both ways of installing give programs that work outside the checkout
+check-install:
+    tests/check-install
+
+# Cook the player's built-in studio light again
+studio: build
+    {{bin}}/firecook assets/Studio/studio.hdr -o player/assets/studio.pack --max-texture-size 128

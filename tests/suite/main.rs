@@ -1,0 +1,13 @@
+//! The tests that need more than one crate, a device or a display. Without a Vulkan driver they fail; none is skipped.
+
+mod drawing;
+mod golden;
+mod headless;
+mod lighting;
+mod pack_bytes;
+mod studio;
+mod validation;
+#[cfg(target_os = "linux")]
+mod window;
+#[cfg(target_os = "linux")]
+mod xvfb;

@@ -1,0 +1,111 @@
+//! Each rule of validation, broken once.
+
+use end_to_end::everything::everything;
+use firepack::*;
+
+type Damage = fn(&mut SceneContent<'static>);
+
+#[track_caller]
+fn assert_each_is_refused(cases: &[(Damage, &str)]) {
+    assert_eq!(everything().check(), Ok(()));
+    for (damage, words) in cases {
+        let mut content = everything();
+        damage(&mut content);
+        let message = content.validate().expect_err(words).to_string();
+        assert!(message.contains(words), "wanted {words:?} in {message:?}");
+    }
+}
+
+#[test]
+fn images_and_materials() {
+    assert_each_is_refused(&[
+        (|c| c.assets.images[0].layout.width = 0, "image 0 \"rgba8\": 0 x 3"),
+        (|c| c.assets.images[0].layout.mip_count = 4, "cannot have 4 levels"),
+        (|c| _ = c.assets.images[2].texels.to_mut().pop(), "bytes of texels"),
+        (|c| c.assets.images[6].layout.width = 1, "a cube's faces"),
+        (|c| c.assets.textures[0].image = ImageId(7), "refers to image 7"),
+        (|c| c.assets.textures[0].image = ImageId(6), "shape \"flat\""),
+        (|c| c.assets.environments[0].sky = Some(ImageId(0)), "shape \"cube\""),
+        (|c| _ = c.assets.materials[1].set(Parameter::Ior, &[f32::NAN]), "its ior is [NaN]"),
+        (|c| c.assets.textures.truncate(5), "refers to texture 5"),
+        (
+            |c| c.assets.materials[0].textures_mut().for_each(|(slot, used)| used.uv_set = slot as u8),
+            "20 different UV sets",
+        ),
+        (|c| c.assets.variants.clear(), "refers to variant 0"),
+    ]);
+}
+
+#[test]
+fn meshes() {
+    assert_each_is_refused(&[
+        (|c| c.assets.meshes[1].indices = Indices::U32(vec![0, 1, 4].into()), "index 4 is outside its 4 vertices"),
+        (|c| c.assets.meshes[1].indices = Indices::U16(vec![0, 1].into()), "2 indices do not make"),
+        (|c| c.assets.meshes[1].positions.to_mut()[2][0] = f32::NAN, "vertex 2 is at [NaN"),
+        (|c| c.assets.meshes[1].positions.to_mut()[2][0] = 5.0, "outside the mesh's bounds"),
+        (|c| _ = c.assets.meshes[0].normals.to_mut().pop(), "3 normals for 4 vertices"),
+        (|c| c.assets.meshes[0].uv_sets[1] = UvSet::Float(vec![[f32::INFINITY; 2]; 4].into()), "UV set 1 holds"),
+        (|c| c.assets.meshes[0].influences.to_mut()[3].joints[2] = 2, "vertex 1 names joint 2"),
+        (|c| c.assets.meshes[0].influences.to_mut()[0].weights[0] = 1, "add up to 25536"),
+        (|c| c.assets.meshes[0].morphs.starts.to_mut()[1] = 9, "not divided among its vertices"),
+        (|c| c.assets.meshes[0].morphs.targets.truncate(1), "names target 1"),
+        (|c| c.assets.meshes[0].colors = Vec::new().into(), "an attribute that the mesh lacks"),
+        (|c| c.assets.meshes[0].lods[0].indices = Indices::U16(vec![0, 1, 9].into()), "level 1: index 9"),
+    ]);
+}
+
+#[test]
+fn nodes_skins_lights_and_cameras() {
+    assert_each_is_refused(&[
+        (|c| _ = c.scene.add_node(&Node::named("loop").under(NodeId(7))), "node 7 \"loop\": its parent"),
+        (
+            |c| _ = c.scene.add_node(&Node::named("\x1b[2J").showing(&[RenderObjectId(4)])),
+            r#""\u{1b}[2J": it refers to render object 4"#,
+        ),
+        (
+            |c| _ = c.scene.add_node(&Node::named("").at(Transform { rotation: [0.0; 4], ..Transform::IDENTITY })),
+            "unit quaternion",
+        ),
+        (|c| _ = c.scene.add_node(&Node::named("").at(Transform::from_translation([f32::NAN; 3]))), "NaN or infinity"),
+        (|c| c.assets.skins[0] = Skin::new("", vec![NodeId(0)], vec![[[0.0; 3]; 4]]), "needs 2 joints"),
+        (|c| c.assets.skins[0].joints.to_mut()[1] = NodeId(7), "refers to node 7"),
+        (|c| c.assets.lights.truncate(2), "refers to light 2"),
+        (|c| c.assets.lights[0].intensity = -1.0, "negative"),
+        (
+            |c| {
+                c.assets.cameras[0].projection =
+                    Projection::Perspective { y_fov: 4.0, aspect: None, near: 1.0, far: None }
+            },
+            "field of view",
+        ),
+    ]);
+}
+
+#[test]
+fn curves_and_clips() {
+    assert_each_is_refused(&[
+        (|c| c.animations.curves[1].times = vec![2.0, 1.0].into(), "go backwards"),
+        (|c| c.animations.curves[1].times = vec![1.0].into(), "its 1 keys need 1"),
+        (|c| c.animations.curves[0].values = CurveValues::Float(vec![1.0; 8].into()), "not a unit quaternion"),
+        (
+            |c| c.animations.curves[0].values = CurveValues::Snorm16(vec![0, 0, 0, 32767, 0, 0, 0, -32767].into()),
+            "hemisphere",
+        ),
+        (|c| c.animations.clips[0].bindings[0].curve = CurveId(3), "has 3 components, and its target has 4"),
+        (
+            |c| c.animations.clips[1].bindings[0].target = Target::Node(NodeId(2), NodeProperty::MorphWeight(2)),
+            "morph weight 2",
+        ),
+        (|c| _ = c.assets.materials[0].set_texture(TextureSlot::BaseColor, None), "no base-color texture"),
+        (|c| c.animations.clips[0].duration = f32::NAN, "its duration is NaN"),
+    ]);
+}
+
+#[test]
+fn every_faulty_item_is_listed() {
+    let mut content = everything();
+    content.assets.materials.clear();
+    content.animations.clips.clear();
+    let places: Vec<String> = content.check().unwrap_err().iter().map(|fault| fault.place.clone()).collect();
+    assert_eq!(places, ["render object 0", "render object 1 \"fin\"", "render object 2", "render object 3"]);
+}

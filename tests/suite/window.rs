@@ -1,0 +1,214 @@
+//! The real window, as a user drives it.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use end_to_end::programs::*;
+use end_to_end::shapes::{add_shown, colored, pack_bytes, square};
+use firepack::{SceneContent, Transform};
+use image::RgbImage;
+
+use crate::xvfb::{Desktop, Running, wait_for};
+
+const SMALL: [u32; 2] = [160, 120];
+
+fn card(color: [f32; 4]) -> Vec<u8> {
+    let mut content = SceneContent::default();
+    add_shown(&mut content, square(), colored(color), Transform::IDENTITY);
+    pack_bytes(&content)
+}
+
+fn with_cube() -> Workshop {
+    let shop = Workshop::default();
+    shop.cook("AnimatedCube/AnimatedCube.gltf", "cube.pack", "--max-texture-size 64");
+    shop
+}
+
+fn differs_from(before: &RgbImage) -> impl Fn(&RgbImage) -> bool {
+    move |now| share_differing(before, now) > 0.02
+}
+
+fn equals(wanted: &RgbImage) -> impl Fn(&RgbImage) -> bool {
+    move |now| share_differing(wanted, now) < 0.002
+}
+
+fn shows_error(picture: &RgbImage) -> bool {
+    picture
+        .pixels()
+        .filter(|pixel| pixel.0.iter().zip([160, 20, 20]).all(|(found, wanted)| found.abs_diff(wanted) < 10))
+        .count()
+        > 200
+}
+
+#[test]
+fn the_window_shows_what_a_screenshot_does_and_the_camera_obeys() {
+    let shop = with_cube();
+    let wanted = shop.screenshot("cube.pack --animation none");
+    let desktop = Desktop::open(&shop, "cube.pack --animation none --no-panel", SMALL);
+    desktop.wait_to_see(equals(&wanted));
+    desktop.xdotool("key p");
+    desktop.wait_for_log("saved cube-1.png", 1);
+    assert!(image::open(shop.path("cube-1.png")).unwrap().into_rgb8() == wanted);
+    desktop.wait_to_see(equals(&wanted));
+
+    for moves in [
+        "mousemove 80 60 click --repeat 3 5",
+        "mousemove 80 60 mousedown 2 mousemove 110 60 mouseup 2",
+        "keydown s sleep 1 keyup s",
+    ] {
+        desktop.xdotool(moves);
+        desktop.wait_to_see(differs_from(&wanted));
+        desktop.settled();
+        desktop.xdotool("key f");
+        desktop.wait_to_see(equals(&wanted));
+    }
+    desktop.xdotool("mousemove 80 60 mousedown 1 mousemove 100 70");
+    desktop.wait_to_see(differs_from(&wanted));
+    desktop.xdotool("mousemove 80 60 mouseup 1");
+    desktop.wait_to_see(equals(&wanted));
+
+    desktop.xdotool("key v key v");
+    desktop.wait_to_see(equals(&shop.screenshot("cube.pack --animation none --view normal")));
+    desktop.quit();
+}
+
+#[test]
+fn it_animates_until_paused_and_then_draws_nothing() {
+    let shop = with_cube();
+    let desktop = Desktop::open(&shop, "cube.pack --no-panel --view base-color", SMALL);
+    let first = desktop.wait_to_see(|picture| (0.1..0.9).contains(&share_covered(picture)));
+    desktop.wait_to_see(differs_from(&first));
+    desktop.xdotool("key space");
+    let paused = desktop.settled();
+
+    desktop.xdotool("key r");
+    desktop.wait_for_log("loaded cube.pack", 1);
+    assert!(equals(&paused)(&desktop.settled()), "reloading moved the clock");
+    desktop.xdotool("key space");
+    desktop.wait_to_see(differs_from(&paused));
+    desktop.quit();
+}
+
+#[test]
+fn the_panel_hides_and_its_switches_work() {
+    let shop = Workshop::default();
+    fs::write(shop.path("card.pack"), card([0.0, 1.0, 0.0, 1.0])).unwrap();
+    let desktop = Desktop::open(&shop, "card.pack --view base-color", [800, 500]);
+    let has_panel = |picture: &RgbImage| picture[(2, 490)].0 != [0x20, 0x24, 0x28];
+    let has_card = |picture: &RgbImage| picture[(400, 250)].0 == [0, 255, 0];
+    desktop.wait_to_see(|picture| has_panel(picture) && has_card(picture));
+    desktop.xdotool("key h");
+    desktop.wait_to_see(|picture| !has_panel(picture) && has_card(picture));
+    desktop.xdotool("key h");
+    desktop.wait_to_see(has_panel);
+    desktop.settled();
+    // The only node's switch.
+    desktop.xdotool("mousemove 50 285 sleep 0.5 click 1");
+    desktop.wait_to_see(|picture| has_panel(picture) && !has_card(picture));
+    desktop.quit();
+}
+
+#[test]
+fn it_survives_resizing_hiding_and_losing_its_window() {
+    let shop = with_cube();
+    let camera = "cube.pack --animation none --view base-color --eye 2,2,5 --target 0,0,0";
+    let wanted = shop.screenshot(camera);
+    let mut desktop = Desktop::open(&shop, &format!("{camera} --no-panel"), [300, 100]);
+    desktop.xdotool("windowsize WINDOW 1 1 sleep 0.3 windowsize WINDOW 700 500 windowunmap WINDOW sleep 0.3 windowmap WINDOW windowsize WINDOW 160 120");
+    desktop.size = SMALL;
+    desktop.wait_to_see(equals(&wanted));
+    desktop.settled();
+    desktop.xdotool("windowclose WINDOW");
+    assert!(desktop.wait_for_exit().success(), "{}", desktop.log());
+}
+
+#[test]
+fn a_replaced_pack_shows_and_a_bad_one_leaves_the_last_good_scene() {
+    let shop = Workshop::default();
+    let replace = |bytes: &[u8]| firepack::AtomicFile::write(&shop.path("card.pack"), bytes).unwrap();
+    replace(&card([0.0, 1.0, 0.0, 1.0]));
+    let desktop = Desktop::open(&shop, "card.pack --view base-color --no-panel", [400, 300]);
+    desktop.xdotool("mousemove 80 60 click --repeat 3 5");
+    let green = desktop.settled();
+    assert_eq!(green[(200, 150)].0, [0, 255, 0]);
+
+    replace(b"not a pack at all");
+    desktop.wait_to_see(|picture| shows_error(picture) && picture[(200, 150)].0 == [0, 255, 0]);
+    replace(&card([0.0, 0.0, 1.0, 1.0]));
+    let blue = desktop.wait_to_see(|picture| !shows_error(picture) && picture[(200, 150)].0 == [0, 0, 255]);
+    assert!((share_covered(&blue) - share_covered(&green)).abs() < 0.001, "reloading moved the camera");
+    desktop.quit();
+}
+
+#[test]
+fn truncating_the_pack_in_place_does_not_stop_the_animation() {
+    let shop = with_cube();
+    let whole = fs::read(shop.path("cube.pack")).unwrap();
+    let desktop = Desktop::open(&shop, "cube.pack --view base-color --no-panel", [400, 300]);
+    fs::File::options().write(true).open(shop.path("cube.pack")).unwrap().set_len(100).unwrap();
+    desktop.wait_for_log("truncated", 1);
+    desktop.wait_to_see(differs_from(&desktop.wait_to_see(shows_error)));
+    fs::write(shop.path("cube.pack"), whole).unwrap();
+    desktop.wait_to_see(|picture| !shows_error(picture));
+    desktop.quit();
+}
+
+#[test]
+fn a_texture_saved_under_watch_reaches_the_window() {
+    let shop = Workshop::default();
+    fs::write(
+        shop.path("card.obj"),
+        "mtllib card.mtl\nusemtl m\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n",
+    )
+    .unwrap();
+    fs::write(shop.path("card.mtl"), "newmtl m\nKd 1 1 1\nmap_Kd paint.png\n").unwrap();
+    let paint = |color| RgbImage::from_pixel(4, 4, image::Rgb(color)).save(shop.path("paint.png")).unwrap();
+    paint([255, 255, 0]);
+    let _cooker =
+        Running(shop.command("firecook card.obj --watch").stderr(Stdio::null()).stdout(Stdio::null()).spawn().unwrap());
+    wait_for(|| shop.path("card.pack").exists().then_some(()), String::new);
+    let desktop = Desktop::open(&shop, "card.pack --view base-color --no-panel", SMALL);
+    desktop.wait_to_see(|picture| picture[(80, 60)].0 == [255, 255, 0]);
+    paint([0, 255, 255]);
+    desktop.wait_to_see(|picture| picture[(80, 60)].0 == [0, 255, 255]);
+    desktop.quit();
+}
+
+#[cfg(feature = "shader-reload")]
+#[test]
+fn r_recompiles_the_shaders_and_an_error_keeps_the_old_ones() {
+    let shop = Workshop::default();
+    fs::write(shop.path("card.pack"), card([0.0, 1.0, 0.0, 1.0])).unwrap();
+    fs::create_dir(shop.path("shaders")).unwrap();
+    for shader in fs::read_dir(project_path("player/shaders")).unwrap().map(Result::unwrap) {
+        fs::copy(shader.path(), shop.path("shaders").join(shader.file_name())).unwrap();
+    }
+    let desktop = Desktop::open(&shop, "card.pack --view base-color --no-panel", [800, 500]);
+    fs::write(
+        shop.path("shaders/inspect.frag"),
+        "layout(location = 0) out vec4 c; void main() { c = vec4(1, 0, 1, 1); }",
+    )
+    .unwrap();
+    desktop.xdotool("key r");
+    desktop.wait_to_see(|picture| picture[(400, 200)].0 == [255, 0, 255]);
+    fs::write(shop.path("shaders/inspect.frag"), "not GLSL").unwrap();
+    desktop.xdotool("key r");
+    desktop.wait_to_see(|picture| shows_error(picture) && picture[(400, 200)].0 == [255, 0, 255]);
+    desktop.quit();
+}
+
+#[test]
+fn it_runs_under_wayland() {
+    let shop = with_cube();
+    let mut weston = Command::new("weston");
+    weston
+        .args(["--backend=headless-backend.so", "--socket=compositor", "--idle-time=0", "--no-config"])
+        .env("XDG_RUNTIME_DIR", shop.path(""));
+    let _compositor = Running(weston.stderr(Stdio::null()).spawn().expect("./dev test installs weston"));
+    wait_for(|| shop.path("compositor").exists().then_some(()), String::new);
+    let mut player =
+        shop.command("fireplay cube.pack --size 400x300 --view base-color --frames 10 --validation --json");
+    let output = player.env("XDG_RUNTIME_DIR", shop.path("")).env("WAYLAND_DISPLAY", "compositor").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["frames"], 10);
+}
