@@ -29,7 +29,11 @@ fn psnr(cooked: &Image<'_>, source: &gltf::image::Data, wanted: impl Fn([f64; 3]
     let mut squares = 0.0;
     for (index, block) in cooked.texels.chunks(16).take(texel_count / 16).enumerate() {
         let mut texels = [0; 64];
-        if stride == 2 { bcdec_rs::bc5(block, &mut texels, 8, false) } else { bcdec_rs::bc7(block, &mut texels, 16) }
+        if stride == 2 {
+            bcdec_rs::bc5(block, &mut texels, 8, false)
+        } else {
+            bcdec_rs::bc7(block, &mut texels, 16)
+        }
         for texel in 0..16 {
             let (x, y) = (index % (width / 4) * 4 + texel % 4, index / (width / 4) * 4 + texel / 4);
             let wanted = wanted(source.pixels.as_chunks().0[y * width + x].map(f64::from));
@@ -52,7 +56,9 @@ fn main() -> Result<()> {
     let (mut imports, mut opens) = (Vec::new(), Vec::new());
     for _ in 0..rounds.parse()? {
         imports.push(milliseconds(|| Ok(drop(black_box(gltf::import(model)?))))?);
-        opens.push(milliseconds(|| Ok(drop(black_box(Pack::open(PackFile::map(Path::new(pack))?.bytes())?.verify()?))))?);
+        opens.push(milliseconds(|| {
+            Ok(drop(black_box(Pack::open(PackFile::map(Path::new(pack))?.bytes())?.verify()?)))
+        })?);
     }
 
     let (document, _, sources) = gltf::import(model)?;
