@@ -132,7 +132,7 @@ fn same_bytes(old: &mut File, new: &mut File) -> io::Result<bool> {
 
 /// Windows refuses to replace a file while a player has it mapped, which lasts only as long as its upload.
 fn rename_patiently(from: &Path, to: &Path) -> io::Result<()> {
-    for _ in 0..if cfg!(windows) { 40 } else { 0 } {
+    for _ in (0..40).take_while(|_| cfg!(windows)) {
         match fs::rename(from, to) {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
                 std::thread::sleep(Duration::from_millis(50));
