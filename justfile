@@ -26,12 +26,15 @@ demo: build
 
 # Run all tests, or those whose names contain a word
 test *words:
-    cargo test {{everything}} -- "$@"
+    cargo test {{everything}} --no-fail-fast -- "$@"
+    python3 -B -m unittest discover -s tests/reader
 
 # Check formatting and lints, in Rust and Python
 lint:
     cargo fmt --all --check
     rustfmt --check --edition 2024 $(git ls-files 'fuzz/*.rs' 'bench/*.rs')
+    cargo clippy --release --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+    cargo clippy --release --manifest-path bench/probe/Cargo.toml --target-dir target -- -D warnings
     cargo clippy {{everything}} --all-targets -- -D warnings
     cargo clippy --locked --release --workspace -- -D warnings
     ruff check .

@@ -1,9 +1,35 @@
 //! Loading, spawning and unloading gives back all that it took.
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use end_to_end::everything::everything;
 use end_to_end::shapes::placed;
 use firepack::{Image, ImageFormat, ImageLayout};
 use fireplay::{Camera, Clips, DeviceOptions, Player, View, ViewMode};
+
+/// Counts the bytes that Rust code holds, which unlike the resident size are free of the driver's and malloc's noise.
+struct Counting;
+
+static HEAP_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+// SAFETY: every call is passed on to the system's allocator as it came.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        HEAP_BYTES.fetch_add(layout.size(), Ordering::Relaxed);
+        // SAFETY: as above.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        HEAP_BYTES.fetch_sub(layout.size(), Ordering::Relaxed);
+        // SAFETY: as above.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
 
 fn resident_kib() -> u64 {
     let listing =
@@ -37,11 +63,12 @@ fn two_hundred_rounds_leave_memory_level() {
         assert_eq!(player.stats().parts, 400);
         player.unload(pack).unwrap();
         if round == 20 || round == 200 {
-            levels.push((player.gpu_bytes(), resident_kib()));
+            levels.push((player.gpu_bytes(), HEAP_BYTES.load(Ordering::Relaxed), resident_kib()));
         }
     }
     player.close().unwrap();
-    let [(early_gpu, early_kib), (late_gpu, late_kib)] = levels[..] else { unreachable!() };
+    let [(early_gpu, early_heap, early_kib), (late_gpu, late_heap, late_kib)] = levels[..] else { unreachable!() };
     assert_eq!(late_gpu, early_gpu);
-    assert!(late_kib < early_kib + 4096, "the process grew from {early_kib} to {late_kib} KiB");
+    assert!(late_heap < early_heap + 8192, "the heap grew from {early_heap} to {late_heap} bytes");
+    assert!(late_kib < early_kib + 32 * 1024, "the process grew from {early_kib} to {late_kib} KiB");
 }

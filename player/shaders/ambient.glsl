@@ -2,15 +2,22 @@
 
 layout(set = 0, binding = 4) uniform samplerCube diffuse_environment;
 layout(set = 0, binding = 5) uniform samplerCube specular_environment;
-layout(set = 0, binding = 6) uniform samplerCube sheen_environment;
 // The rest of the scene, exposed and not tone mapped.
-layout(set = 0, binding = 9) uniform sampler2D backdrop;
+layout(set = 0, binding = 8) uniform sampler2D backdrop;
 
-#define PREFILTERED(cube, direction, roughness) \
-    (textureLod(cube, direction, (roughness) * float(textureQueryLevels(cube) - 1)).rgb * frame.environment_intensity)
+vec3 prefiltered(vec3 direction, float roughness) {
+    float level = roughness * float(textureQueryLevels(specular_environment) - 1);
+    return textureLod(specular_environment, direction, level).rgb * frame.environment_intensity;
+}
 
 vec3 irradiance(vec3 normal) {
     return textureLod(diffuse_environment, normal, 0).rgb * frame.environment_intensity;
+}
+
+// Fibres catch light from all around, so sheen takes the mean of the whole sky, much as the Khronos Sample Renderer does.
+// Irradiance is smooth enough for the corners of a tetrahedron to give it.
+vec3 mean_radiance() {
+    return (irradiance(vec3(1, 1, 1)) + irradiance(vec3(1, -1, -1)) + irradiance(vec3(-1, 1, -1)) + irradiance(vec3(-1, -1, 1))) / 4;
 }
 
 // What microfacets reflect in one bounce, and in all later ones (Fdez-Aguera, "A Multiple-Scattering Microfacet Model
@@ -59,14 +66,15 @@ vec3 ambient_light(Surface surface) {
     if (has(USES, USES_TRANSMISSION)) {
         layers.diffuse = mix(layers.diffuse, transmitted(surface), surface.transmission);
     }
-    layers.specular = PREFILTERED(specular_environment, reflect(-surface.view, mirror_normal(surface)), surface.roughness);
+    layers.specular = prefiltered(reflect(-surface.view, mirror_normal(surface)), surface.roughness);
     float sheen_albedo = 0;
     if (has(USES, USES_SHEEN)) {
-        sheen_albedo = reflectance(surface.n_v, surface.sheen_roughness).z;
-        layers.sheen = PREFILTERED(sheen_environment, reflect(-surface.view, surface.normal), surface.sheen_roughness) * sheen_albedo;
+        // Under the sky the Khronos Sample Renderer takes the roughness for alpha, and the table squares its own.
+        sheen_albedo = reflectance(surface.n_v, sqrt(surface.sheen_roughness)).z;
+        layers.sheen = mean_radiance() * sheen_albedo;
     }
     if (has(USES, USES_CLEARCOAT)) {
-        layers.coat = PREFILTERED(specular_environment, reflect(-surface.view, surface.coat_normal), surface.coat_roughness);
+        layers.coat = prefiltered(reflect(-surface.view, surface.coat_normal), surface.coat_roughness);
     }
     vec2 split_sum = reflectance(surface.n_v, surface.roughness).xy;
     vec3 dielectric = reflected_share(surface, split_sum, surface.f0, surface.specular);

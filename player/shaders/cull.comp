@@ -19,7 +19,6 @@ struct Part {
 };
 struct Bucket { uint index_count; uint first_index; float error; uint triangles; };
 struct Command { uint index_count; uint instance_count; uint first_index; int vertex_offset; uint first_instance; };
-struct Instance { Rows eye_from_mesh; uvec2 joints; uvec2 weights; };
 
 layout(buffer_reference, std430) readonly buffer Sight {
     vec4 planes[6];

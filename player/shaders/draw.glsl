@@ -1,10 +1,12 @@
 // What one draw knows of its mesh: `DrawConstants` in `binding.rs`.
 
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Quads { uvec4 at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Instances { Instance at[]; };
 
 layout(push_constant) uniform Draw {
     // The offset and the scale of each UV set that the material reads.
     vec4 uv_ranges[UV_VARYINGS];
+    uvec2 instances;
     uvec2 influences;
     uvec2 morph_starts;
     uvec2 morph_deltas;

@@ -9,6 +9,9 @@ layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Ve
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Numbers { float at[]; };
 
+// One part of one copy, as it is drawn. The last two are the addresses of its joint matrices and morph weights.
+struct Instance { Rows eye_from_mesh; uvec2 joints; uvec2 weights; };
+
 Rows read_rows(Vectors vectors, uint first) {
     return Rows(vectors.at[first], vectors.at[first + 1], vectors.at[first + 2]);
 }

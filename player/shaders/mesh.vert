@@ -12,9 +12,9 @@ layout(location = 2) in ivec2 packed_tangent;
 layout(location = 3) in vec4 color;
 layout(location = 4) in vec2 stored_uvs[UV_VARYINGS];
 layout(location = 8) in uvec4 first_influences;
-layout(location = 9) in Rows eye_from_mesh;
-// The addresses of the joint matrices and of the morph weights.
-layout(location = 12) in uvec4 pose;
+
+// Read here rather than as attributes, which cost a GPU as much for each vertex as if they were its own.
+#define INSTANCE Instances(draw.instances).at[gl_InstanceIndex]
 
 struct Vertex { vec3 position; vec3 normal; vec3 tangent; vec4 color; vec4 uv01; vec4 uv23; };
 
@@ -28,10 +28,11 @@ vec2 uv(uint index) {
 }
 
 void morph(inout Vertex vertex) {
+    uvec2 weights = INSTANCE.weights;
     uint end = Words(draw.morph_starts).at[gl_VertexIndex + 1];
     for (uint index = Words(draw.morph_starts).at[gl_VertexIndex]; index < end; index++) {
         uvec4 delta = Quads(draw.morph_deltas).at[index];
-        vec3 offset = uintBitsToFloat(delta.yzw) * Numbers(pose.zw).at[delta.x >> 8];
+        vec3 offset = uintBitsToFloat(delta.yzw) * Numbers(weights).at[delta.x >> 8];
         uint moved = delta.x & 0xff;
         vertex.position += moved == 0 ? offset : vec3(0);
         vertex.normal += moved == 1 ? offset : vec3(0);
@@ -46,7 +47,7 @@ void morph(inout Vertex vertex) {
 Rows blend_joints(uvec4 influences) {
     uvec4 joints = influences.xxyy >> uvec4(0, 16, 0, 16) & 0xffff;
     vec4 weights = vec4(unpackUnorm2x16(influences.z), unpackUnorm2x16(influences.w));
-    Vectors matrices = Vectors(pose.xy);
+    Vectors matrices = Vectors(INSTANCE.joints);
     return read_rows(matrices, joints.x * 3) * weights.x + read_rows(matrices, joints.y * 3) * weights.y
         + read_rows(matrices, joints.z * 3) * weights.z + read_rows(matrices, joints.w * 3) * weights.w;
 }
@@ -58,7 +59,7 @@ void main() {
     if (has(MESH, MESH_MORPHS)) {
         morph(vertex);
     }
-    Rows matrix = eye_from_mesh;
+    Rows matrix = INSTANCE.eye_from_mesh;
     if (INFLUENCE_SETS > 0) {
         Rows skin = blend_joints(first_influences);
         for (uint set = 1; set < INFLUENCE_SETS; set++) {
@@ -69,7 +70,9 @@ void main() {
 
     v_position = vec4(vertex.position, 1) * matrix;
     gl_Position = frame.clip_from_eye * vec4(v_position, 1);
-    gl_PointSize = 1;
+    if (!has(MESH, MESH_TRIANGLES)) {
+        gl_PointSize = 1;
+    }
 
     mat3 axes = linear_part(matrix);
     if (has(USES, USES_VOLUME)) {

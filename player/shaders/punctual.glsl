@@ -14,7 +14,7 @@ layout(set = 0, binding = 2, std430) readonly buffer Bins {
     uvec2 word_ranges[LIGHT_BINS];
     uint bin_words[];
 };
-layout(set = 0, binding = 8) uniform sampler2DArrayShadow shadow_maps;
+layout(set = 0, binding = 7) uniform sampler2DArrayShadow shadow_maps;
 
 // From the finest of the light's maps that covers the point, which is first lifted off its surface by more than the
 // filter is wide.
@@ -46,9 +46,8 @@ vec3 response(Surface surface, vec3 l) {
     float alpha = surface.roughness * surface.roughness;
     float facing = dot(n, l);
     float n_l = saturate(facing);
-    // Light from behind is treated as its mirror image in front.
-    bool passes_light = has(USES, USES_TRANSMISSION | USES_DIFFUSE_TRANSMISSION);
-    vec3 h = unit(v + (passes_light && facing < 0 ? reflect(l, n) : l));
+    // Glass treats light from behind as its mirror image in front.
+    vec3 h = unit(v + (has(USES, USES_TRANSMISSION) && facing < 0 ? reflect(l, n) : l));
     float n_h = saturate(dot(n, h));
 
     Layers layers;

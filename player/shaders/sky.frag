@@ -4,7 +4,7 @@
 #include "frame.glsl"
 #include "tone.glsl"
 
-layout(set = 0, binding = 7) uniform samplerCube sky;
+layout(set = 0, binding = 6) uniform samplerCube sky;
 layout(location = 0) in vec2 v_clip;
 layout(location = 0) out vec4 picture;
 

@@ -300,7 +300,6 @@ def read_environment(c: Cursor) -> Record:
         "name": c.text(),
         "diffuse": c.get("I"),
         "specular": c.get("I"),
-        "sheen": c.get("I"),
         "sky": c.option("I"),
         "intensity": c.get("f"),
     }

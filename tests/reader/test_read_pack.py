@@ -171,7 +171,7 @@ class Everything(Case):
 
     def test_environments(self) -> None:
         self.assertEqual(
-            fields(self.pack["environments"], "name diffuse specular sheen sky intensity"), [("sky", 6, 6, 6, 6, 1.5)]
+            fields(self.pack["environments"], "name diffuse specular sky intensity"), [("sky", 6, 6, 6, 1.5)]
         )
 
     def test_curves(self) -> None:
@@ -243,8 +243,8 @@ class Level(Case):
 
     def test_the_environment_is_of_cubes(self) -> None:
         (environment,) = self.pack["environments"]
-        cubes = [self.pack["images"][environment[name]] for name in ("diffuse", "specular", "sheen")]
-        self.assertEqual(fields(cubes, "format shape"), [(6, 1)] * 3)
+        cubes = [self.pack["images"][environment[name]] for name in ("diffuse", "specular")]
+        self.assertEqual(fields(cubes, "format shape"), [(6, 1)] * 2)
 
     def test_summary(self) -> None:
         for line in ("nodes: 34", "meshes: 4", "skins: 2", "clips: 5", "vertices: 1284"):

@@ -42,7 +42,7 @@ fn add_images(assets: &mut Assets<'static>) {
             assets.add_texture(texture);
         }
     }
-    let mut environment = Environment::new("sky", ImageId(6), ImageId(6), ImageId(6));
+    let mut environment = Environment::new("sky", ImageId(6), ImageId(6));
     (environment.sky, environment.intensity) = (Some(ImageId(6)), 1.5);
     assets.environments.push(environment);
 }

@@ -78,7 +78,7 @@ pub fn add_even_sky(content: &mut SceneContent<'static>, radiance: f32) {
     layout.shape = ImageShape::Cube;
     let one = 256_u32 | 256 << 9 | 256 << 18 | 16 << 27;
     let cube = content.assets.add_image(Image::new("sky", layout, one.to_le_bytes().repeat(6)));
-    let mut environment = Environment::new("even", cube, cube, cube);
+    let mut environment = Environment::new("even", cube, cube);
     environment.intensity = radiance;
     content.assets.environments.push(environment);
 }

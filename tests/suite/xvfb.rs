@@ -57,10 +57,8 @@ impl<'a> Desktop<'a> {
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
 
         let mut player = shop.command(&format!("fireplay {arguments} --size {}x{} --validation -v", size[0], size[1]));
-        player
-            .env("DISPLAY", &display)
-            .env("WINIT_X11_SCALE_FACTOR", "1")
-            .env("FIREPLAY_SHADERS", shop.path("shaders"));
+        player.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
+        player.envs(Some(shop.path("shaders")).filter(|own| own.exists()).map(|own| ("FIREPLAY_SHADERS", own)));
         let player = Running(player.stderr(fs::File::create(shop.path("log")).unwrap()).spawn().unwrap());
         let mut desktop = Self { player, _server: server, shop, display, window: String::new(), size };
         desktop.wait_for_log("debug: frame 1\n", 1);

@@ -274,8 +274,8 @@ impl<'a> StoredImages<'a> {
             }
             self.of_job.push(ids[0]);
             for made in &content.assets.environments {
-                let [diffuse, specular, sheen] = [made.diffuse, made.specular, made.sheen].map(|id| ids[id.index()]);
-                let mut environment = Environment::new(&source.name, diffuse, specular, sheen);
+                let [diffuse, specular] = [made.diffuse, made.specular].map(|id| ids[id.index()]);
+                let mut environment = Environment::new(&source.name, diffuse, specular);
                 (environment.sky, environment.intensity) = (made.sky.map(|id| ids[id.index()]), made.intensity);
                 self.environments.push(environment);
             }

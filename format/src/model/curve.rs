@@ -145,9 +145,12 @@ impl<'a> Curve<'a> {
     /// The unit quaternion at `time`, for a curve of four components.
     #[inline]
     pub fn sample_rotation(&self, time: f32) -> [f32; 4] {
-        self.interpolate(&self.locate(time), |index| self.values.quaternion(index), along_arc)
-            .normalize_or(Vec4::W)
-            .to_array()
+        let rotation = self.interpolate(&self.locate(time), |index| self.values.quaternion(index), along_arc);
+        if self.interpolation == Interpolation::CubicSpline {
+            return rotation.normalize_or(Vec4::W).to_array();
+        }
+        // It is as nearly of unit length as its keys, so one step of Newton's method does for a root and a division.
+        (rotation * (1.5 - 0.5 * rotation.dot_into_vec(rotation))).to_array()
     }
 
     /// A copy that borrows nothing.
@@ -205,7 +208,7 @@ impl<'a> Curve<'a> {
 /// 2011), which costs far less than the trigonometry. Halving the arc first makes five terms enough for an `f32`.
 #[inline]
 fn along_arc(from: Vec4, to: Vec4, fraction: f32) -> Vec4 {
-    let middle = (from + to).normalize_or(from);
+    let middle = (from + to) / (from + to).length().max(1e-6);
     let (from, to, t) =
         if fraction < 0.5 { (from, middle, fraction * 2.0) } else { (middle, to, fraction * 2.0 - 1.0) };
     let versine = from.dot(to) - 1.0;

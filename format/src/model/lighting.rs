@@ -52,8 +52,6 @@ pub struct Environment {
     pub diffuse: ImageId,
     /// Filtered with GGX. The levels go evenly from roughness 0 to roughness 1.
     pub specular: ImageId,
-    /// Filtered with the Charlie distribution, its levels spaced likewise.
-    pub sheen: ImageId,
     /// A sharper picture to show behind the scene than the first specular level.
     pub sky: Option<ImageId>,
     /// Multiplies every image, so that they can hold light beyond their format's range.
@@ -62,8 +60,8 @@ pub struct Environment {
 
 impl Environment {
     /// An environment at intensity 1, with no picture of its own for the sky.
-    pub fn new(name: impl Into<String>, diffuse: ImageId, specular: ImageId, sheen: ImageId) -> Self {
-        Self { name: name.into(), diffuse, specular, sheen, sky: None, intensity: 1.0 }
+    pub fn new(name: impl Into<String>, diffuse: ImageId, specular: ImageId) -> Self {
+        Self { name: name.into(), diffuse, specular, sky: None, intensity: 1.0 }
     }
 }
 

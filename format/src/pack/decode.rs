@@ -177,7 +177,6 @@ pub fn environment(record: EnvironmentRecord<'_>) -> Decoded<Environment> {
         name: record.name.into(),
         diffuse: ImageId(record.diffuse),
         specular: ImageId(record.specular),
-        sheen: ImageId(record.sheen),
         sky: record.sky.map(ImageId),
         intensity: record.intensity,
     })

@@ -143,7 +143,6 @@ pub fn environment(environment: &Environment) -> EnvironmentRecord<'_> {
         name: &environment.name,
         diffuse: environment.diffuse.0,
         specular: environment.specular.0,
-        sheen: environment.sheen.0,
         sky: environment.sky.map(|image| image.0),
         intensity: environment.intensity,
     }

@@ -246,7 +246,6 @@ pub struct EnvironmentRecord<'a> {
     pub name: &'a str,
     pub diffuse: u32,
     pub specular: u32,
-    pub sheen: u32,
     pub sky: Option<u32>,
     pub intensity: f32,
 }

@@ -31,7 +31,7 @@ pub fn texture(texture: &Texture, images: &[ImageLayout]) -> Checked {
 
 pub fn environment(environment: &Environment, images: &[ImageLayout]) -> Checked {
     require!((0.0..=f32::MAX).contains(&environment.intensity), "its intensity is {}", environment.intensity);
-    let mut cubes = [environment.diffuse, environment.specular, environment.sheen].into_iter().chain(environment.sky);
+    let mut cubes = [environment.diffuse, environment.specular].into_iter().chain(environment.sky);
     cubes.try_for_each(|cube| image_of_shape(cube, ImageShape::Cube, images))
 }
 

@@ -77,6 +77,8 @@ pub fn open(arguments: &Arguments, make_player: impl FnOnce() -> Result<Player>)
             .collect::<Result<Vec<_>>>()
     });
 
+    tracing::debug!("mapped in {map_time:.1?}, verified in {verify_time:.1?}, uploaded in {upload_time:.1?}");
+
     let choices = arguments.scene.clone();
     let mut stage =
         Stage { shown: Vec::new(), viewpoints: Vec::new(), clock: choices.time.into(), choices, duration: 0.0 };

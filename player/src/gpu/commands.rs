@@ -281,8 +281,8 @@ impl Commands<'_> {
         record!(self.cmd_push_constants(layout, super::pipeline::PUSH_STAGES, 0, bytemuck::bytes_of(constants)));
     }
 
-    pub fn bind_vertices<const COUNT: usize>(self, first: u32, buffer: vk::Buffer, offsets: &[u64; COUNT]) {
-        record!(self.cmd_bind_vertex_buffers(first, &[buffer; COUNT], offsets));
+    pub fn bind_vertices<const COUNT: usize>(self, buffer: vk::Buffer, offsets: &[u64; COUNT]) {
+        record!(self.cmd_bind_vertex_buffers(0, &[buffer; COUNT], offsets));
     }
 
     pub fn bind_indices(self, buffer: vk::Buffer, index_type: vk::IndexType) {

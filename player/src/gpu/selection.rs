@@ -5,8 +5,8 @@ use ash::vk;
 use super::instance::{INSTALL_A_DRIVER, Instance};
 use crate::{Error, Result};
 
-/// The frame's own seven, and one for each slot of a material.
-const SAMPLERS_NEEDED: u32 = 7 + crate::constants::SLOT_COUNT;
+/// The frame's own six, and one for each slot of a material.
+const SAMPLERS_NEEDED: u32 = 6 + crate::constants::SLOT_COUNT;
 
 pub struct Adapter {
     pub raw: vk::PhysicalDevice,
@@ -68,7 +68,7 @@ fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
         (graphics.is_some(), "a queue that can draw to this window"),
         (features.multi_draw_indirect & features.draw_indirect_first_instance != 0, "indirect draws"),
         (features.depth_clamp != 0, "depth clamping"),
-        (properties.limits.max_per_stage_descriptor_samplers >= SAMPLERS_NEEDED, "27 samplers in a shader"),
+        (properties.limits.max_per_stage_descriptor_samplers >= SAMPLERS_NEEDED, "26 samplers in a shader"),
     ];
     Adapter {
         raw,

@@ -12,11 +12,10 @@ use crate::world::pose::Rows;
 use crate::world::rig::Part;
 
 const UV_SETS: usize = UV_VARYINGS as usize;
-/// Position, normal, tangent, colour, the UV sets and the first influences. The instances come next.
+/// Position, normal, tangent, colour, the UV sets and the first influences.
 const STREAMS: usize = 5 + UV_SETS;
-pub const INSTANCE_BINDING: u32 = STREAMS as u32;
 
-/// `Instance` in `cull.comp`.
+/// `Instance` in `math.glsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct InstanceRecord {
@@ -86,12 +85,6 @@ impl Style {
             });
             attributes.push(vk::VertexInputAttributeDescription { location: binding, binding, format, offset: 0 });
         }
-        let (binding, stride) = (INSTANCE_BINDING, size_of::<InstanceRecord>() as u32);
-        bindings.push(vk::VertexInputBindingDescription { binding, stride, input_rate: vk::VertexInputRate::INSTANCE });
-        attributes.extend((0..4).map(|row| {
-            let format = if row < 3 { Format::R32G32B32A32_SFLOAT } else { Format::R32G32B32A32_UINT };
-            vk::VertexInputAttributeDescription { location: binding + row, binding, format, offset: row * 16 }
-        }));
         (bindings, attributes)
     }
 }
@@ -101,6 +94,7 @@ impl Style {
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct DrawConstants {
     uv_ranges: [[f32; 4]; UV_SETS],
+    instances: u64,
     influences: u64,
     morph_starts: u64,
     morph_deltas: u64,
@@ -165,10 +159,10 @@ impl MeshBinding {
         (Self { buffer: buffer.raw(), streams, index_type: mesh.index_type, constants }, style)
     }
 
-    /// `level` matters only to the view that shows it.
-    pub fn bind(&self, commands: Commands<'_>, layout: vk::PipelineLayout, level: u32) {
-        commands.bind_vertices(0, self.buffer, &self.streams);
+    /// `instances` is the address of their records. `level` matters only to the view that shows it.
+    pub fn bind(&self, commands: Commands<'_>, layout: vk::PipelineLayout, instances: u64, level: u32) {
+        commands.bind_vertices(self.buffer, &self.streams);
         commands.bind_indices(self.buffer, self.index_type);
-        commands.push(layout, &DrawConstants { level, ..self.constants });
+        commands.push(layout, &DrawConstants { instances, level, ..self.constants });
     }
 }

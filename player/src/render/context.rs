@@ -33,7 +33,7 @@ pub struct Context {
 }
 
 /// The sampled images of set 0.
-pub const FRAME_IMAGES: u32 = 7;
+pub const FRAME_IMAGES: u32 = 6;
 
 impl Context {
     pub fn new(gpu: Arc<Gpu>) -> Result<Arc<Self>> {

@@ -4,7 +4,6 @@ use ash::vk;
 
 use super::assets::Assets;
 use super::batches::{Batch, Order};
-use super::binding::INSTANCE_BINDING;
 use super::materials::MATERIAL_BYTES;
 use super::mirror::Mirror;
 use super::pipelines::{Key, Pass, Pipelines};
@@ -80,13 +79,17 @@ impl<'a> Painter<'a> {
             let faces_any_way = drawn.group.has_mirrored || drawn.group.rig.may_mirror;
             let is_in_pass =
                 |batch: &&Batch| if pass == Pass::Shadow { batch.casts_shadow } else { batch.order == Order::Batched };
-            self.commands.bind_vertices(INSTANCE_BINDING, drawn.mirror.instances.raw(), &[0]);
             for batch in batches.batches.iter().filter(is_in_pass) {
                 self.bind(pipelines[batch.style], drawn.assets, batch, None);
                 let levels = batch.levels.len() as u32;
                 let at_once = if shows_levels { 1 } else { levels };
                 for level in (0..levels).step_by(at_once as usize) {
-                    batch.binding.bind(self.commands, self.pipelines.scene_layout(), level);
+                    batch.binding.bind(
+                        self.commands,
+                        self.pipelines.scene_layout(),
+                        drawn.mirror.instances.address,
+                        level,
+                    );
                     for mirrored in
                         [false, true].into_iter().filter(|&side| faces_any_way || batch.facings[usize::from(side)])
                     {
@@ -104,13 +107,17 @@ impl<'a> Painter<'a> {
     }
 
     pub fn sorted(&mut self, pass: Pass, sorted: &SortedDraws, order: Order) {
-        self.commands.bind_vertices(INSTANCE_BINDING, sorted.instances.buffer, &[sorted.instances.offset]);
         for (state, instances) in sorted.list.draws.iter().filter(|(state, _)| state.order == order) {
             let drawn = &self.groups[state.group];
             let batch = &drawn.mirror.batches.batches[state.batch];
             let pipeline = self.pipelines.get(Key::mesh(pass, drawn.mirror.batches.styles[batch.style]));
             self.bind(pipeline, drawn.assets, batch, state.animated_material.map(|index| (sorted.materials, index)));
-            batch.binding.bind(self.commands, self.pipelines.scene_layout(), state.level as u32);
+            batch.binding.bind(
+                self.commands,
+                self.pipelines.scene_layout(),
+                sorted.instances.address,
+                state.level as u32,
+            );
             self.commands.set_facing(culled_faces(pass, batch), state.mirrored);
             self.commands.draw(batch.levels[state.level].indices.clone(), instances.clone());
             self.draw_calls += 1;

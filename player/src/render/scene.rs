@@ -213,8 +213,8 @@ struct FrameSets<'a> {
     record: FrameRecord,
     lights: Placed,
     bins: Placed,
-    /// Diffuse, specular, sheen and sky.
-    cubes: [vk::ImageView; 4],
+    /// Diffuse, specular and sky.
+    cubes: [vk::ImageView; 3],
     shadow_maps: vk::ImageView,
 }
 
@@ -226,11 +226,10 @@ impl<'a> FrameSets<'a> {
         shadow_maps: &ShadowMaps,
         frame: &mut Frame,
     ) -> Result<Self> {
-        let (mut record, mut cubes) = (plan.record, [context.blank_cube.view(); 4]);
+        let (mut record, mut cubes) = (plan.record, [context.blank_cube.view(); 3]);
         if let Some((assets, sky)) = lighting.and_then(|assets| Some((assets, assets.environment.as_ref()?))) {
             record.environment_intensity *= sky.intensity;
-            cubes =
-                [sky.diffuse, sky.specular, sky.sheen, sky.sky.unwrap_or(sky.specular)].map(|image| assets.view(image));
+            cubes = [sky.diffuse, sky.specular, sky.sky.unwrap_or(sky.specular)].map(|image| assets.view(image));
         }
         let (lights, bins) = (frame.constants.push(&plan.lights.records)?, frame.constants.push(&plan.lights.bins)?);
         if lights.len.max(bins.len) > context.gpu.limits().max_storage_buffer_range.into() {
@@ -243,13 +242,12 @@ impl<'a> FrameSets<'a> {
     }
 
     fn make(&self, record: FrameRecord, backdrop: Option<&Target>, frame: &mut Frame) -> Result<vk::DescriptorSet> {
-        let (context, [diffuse, specular, sheen, sky]) = (self.context, self.cubes);
+        let (context, [diffuse, specular, sky]) = (self.context, self.cubes);
         let plain = |view| [(view, context.plain_sampler.raw())];
         let images = [
             plain(context.reflectance.view()),
             plain(diffuse),
             plain(specular),
-            plain(sheen),
             plain(sky),
             [(self.shadow_maps, context.shadow_sampler.raw())],
             plain(backdrop.map_or(&context.blank, |target| &target.picture).view()),

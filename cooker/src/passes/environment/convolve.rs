@@ -14,17 +14,22 @@ use super::cube::{Cube, point_on_face};
 pub enum Lobe {
     Cosine,
     Ggx { roughness: f32 },
-    Charlie { roughness: f32 },
 }
 
 impl Lobe {
+    /// What is added to every cosine, so that the lobe reaches a little past its horizon. The Khronos Sample Renderer
+    /// filters its roughest level from a sky of a few texels, which widens it by about this much, and assets are signed
+    /// off against that renderer.
+    fn spill(self) -> f32 {
+        if matches!(self, Self::Ggx { roughness } if roughness == 1.0) { 0.1 } else { 0.0 }
+    }
+
     /// The widest patch, in radians, over which the lobe is nearly linear at this angle from its axis.
     #[inline]
     fn patch_limit(self, angle: f32) -> f32 {
         match self {
             Self::Cosine => 0.13,
             Self::Ggx { roughness } => (0.25 * (angle * angle + 4.0 * roughness.powi(4)).sqrt()).min(0.2),
-            Self::Charlie { roughness } => (0.3 * roughness).clamp(0.07, 0.13),
         }
     }
 }
@@ -113,7 +118,7 @@ impl SkyTree {
         }
         // The chord stands in for the angle; that of a right angle is the root of 2.
         let nearest = patch.center.distance(middle) - radius - width;
-        if nearest > std::f32::consts::SQRT_2 {
+        if nearest > (2.0 + 2.0 * lobe.spill()).sqrt() {
             return;
         }
         if width <= lobe.patch_limit(nearest.max(0.0)) {
@@ -136,45 +141,31 @@ fn children(index: usize, side: usize) -> [usize; 4] {
 /// The weights are each distribution of half vectors, up to a scale, times the cosine `c` between light and axis.
 /// The half vector's squared cosine is `(1 + c) / 2`, and alpha is the roughness squared.
 fn weighted_means(lobe: Lobe, axes: &[Vec3; TILE * TILE], patches: &[Patch]) -> [Vec3; TILE * TILE] {
+    let spill = lobe.spill();
     match lobe {
-        Lobe::Cosine => sum(axes, patches, |c| c),
+        Lobe::Cosine => sum(axes, patches, spill, |c| c),
         Lobe::Ggx { roughness } => {
             let alpha_squared = roughness.powi(4);
-            sum(axes, patches, |c| {
+            sum(axes, patches, spill, |c| {
                 let root = (1.0 + alpha_squared) - c * (1.0 - alpha_squared);
                 c / (root * root)
-            })
-        }
-        Lobe::Charlie { roughness } => {
-            // The half vector's sine to the nearest whole power to 1 / alpha. Below this roughness the lobe is a ring at
-            // the horizon that only gets thinner.
-            let exponent = (1.0 / roughness.max(0.25).powi(2)).round() as u32;
-            // Keeps the powers from the slow arithmetic of subnormal numbers.
-            let floor = Vec4::splat(0.5_f32.powi(96 / exponent as i32));
-            sum(axes, patches, |c| {
-                let (mut power, mut weight, mut bits) = ((1.0 - c).max(floor).sqrt(), c, exponent);
-                while bits > 0 {
-                    weight *= if bits & 1 != 0 { power } else { Vec4::ONE };
-                    (power, bits) = (power * power, bits >> 1);
-                }
-                weight
             })
         }
     }
 }
 
 /// `weigh` is given the cosines to four axes at a time.
-fn sum(axes: &[Vec3; TILE * TILE], patches: &[Patch], weigh: impl Fn(Vec4) -> Vec4) -> [Vec3; TILE * TILE] {
+fn sum(axes: &[Vec3; TILE * TILE], patches: &[Patch], spill: f32, weigh: impl Fn(Vec4) -> Vec4) -> [Vec3; TILE * TILE] {
     let mut means = [Vec3::ZERO; TILE * TILE];
     for (axes, means) in axes.as_chunks::<4>().0.iter().zip(means.as_chunks_mut::<4>().0) {
         let [x, y, z] = [0, 1, 2].map(|component| Vec4::from_array(axes.map(|axis| axis[component])));
         let [mut red, mut green, mut blue, mut total] = [Vec4::ZERO; 4];
         for Patch { energy, solid_angle, center, light_center: light } in patches {
-            let weight = weigh((x * light.x + y * light.y + z * light.z).max(Vec4::ZERO));
+            let weight = weigh((x * light.x + y * light.y + z * light.z + spill).max(Vec4::ZERO));
             red += weight * energy.x;
             green += weight * energy.y;
             blue += weight * energy.z;
-            total += weigh((x * center.x + y * center.y + z * center.z).max(Vec4::ZERO)) * *solid_angle;
+            total += weigh((x * center.x + y * center.y + z * center.z + spill).max(Vec4::ZERO)) * *solid_angle;
         }
         *means = std::array::from_fn(|lane| Vec3::new(red[lane], green[lane], blue[lane]) / total[lane]);
     }

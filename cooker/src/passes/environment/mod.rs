@@ -15,7 +15,6 @@ use convolve::{Lobe, SkyTree};
 use cube::{Cube, Panorama, RGB9E5_MAX};
 
 const SPECULAR_SIDE: usize = 256;
-const SHEEN_SIDE: usize = 64;
 const DIFFUSE_SIDE: usize = 32;
 const MAX_SKY_SIDE: usize = 2048;
 /// Fine enough for the narrowest lobe.
@@ -63,21 +62,18 @@ fn prefilter(panorama: Panorama, max_side: u32) -> SceneContent<'static> {
     drop(panorama);
     let tree = SkyTree::new(&sharpest.shrunk(TREE_SIDE));
 
-    let by_roughness = |side: usize, level: &dyn Fn(f32, usize) -> Cube| -> Vec<Cube> {
-        let count = ROUGHNESS_LEVELS.min(side.ilog2() as usize + 1);
-        (0..count).map(|index| level(index as f32 / (count - 1).max(1) as f32, side >> index)).collect()
-    };
-    let specular = by_roughness(capped(SPECULAR_SIDE), &|roughness, side| {
-        if roughness == 0.0 { sharpest.shrunk(side) } else { tree.convolve(Lobe::Ggx { roughness }, side) }
-    });
-    let sheen = by_roughness(capped(SHEEN_SIDE), &|roughness, side| tree.convolve(Lobe::Charlie { roughness }, side));
+    let side = capped(SPECULAR_SIDE);
+    let count = ROUGHNESS_LEVELS.min(side.ilog2() as usize + 1);
+    let rough = (1..count)
+        .map(|index| tree.convolve(Lobe::Ggx { roughness: index as f32 / (count - 1) as f32 }, side >> index));
+    let specular: Vec<Cube> = std::iter::once(sharpest.shrunk(side)).chain(rough).collect();
     let diffuse = [tree.convolve(Lobe::Cosine, capped(DIFFUSE_SIDE))];
     let sky_side = capped(detail);
     let top = (sky_side > SPECULAR_SIDE).then(|| if sky_side == detail { sharpest } else { sharpest.shrunk(sky_side) });
     let sky: Vec<Cube> =
         std::iter::successors(top, |cube| (cube.side > 1).then(|| cube.shrunk(cube.side / 2))).collect();
 
-    let texels = [&specular[..], &sheen, &diffuse, &sky].into_iter().flatten().flat_map(|cube| &cube.texels);
+    let texels = [&specular[..], &diffuse, &sky].into_iter().flatten().flat_map(|cube| &cube.texels);
     let brightest = texels.fold(Vec3::ZERO, |most, texel| most.max(*texel)).max_element();
     let intensity = ((brightest / RGB9E5_MAX).ceil() as u32).next_power_of_two() as f32;
 
@@ -89,8 +85,7 @@ fn prefilter(panorama: Panorama, max_side: u32) -> SceneContent<'static> {
         levels.iter().for_each(|level| level.write_rgb9e5(1.0 / intensity, &mut texels));
         content.assets.add_image(Image::new(name, layout, texels))
     };
-    let mut environment =
-        Environment::new("", add(" diffuse", &diffuse), add(" specular", &specular), add(" sheen", &sheen));
+    let mut environment = Environment::new("", add(" diffuse", &diffuse), add(" specular", &specular));
     environment.sky = (!sky.is_empty()).then(|| add(" sky", &sky));
     environment.intensity = intensity;
     content.assets.environments.push(environment);

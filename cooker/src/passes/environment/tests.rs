@@ -35,7 +35,7 @@ fn texels(content: &SceneContent<'_>, id: ImageId, level: usize) -> Vec<(Vec3, V
 fn an_even_sky_stays_even_in_every_cube() {
     let color = Vec3::new(0.5, 2.0, 1.25);
     let content = prefilter(panorama(16, |_| color), 32);
-    assert_eq!(content.assets.images.iter().map(|image| image.layout.mip_count).collect::<Vec<_>>(), [1, 5, 5]);
+    assert_eq!(content.assets.images.iter().map(|image| image.layout.mip_count).collect::<Vec<_>>(), [1, 5]);
     for (index, image) in content.assets.images.iter().enumerate() {
         for level in 0..image.layout.mip_count as usize {
             assert!(
@@ -92,7 +92,6 @@ fn a_sun_beyond_the_format_is_spread_without_speckles() {
         let alpha = (level as f32 / 4.0).powi(2);
         check(sky.specular, level, &|cosine| cosine / ((1.0 + cosine) / 2.0 * (alpha * alpha - 1.0) + 1.0).powi(2));
     }
-    check(sky.sheen, 2, &|cosine| cosine * ((1.0 - cosine) / 2.0).sqrt().powi(4));
 }
 
 #[test]

@@ -51,6 +51,9 @@ impl Overlay {
 
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
+        context.global_style_mut(|style| {
+            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(190)
+        });
         let scale = window.scale_factor() as f32;
         Ok(Self {
             input: egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(4096)),

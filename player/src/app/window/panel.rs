@@ -130,7 +130,7 @@ fn rows(ui: &mut Ui, id: &str, contents: impl FnOnce(&mut Ui)) {
 }
 
 fn row<T>(ui: &mut Ui, name: &str, value: impl FnOnce(&mut Ui) -> T) {
-    ui.weak(name);
+    ui.label(name);
     value(ui);
     ui.end_row();
 }

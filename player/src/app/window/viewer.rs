@@ -27,6 +27,8 @@ pub struct Viewer {
     dropped: Vec<PathBuf>,
     /// When the last frame started, if things were moving then.
     last_frame: Option<Instant>,
+    /// Kept from events, since winit panics if it is asked about a window that someone has destroyed.
+    size: [u32; 2],
     is_covered: bool,
     frame_limit: Option<u64>,
     pub frames: u64,
@@ -84,6 +86,7 @@ impl Viewer {
             controls: Controls::default(),
             dropped: Vec::new(),
             last_frame: None,
+            size: window.inner_size().into(),
             is_covered: false,
             frame_limit: arguments.output.frames,
             frames: 0,
@@ -103,12 +106,13 @@ impl Viewer {
         match event {
             WindowEvent::RedrawRequested => return self.draw(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_done = true,
+            WindowEvent::Resized(size) => self.size = (*size).into(),
             WindowEvent::Occluded(is_covered) => self.is_covered = *is_covered,
             WindowEvent::DroppedFile(path) => self.dropped.push(path.clone()),
             _ => {}
         }
         let response = self.overlay.handle(&self.window, event);
-        let action = self.controls.interpret(event, response.consumed, self.window.inner_size().height);
+        let action = self.controls.interpret(event, response.consumed, self.size[1]);
         if response.repaint || action.is_some() {
             self.window.request_redraw();
         }
@@ -165,7 +169,7 @@ impl Viewer {
             PathBuf::from(format!("{}-{number}.png", first.file_stem().unwrap_or_default().display()))
         });
         let path = { names }.find(|path| !path.exists()).unwrap_or_default();
-        self.session.player.picture(&self.session.view, self.window.inner_size().into())?.save_png(&path)?;
+        self.session.player.picture(&self.session.view, self.size)?.save_png(&path)?;
         Ok(path)
     }
 
@@ -223,7 +227,7 @@ impl Viewer {
         if !self.dropped.is_empty() {
             self.open_dropped();
         }
-        let (now, size): (_, [u32; 2]) = (Instant::now(), self.window.inner_size().into());
+        let (now, size) = (Instant::now(), self.size);
         let elapsed = self.last_frame.take().map(|last| now - last);
         if size.contains(&0) || (self.is_covered && self.frame_limit.is_none()) {
             return Ok(());
