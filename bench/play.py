@@ -30,7 +30,9 @@ def play(context: Context, pack: Path, frames: int, *flags: str) -> tuple[Report
 
 def bevy(context: Context, model: str, frames: int, *flags: str) -> Report:
     how = f"run: cargo install --path {HERE / 'bevy-peer'} --root {context.peers}"
-    return report_of(context, [context.peer("bevy-peer", how), context.model(model), "--frames", str(frames), *flags])[0]
+    return report_of(context, [context.peer("bevy-peer", how), context.model(model), "--frames", str(frames), *flags])[
+        0
+    ]
 
 
 def best_of_bevy(context: Context, frames: int, *flags: str) -> Report:

@@ -55,9 +55,13 @@ fn main() -> Result<()> {
     };
     let (mut imports, mut opens) = (Vec::new(), Vec::new());
     for _ in 0..rounds.parse()? {
-        imports.push(milliseconds(|| Ok(drop(black_box(gltf::import(model)?))))?);
+        imports.push(milliseconds(|| {
+            black_box(gltf::import(model)?);
+            Ok(())
+        })?);
         opens.push(milliseconds(|| {
-            Ok(drop(black_box(Pack::open(PackFile::map(Path::new(pack))?.bytes())?.verify()?)))
+            black_box(Pack::open(PackFile::map(Path::new(pack))?.bytes())?.verify()?);
+            Ok(())
         })?);
     }
 

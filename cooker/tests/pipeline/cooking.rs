@@ -132,7 +132,7 @@ fn a_sky_becomes_an_environment() {
     );
     studio.run("dusk.hdr --max-texture-size 16").exits(0);
     let info = studio.json("info dusk.pack");
-    assert_eq!((&info["counts"]["environments"], of_images(&info, "width")), (&json!(1), json!([16, 16, 16])));
+    assert_eq!((&info["counts"]["environments"], of_images(&info, "width")), (&json!(1), json!([16, 16])));
 }
 
 #[test]

@@ -4,10 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use memmap2::{Mmap, MmapMut, MmapOptions};
-
-/// Mapping all pages in one call is much faster than faulting on each, but reads the whole file even for a glance at it.
-const MOST_PREFAULTED_BYTES: u64 = 64 << 20;
+use memmap2::{Mmap, MmapMut};
 
 /// A pack's bytes, aligned for [`Pack::open`](crate::Pack::open).
 #[derive(Debug)]
@@ -25,13 +22,9 @@ impl PackFile {
     #[expect(unsafe_code, reason = "mapping a file cannot be done without it")]
     pub fn map(path: &Path) -> io::Result<Self> {
         let (file, len) = open_regular(path)?;
-        let mut options = MmapOptions::new();
-        if len <= MOST_PREFAULTED_BYTES {
-            options.populate();
-        }
         // SAFETY: the mapping is read-only and stays valid while the file is not written in place. No operating system
         // lets a reader enforce that, so it is the condition documented above.
-        Ok(Self { memory: (len > 0).then(|| unsafe { options.map(&file) }).transpose()? })
+        Ok(Self { memory: (len > 0).then(|| unsafe { Mmap::map(&file) }).transpose()? })
     }
 
     /// Reads the file into private memory, so that nothing that happens to it later matters.

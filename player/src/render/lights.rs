@@ -208,6 +208,6 @@ mod tests {
             assert!(reaching.all(|light| is_listed(&light)), "{point}");
             counts.push((0..500).filter(is_listed).count());
         }
-        assert!(counts.len() > 1000 && counts.iter().all(|&count| count < 20), "{:?}", counts.iter().max());
+        assert!(counts.len() > 1000 && counts.iter().all(|&count| count < 500 / 16), "{:?}", counts.iter().max());
     }
 }

@@ -74,10 +74,13 @@ fn a_sun_beyond_the_format_is_spread_without_speckles() {
 
     let check = |id, level, weight: &dyn Fn(f32) -> f32| {
         let steps = 20_000;
-        let total: f32 = (0..steps).map(|step| weight((step as f32 + 0.5) / steps as f32) * TAU / steps as f32).sum();
+        // The roughest level reaches past the horizon.
+        let spill = if level == 4 { 0.1 } else { 0.0 };
+        let step_size = (1.0 + spill) / steps as f32;
+        let total: f32 = (0..steps).map(|step| weight((step as f32 + 0.5) * step_size) * TAU * step_size).sum();
         let found = texels(&content, id, level);
         let wanted = |axis: Vec3| {
-            0.5 + beams.iter().map(|(to, energy)| weight(to.dot(axis).max(0.0)) * energy).sum::<f32>() / total
+            0.5 + beams.iter().map(|(to, energy)| weight((to.dot(axis) + spill).max(0.0)) * energy).sum::<f32>() / total
         };
         for (axis, found) in found.into_iter().step_by(7) {
             assert!(
