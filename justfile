@@ -54,10 +54,6 @@ bench *arguments: build
 bazel: build
     integrations/bazel/check-shared-cache
 
-# Show that both ways of installing give programs that work outside the checkout
-check-install:
-    tests/check-install
-
 # Cook the player's built-in studio light again
 studio: build
     {{bin}}/firecook assets/Studio/studio.hdr -o player/assets/studio.pack --max-texture-size 128

@@ -24,11 +24,11 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
     picture.save_png(path)?;
     tracing::info!("wrote {} ({} x {}, {device})", path.display(), size[0], size[1]);
 
-    let mut outcome = Outcome::default();
-    outcome.fields = json!({
+    let fields = json!({
         "screenshot": path.to_string_lossy(), "width": size[0], "height": size[1], "device": device,
         "instances": stats.parts, "instances_drawn": stats.parts_drawn, "triangles_drawn": stats.triangles_drawn,
     });
+    let mut outcome = Outcome { fields, ..Outcome::default() };
     let Some((reference_path, reference)) = reference else { return Ok(outcome) };
     let (reference, names) = (reference?, format!("{} differs from {}", path.display(), reference_path.display()));
     if reference.size != size {
