@@ -109,6 +109,26 @@ fn the_panel_hides_and_its_switches_work() {
 }
 
 #[test]
+fn dragging_the_timeline_pauses_and_sets_the_clock() {
+    let shop = with_cube();
+    let scene = "cube.pack --view base-color --eye 2,2,9 --target 0,0,0";
+    shop.succeed(&format!("fireplay {scene} --size 800x500 --screenshot start.png"));
+    let beside_panel = |picture: &RgbImage| image::imageops::crop_imm(picture, 280, 0, 520, 500).to_image();
+    let start = beside_panel(&image::open(shop.path("start.png")).unwrap().into_rgb8());
+    let desktop = Desktop::open(&shop, &format!("{scene} --time 0.7"), [800, 500]);
+    // The panel must have been laid out with the pointer on the slider, however slow frames are.
+    desktop.xdotool("mousemove 150 189");
+    desktop.wait_for_log("debug: frame ", desktop.frames() + 3);
+    desktop.xdotool("mousedown 1");
+    desktop.settled();
+    desktop.xdotool("mousemove 5 189");
+    desktop.wait_to_see(|picture| equals(&start)(&beside_panel(picture)));
+    desktop.xdotool("mouseup 1");
+    assert!(equals(&start)(&beside_panel(&desktop.settled())));
+    desktop.quit();
+}
+
+#[test]
 fn it_survives_resizing_hiding_and_losing_its_window() {
     let shop = with_cube();
     let camera = "cube.pack --animation none --view base-color --eye 2,2,5 --target 0,0,0";

@@ -8,6 +8,7 @@ use crate::app::orbit::Orbit;
 
 /// For the panel.
 pub const HELP: [(&str, &str); 13] = [
+    ("H", "hide this panel"),
     ("Left drag", "orbit"),
     ("Middle or Shift drag", "pan"),
     ("Wheel", "zoom"),
@@ -19,7 +20,6 @@ pub const HELP: [(&str, &str); 13] = [
     ("Space", "play or pause"),
     ("R", "reload"),
     ("P", "save a screenshot"),
-    ("H", "hide this panel"),
     ("Esc", "quit"),
 ];
 
