@@ -16,7 +16,7 @@ pub const WIDTH: f32 = 270.0;
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 
 /// What the panel shows and changes.
-pub struct Session {
+pub struct Showing {
     pub player: Player,
     pub stage: Stage,
     pub lens: Lens,
@@ -49,40 +49,40 @@ impl Panel {
         self.error = Some(text);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) -> Result<()> {
+    pub fn show(&mut self, ui: &mut Ui, showing: &mut Showing) -> Result<()> {
         let mut result = Ok(());
         if !self.is_hidden {
             egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show(ui, |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| result = self.sections(ui, session));
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| result = self.sections(ui, showing));
             });
         }
         self.messages(ui);
         result
     }
 
-    fn sections(&mut self, ui: &mut Ui, session: &mut Session) -> Result<()> {
+    fn sections(&mut self, ui: &mut Ui, showing: &mut Showing) -> Result<()> {
         ui.spacing_mut().slider_width = 110.0;
         ui.spacing_mut().combo_width = 165.0;
         ui.add_space(4.0);
-        section(ui, "Frame", |ui| figures(ui, session));
+        section(ui, "Frame", |ui| figures(ui, showing));
         let mut has_changed = false;
-        if session.stage.models(session.player.world()).any(|model| !model.animations().clips.is_empty()) {
-            section(ui, "Animation", |ui| has_changed |= animation(ui, session));
+        if showing.stage.models(showing.player.world()).any(|model| !model.animations().clips.is_empty()) {
+            section(ui, "Animation", |ui| has_changed |= animation(ui, showing));
         }
-        section(ui, "Look", |ui| has_changed |= look(ui, session));
+        section(ui, "Look", |ui| has_changed |= look(ui, showing));
         if has_changed {
-            session.stage.apply_choices(session.player.world_mut())?;
+            showing.stage.apply_choices(showing.player.world_mut())?;
         }
         let mut result = Ok(());
-        section(ui, "Nodes", |ui| result = self.nodes(ui, session));
+        section(ui, "Nodes", |ui| result = self.nodes(ui, showing));
         section(ui, "Keys", |ui| {
             rows(ui, "keys", |ui| HELP.iter().for_each(|(keys, effect)| row(ui, keys, |ui| ui.label(*effect))))
         });
         result
     }
 
-    fn nodes(&mut self, ui: &mut Ui, session: &mut Session) -> Result<()> {
-        let Session { player, stage, .. } = session;
+    fn nodes(&mut self, ui: &mut Ui, showing: &mut Showing) -> Result<()> {
+        let Showing { player, stage, .. } = showing;
         self.trees.retain(|pack, _| stage.shown.iter().any(|shown| shown.pack == *pack));
         for shown in stage.shown.iter().filter(|shown| !shown.instances.is_empty()) {
             if stage.shown.len() > 1 {
@@ -147,11 +147,11 @@ fn choice<T: PartialEq + Clone>(ui: &mut Ui, name: &str, chosen: &mut T, options
     *chosen != before
 }
 
-fn figures(ui: &mut Ui, session: &Session) {
-    let stats = session.player.stats();
-    ui.add(egui::Label::new(session.player.device_name()).truncate());
+fn figures(ui: &mut Ui, showing: &Showing) {
+    let stats = showing.player.stats();
+    ui.add(egui::Label::new(showing.player.device_name()).truncate());
     rows(ui, "figures", |ui| {
-        let pace = session.frame_time.map(|time| time.as_secs_f64());
+        let pace = showing.frame_time.map(|time| time.as_secs_f64());
         let pace = pace
             .map_or("still".to_owned(), |seconds| format!("{:.1} ms, {:.0} a second", seconds * 1e3, 1.0 / seconds));
         row(ui, "Frames", |ui| ui.label(pace));
@@ -162,8 +162,8 @@ fn figures(ui: &mut Ui, session: &Session) {
 }
 
 /// Returns whether the stage's choices or its clock changed.
-fn animation(ui: &mut Ui, session: &mut Session) -> bool {
-    let Session { player, stage, is_paused, speed, .. } = session;
+fn animation(ui: &mut Ui, showing: &mut Showing) -> bool {
+    let Showing { player, stage, is_paused, speed, .. } = showing;
     let mut clips = vec![("Default".to_owned(), None), ("None".to_owned(), Some("none".to_owned()))];
     for model in stage.models(player.world()) {
         clips.extend(model.animations().clips.iter().enumerate().map(|(index, clip)| {
@@ -200,8 +200,8 @@ fn animation(ui: &mut Ui, session: &mut Session) -> bool {
 }
 
 /// Returns whether the stage's choices changed.
-fn look(ui: &mut Ui, session: &mut Session) -> bool {
-    let Session { player, stage, lens, view, .. } = session;
+fn look(ui: &mut Ui, showing: &mut Showing) -> bool {
+    let Showing { player, stage, lens, view, .. } = showing;
     let mut variants = vec![("Default".to_owned(), None)];
     variants.extend(
         stage.models(player.world()).flat_map(|model| model.variants()).map(|name| (name.clone(), Some(name.clone()))),

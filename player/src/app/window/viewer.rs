@@ -11,7 +11,7 @@ use winit::window::Window;
 
 use super::controls::{Action, Controls, Movement};
 use super::overlay::Overlay;
-use super::panel::{self, Panel, Session};
+use super::panel::{self, Panel, Showing};
 use super::reload::{Loaded, Reloader, Stamps};
 use crate::app::args::{Arguments, VIEW_MODES};
 use crate::app::stage::{self, Opened};
@@ -20,7 +20,7 @@ use crate::{Error, Player, Result};
 pub struct Viewer {
     overlay: Overlay,
     reloader: Reloader,
-    session: Session,
+    showing: Showing,
     panel: Panel,
     controls: Controls,
     /// Files dropped together arrive one by one, and are opened together at the next frame.
@@ -73,7 +73,7 @@ impl Viewer {
             reloader: Reloader::start(player.loader(), arguments.packs.clone(), stamps, move || {
                 _ = waker.send_event(())
             }),
-            session: Session {
+            showing: Showing {
                 view: arguments.look.view(lens.orbit.camera()),
                 player,
                 stage,
@@ -99,7 +99,7 @@ impl Viewer {
     pub fn close(self) -> Result<()> {
         self.reloader.stop();
         drop(self.overlay);
-        self.session.player.close()
+        self.showing.player.close()
     }
 
     pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
@@ -120,11 +120,11 @@ impl Viewer {
     }
 
     fn paths(&self) -> Vec<PathBuf> {
-        self.session.stage.shown.iter().map(|shown| shown.path.clone()).collect()
+        self.showing.stage.shown.iter().map(|shown| shown.path.clone()).collect()
     }
 
     fn act(&mut self, action: Action) -> Result<()> {
-        let Session { stage, lens, view, is_paused, .. } = &mut self.session;
+        let Showing { stage, lens, view, is_paused, .. } = &mut self.showing;
         match action {
             Action::Move(movement) => {
                 if lens.viewpoint.take().is_some() {
@@ -158,9 +158,9 @@ impl Viewer {
     }
 
     fn frame_scene(&mut self) {
-        let ([width, height], lens) = (free_size(&self.window, !self.panel.is_hidden), &mut self.session.lens);
+        let ([width, height], lens) = (free_size(&self.window, !self.panel.is_hidden), &mut self.showing.lens);
         lens.viewpoint = None;
-        lens.orbit.frame(&self.session.player.world().bounds(), width as f32 / height as f32);
+        lens.orbit.frame(&self.showing.player.world().bounds(), width as f32 / height as f32);
     }
 
     fn save_screenshot(&mut self) -> Result<PathBuf> {
@@ -169,7 +169,7 @@ impl Viewer {
             PathBuf::from(format!("{}-{number}.png", first.file_stem().unwrap_or_default().display()))
         });
         let path = { names }.find(|path| !path.exists()).unwrap_or_default();
-        self.session.player.picture(&self.session.view, self.size)?.save_png(&path)?;
+        self.showing.player.picture(&self.showing.view, self.size)?.save_png(&path)?;
         Ok(path)
     }
 
@@ -178,7 +178,7 @@ impl Viewer {
         let folder = std::env::var_os("FIREPLAY_SHADERS")
             .map_or(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders").into(), PathBuf::from);
         self.panel.shader_error =
-            self.session.player.renderer.reload_shaders(&folder).err().map(|error| error.to_string());
+            self.showing.player.renderer.reload_shaders(&folder).err().map(|error| error.to_string());
         match &self.panel.shader_error {
             Some(error) => tracing::error!("{error}"),
             None => tracing::info!("recompiled the shaders"),
@@ -189,7 +189,7 @@ impl Viewer {
     pub fn take_loaded(&mut self) -> Result<()> {
         while let Some(Loaded { paths, packs }) = self.reloader.take() {
             let is_other_scene = paths != self.paths();
-            match packs.and_then(|packs| self.session.stage.replace(&mut self.session.player, &paths, packs)) {
+            match packs.and_then(|packs| self.showing.stage.replace(&mut self.showing.player, &paths, packs)) {
                 Err(error @ Error::DeviceLost) => return Err(error),
                 Err(error) => self.panel.complain(format!("{error}. The last good scene stays.")),
                 Ok(()) => {
@@ -217,7 +217,7 @@ impl Viewer {
             crate::loader::open(path, &file).is_ok_and(|pack| pack.unverified().scene.node_count() == 0)
         };
         let kinds: Vec<bool> = dropped.iter().map(is_sky).collect();
-        let kept = self.session.stage.shown.iter().filter(|shown| !kinds.contains(&shown.instances.is_empty()));
+        let kept = self.showing.stage.shown.iter().filter(|shown| !kinds.contains(&shown.instances.is_empty()));
         let (skies, models): (Vec<_>, Vec<_>) = kept.partition(|shown| shown.instances.is_empty());
         let [skies, models] = [skies, models].map(|all| all.into_iter().map(|shown| shown.path.clone()));
         self.reloader.request(models.chain(dropped).chain(skies).collect());
@@ -236,25 +236,25 @@ impl Viewer {
         if let Some(velocity) = self.controls.flight() {
             self.act(Action::Move(Movement::Fly(velocity * seconds as f32)))?;
         }
-        let session = &mut self.session;
-        session.frame_time = elapsed;
-        if !session.is_paused {
-            session.stage.advance(session.player.world_mut(), seconds * f64::from(session.speed));
+        let showing = &mut self.showing;
+        showing.frame_time = elapsed;
+        if !showing.is_paused {
+            showing.stage.advance(showing.player.world_mut(), seconds * f64::from(showing.speed));
         }
 
         let mut shown = Ok(());
-        let panel_delay = self.overlay.lay_out(&self.window, |ui| shown = self.panel.show(ui, session))?;
+        let panel_delay = self.overlay.lay_out(&self.window, |ui| shown = self.panel.show(ui, showing))?;
         shown?;
-        session.view.camera = session.lens.camera(&session.stage, session.player.world())?;
+        showing.view.camera = showing.lens.camera(&showing.stage, showing.player.world())?;
         self.window.pre_present_notify();
-        let was_shown = session
+        let was_shown = showing
             .player
-            .draw_with_overlay(&session.view, size, &mut |commands, size| self.overlay.record(commands, size))?;
+            .draw_with_overlay(&showing.view, size, &mut |commands, size| self.overlay.record(commands, size))?;
         self.frames += u64::from(was_shown);
         tracing::debug!("frame {}", self.frames);
         self.is_done |= self.frame_limit.is_some_and(|limit| self.frames >= limit);
 
-        let is_playing = !session.is_paused && session.speed != 0.0 && session.player.world().is_moving();
+        let is_playing = !showing.is_paused && showing.speed != 0.0 && showing.player.world().is_moving();
         self.next_frame = panel_delay.map(|delay| now + delay);
         if is_playing || self.controls.flight().is_some() || self.frame_limit.is_some() || !was_shown {
             self.last_frame = Some(now);
@@ -263,9 +263,9 @@ impl Viewer {
             // No later frame will come to free what was unloaded, or to bring the panel's figures up to date.
             let counts =
                 |player: &Player| (player.stats().parts, player.stats().parts_drawn, player.stats().triangles_drawn);
-            let stale = counts(&session.player);
-            session.player.finish()?;
-            if !self.panel.is_hidden && (counts(&session.player) != stale || elapsed.is_some()) {
+            let stale = counts(&showing.player);
+            showing.player.finish()?;
+            if !self.panel.is_hidden && (counts(&showing.player) != stale || elapsed.is_some()) {
                 self.window.request_redraw();
             }
         }
