@@ -90,8 +90,8 @@ def still(context: Context) -> Iterator[Row]:
 def foxes(context: Context) -> Iterator[Row]:
     """The peer's program has no crowd of skinned models."""
     ours, _ = play(context, cooked(context, "Fox.gltf"), 300, "--copies", "1000")
-    yield Row("1,000 running foxes", "frame ms", ours["frame_ms"]["median"], at_most=8)
-    yield Row("1,000 running foxes", "cpu_ms", ours["cpu_ms"]["median"])
+    yield Row("1,000 animated foxes", "frame ms", ours["frame_ms"]["median"], at_most=8)
+    yield Row("1,000 animated foxes", "cpu_ms", ours["cpu_ms"]["median"])
 
 
 def software(context: Context) -> Iterator[Row]:
