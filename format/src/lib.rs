@@ -38,8 +38,8 @@ pub use model::animation::{
 pub use model::content::{Assets, Metadata, RenderObject, SceneContent, Skin};
 pub use model::curve::{Curve, CurveValues, Interpolation};
 pub use model::ids::{
-    CameraId, ClipId, CurveId, ImageId, LightId, MaterialId, MeshId, NodeId, RenderObjectId, SkinId, TextureId,
-    VariantId,
+    CameraId, ClipId, CurveId, EnvironmentId, ImageId, LightId, MaterialId, MeshId, NodeId, RenderObjectId, SkinId,
+    TextureId, VariantId,
 };
 pub use model::image::{Channel, Filter, Image, ImageFormat, ImageLayout, ImageShape, Level, Sampler, Texture, Wrap};
 pub use model::lighting::{Camera, Environment, Light, LightKind, Projection};

@@ -54,13 +54,14 @@ def read_container(data: bytes) -> tuple[dict[tuple[str, int], bytes], list[str]
     for raw, index, version, flags, zero, at, size, expected in struct.iter_unpack("<4sIHHIQQQ", data[table_at:]):
         tag = raw.decode("ascii", "backslashreplace")
         require(flags <= 1 and zero == 0, f"{tag} has reserved bits set")
+        require(raw.isalnum(), f"the tag {raw!r} is not of letters and digits")
         require((tag, index, version) not in seen, f"{tag} comes twice")
         require(at % 64 == 0 and end <= at and at + size <= table_at, f"{tag} is misplaced")
         require(not any(data[end:at]), f"the padding before {tag} is not zero")
         seen.add((tag, index, version))
         end = at + size
         require(checksum(data[at:end]) == expected, f"the checksum of {tag} does not match")
-        if tag in TAGS and version == 1:
+        if tag in TAGS and version == 1 and (index == 0 or tag == "TEXL"):
             sections[tag, index] = data[at:end]
         else:
             require(flags == 0, f"the required section {tag}, version {version}, is not supported")
@@ -156,7 +157,7 @@ class Cursor:
 
     def slice(self, tag: str) -> bytes:
         offset, length = self.get("2Q")
-        require(offset % 4 == 0, f"a slice of {tag} is not aligned")
+        require(offset % 16 == 0, f"a slice of {tag} is not aligned")
         return part(self.sections.get((tag, 0), b""), offset, length)
 
     def array(self, tag: str, layout: str) -> list[Any]:
@@ -376,6 +377,7 @@ def read_pack(data: bytes) -> dict[str, list[Any]]:
         c = Cursor(sections, tag)
         pack[name] = [read(c) for _ in range(c.get("Q") if c.data else 0)]
         require(c.at == len(c.data), f"{tag} has bytes after its last record")
+    require(len(pack["meta"]) <= 1, "META has more than one record")
     for index, image in enumerate(pack["images"]):
         image["levels"] = read_levels(image, sections.get(("TEXL", index), b""))
     c = Cursor(sections, "NODE")

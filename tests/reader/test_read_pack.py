@@ -189,9 +189,11 @@ class Everything(Case):
     def test_clips(self) -> None:
         of_nodes = [(0, 1, 1), (3, 0, 0), (3, 2, 0), (2, 3, 2), (1, 5, 5)]
         of_assets = [(3, 6, 1, 3), (2, 7, 0, 0, 0), (3, 8, 2, 0), (1, 9, 0, 0)]
+        others = [(1, 4, 2, 1), (1, 7, 0, 2, 1), (2, 7, 0, 2, 2)]
+        others += [(1, 8, 2, number) for number in range(1, 5)] + [(1, 9, 1, number) for number in range(1, 6)]
         self.assertEqual(
             fields(self.pack["clips"], "name duration autoplay bindings"),
-            [("all", 2, True, [*of_nodes, *of_assets]), ("spare", 2, False, [(1, 4, 2, 1)])],
+            [("all", 2, True, [*of_nodes, *of_assets]), ("spare", 2, False, others)],
         )
 
     def test_nodes(self) -> None:

@@ -44,7 +44,7 @@ fn add_images(assets: &mut Assets<'static>) {
     }
     let mut environment = Environment::new("sky", ImageId(6), ImageId(6));
     (environment.sky, environment.intensity) = (Some(ImageId(6)), 1.5);
-    assets.environments.push(environment);
+    assets.add_environment(environment);
 }
 
 fn add_materials(assets: &mut Assets<'static>) {
@@ -181,6 +181,13 @@ fn add_clips(animations: &mut Animations<'static>) {
         (1, Target::Camera(CameraId(0), CameraProperty::YFov)),
     ];
     animations.add_clip("all", bind(&all_kinds));
-    let spare = animations.add_clip("spare", bind(&[(1, Target::Node(NodeId(2), NodeProperty::MorphWeight(1)))]));
+    let mut other_kinds = vec![
+        (1, Target::Node(NodeId(2), NodeProperty::MorphWeight(1))),
+        (1, Target::UvTransform(MaterialId(0), TextureSlot::Normal, UvTransformPart::Rotation)),
+        (2, Target::UvTransform(MaterialId(0), TextureSlot::Normal, UvTransformPart::Scale)),
+    ];
+    other_kinds.extend(LightProperty::ALL[1..5].iter().map(|&property| (1, Target::Light(LightId(2), property))));
+    other_kinds.extend(CameraProperty::ALL[1..6].iter().map(|&property| (1, Target::Camera(CameraId(1), property))));
+    let spare = animations.add_clip("spare", bind(&other_kinds));
     animations.clips[spare.index()].autoplay = false;
 }

@@ -80,7 +80,7 @@ pub fn add_even_sky(content: &mut SceneContent<'static>, radiance: f32) {
     let cube = content.assets.add_image(Image::new("sky", layout, one.to_le_bytes().repeat(6)));
     let mut environment = Environment::new("even", cube, cube);
     environment.intensity = radiance;
-    content.assets.environments.push(environment);
+    content.assets.add_environment(environment);
 }
 
 pub fn pack_bytes(content: &SceneContent<'_>) -> Vec<u8> {

@@ -40,11 +40,12 @@ pub fn reseal(pack: &mut [u8]) {
 }
 
 /// With one more section, as a later release might write it.
-pub fn with_section(pack: &[u8], tag: &[u8; 4], version: u16, required: bool) -> Vec<u8> {
+pub fn with_section(pack: &[u8], (tag, index, version): (&[u8; 4], u32, u16), required: bool) -> Vec<u8> {
     let (front, table) = pack.split_at(number(pack, 24));
     let place = [front.len() as u64, 64, 0].map(u64::to_le_bytes).concat();
     let entry =
-        [&tag[..], &[0; 4], &version.to_le_bytes(), &u16::from(required).to_le_bytes(), &[0; 4], &place].concat();
+        [&tag[..], &index.to_le_bytes(), &version.to_le_bytes(), &u16::from(required).to_le_bytes(), &[0; 4], &place]
+            .concat();
     let mut longer = [front, &[7; 64], table, &entry].concat();
     let (count, len) = ((table.len() / ENTRY_BYTES + 1) as u32, longer.len() as u64);
     longer[12..32].copy_from_slice(

@@ -7,11 +7,41 @@ use end_to_end::everything::everything;
 use end_to_end::programs::{Workshop, project_path};
 use end_to_end::shapes::pack_bytes;
 use end_to_end::tamper;
+use firepack::{Parameter, TextureSlot};
+use twox_hash::XxHash3_64;
 
 use crate::pack_bytes::assert_reads_as;
 
 fn golden(name: &str) -> Vec<u8> {
     fs::read(project_path("tests/golden").join(name)).unwrap()
+}
+
+#[test]
+fn they_have_not_been_made_again() {
+    let checksums = ["everything.pack", "level.pack"].map(|name| XxHash3_64::oneshot(&golden(name)));
+    assert_eq!(
+        checksums,
+        [0x3f80_ade6_308d_d299, 0x9097_0069_352f_6a03],
+        "add a new golden pack, and leave these as they are"
+    );
+}
+
+#[test]
+fn each_parameter_and_slot_has_its_number() {
+    let parameters = "base-color metallic roughness emissive emissive-strength normal-scale occlusion-strength \
+        alpha-cutoff ior specular specular-color clearcoat clearcoat-roughness clearcoat-normal-scale sheen-color \
+        sheen-roughness anisotropy-strength anisotropy-rotation iridescence iridescence-ior iridescence-thickness-min \
+        iridescence-thickness-max transmission thickness attenuation-distance attenuation-color dispersion \
+        diffuse-transmission diffuse-transmission-color glossiness";
+    let slots = "base-color metallic-roughness normal occlusion emissive specular specular-color clearcoat \
+        clearcoat-roughness clearcoat-normal sheen-color sheen-roughness anisotropy iridescence iridescence-thickness \
+        transmission thickness diffuse-transmission diffuse-transmission-color specular-glossiness";
+    for (number, name) in parameters.split(' ').enumerate() {
+        assert_eq!((Parameter::ALL[number] as usize, Parameter::ALL[number].name()), (number, name));
+    }
+    for (number, name) in slots.split(' ').enumerate() {
+        assert_eq!((TextureSlot::ALL[number] as usize, TextureSlot::ALL[number].name()), (number, name));
+    }
 }
 
 #[test]

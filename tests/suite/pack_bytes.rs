@@ -80,16 +80,29 @@ fn every_truncation_and_any_tail_is_refused() {
 fn what_later_releases_add_is_skipped_or_refused_with_advice() {
     let (content, advice) = (everything(), "update this program");
     let pack = pack_bytes(&content);
-    for (tag, version) in [(b"WIND", 1), (b"MESH", 2)] {
-        assert_reads_as(&tamper::with_section(&pack, tag, version, false), &content);
-        let message = read(&tamper::with_section(&pack, tag, version, true)).unwrap_err().to_string();
-        assert!(message.contains(str::from_utf8(tag).unwrap()) && message.contains(advice), "{message}");
+    for (section, name) in [((b"WIND", 0, 1), "WIND"), ((b"MESH", 0, 2), "MESH"), ((b"VERT", 1, 1), "VERT[1]")] {
+        assert_reads_as(&tamper::with_section(&pack, section, false), &content);
+        let message = read(&tamper::with_section(&pack, section, true)).unwrap_err().to_string();
+        assert!(message.contains(name) && message.contains(advice), "{message}");
     }
     let mut later = pack;
     later[8] = 2;
     tamper::reseal(&mut later);
     let message = read(&later).unwrap_err().to_string();
     assert!(message.contains("format version 2") && message.contains(advice), "{message}");
+}
+
+#[test]
+fn even_sections_that_are_skipped_keep_the_rules() {
+    let pack = tamper::with_section(&pack_bytes(&everything()), (b"game", 0, 1), false);
+    for (tag, cause) in [(b"game", "more than one"), (b"MESH", "more than one"), (b"g\x1b[J", "four letters or digits")]
+    {
+        let message = read(&tamper::with_section(&pack, (tag, 0, 1), false)).unwrap_err().to_string();
+        assert!(message.contains(cause) && !message.contains('\x1b'), "{message}");
+    }
+    let mut damaged = pack.clone();
+    damaged[tamper::entries(&pack).last().unwrap().bytes.start] ^= 1;
+    assert!(read(&damaged).unwrap_err().to_string().starts_with("section game: its checksum"));
 }
 
 #[test]

@@ -48,6 +48,16 @@ fn meshes() {
         (|c| c.assets.meshes[0].influences.to_mut()[3].joints[2] = 2, "vertex 1 names joint 2"),
         (|c| c.assets.meshes[0].influences.to_mut()[0].weights[0] = 1, "add up to 25536"),
         (|c| c.assets.meshes[0].morphs.starts.to_mut()[1] = 9, "not divided among its vertices"),
+        (|c| c.assets.meshes[0].morphs.deltas.to_mut().swap(1, 2), "deltas of vertex 2 are repeated or out of order"),
+        (|c| c.assets.meshes[0].morphs.deltas.to_mut().copy_within(1..2, 2), "deltas of vertex 2 are repeated"),
+        (|c| c.assets.meshes[0].joint_bounds.to_mut().resize(65_537, Aabb::EMPTY), "more than 65536 joints"),
+        (
+            |c| {
+                c.assets.meshes[3].positions.to_mut().resize(65_536, [0.0; 3]);
+                c.assets.meshes[3].indices = Indices::U16(vec![65_535].into());
+            },
+            "index 65535 needs 32 bits",
+        ),
         (|c| c.assets.meshes[0].morphs.targets.truncate(1), "names target 1"),
         (|c| c.assets.meshes[0].colors = Vec::new().into(), "an attribute that the mesh lacks"),
         (|c| c.assets.meshes[0].lods[0].indices = Indices::U16(vec![0, 1, 9].into()), "level 1: index 9"),
@@ -97,8 +107,26 @@ fn curves_and_clips() {
             "morph weight 2",
         ),
         (|c| _ = c.assets.materials[0].set_texture(TextureSlot::BaseColor, None), "no base-color texture"),
+        (|c| c.animations.clips[0].bindings.extend_from_within(1..2), "binding 9: an earlier binding has the same"),
+        (
+            |c| c.animations.clips[0].bindings[4].target = Target::Node(NodeId(2), NodeProperty::MorphWeight(0)),
+            "binding 4: another binding moves all the morph weights of node 2",
+        ),
         (|c| c.animations.clips[0].duration = f32::NAN, "its duration is NaN"),
     ]);
+}
+
+#[test]
+fn the_builders_keep_the_rules_about_index_width_and_delta_order() {
+    for (vertex_count, index_bytes) in [(65_535, 2), (65_536, 4)] {
+        let mut content = SceneContent::default();
+        let mut mesh = Mesh::new("", vec![[0.0; 3]; vertex_count], vec![0, 1, vertex_count as u32 - 1]);
+        let backwards = [1, 0].map(|target| MorphDelta::new(target, MorphAttribute::Position, [1.0; 3]));
+        mesh.morphs = Morphs::new(vec![MorphTarget::new(""); 2], vec![backwards; vertex_count]);
+        assert_eq!(mesh.indices.as_bytes().len(), 3 * index_bytes);
+        content.assets.add_mesh(mesh);
+        assert_eq!(content.check(), Ok(()));
+    }
 }
 
 #[test]

@@ -67,7 +67,7 @@ pub fn run(path: &Path, with_tree: bool, top: usize) -> Result<Outcome, Failure>
         })).collect::<Value>(),
         "variants": assets.variants,
         "sections": pack.sections().iter().map(|section| json!({
-            "name": section.to_string(), "bytes": section.byte_len(),
+            "name": section.name, "bytes": section.byte_len,
         })).collect::<Value>(),
         "largest_on_disk": on_disk,
         "largest_on_gpu": on_gpu,

@@ -130,7 +130,7 @@ pub struct Clip {
     pub duration: f32,
     /// Whether [`Animations::default_clips`] may choose it.
     pub autoplay: bool,
-    /// What it moves.
+    /// What it moves. No target comes twice, and a node's morph weights are bound either all together or one by one.
     pub bindings: Vec<Binding>,
 }
 

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use crate::{
-    Affine, Animations, Camera, CameraId, Environment, Image, ImageId, Light, LightId, Material, MaterialId, Mesh,
-    MeshId, NodeId, RenderObjectId, Scene, SkinId, Texture, TextureId, VariantId,
+    Affine, Animations, Camera, CameraId, Environment, EnvironmentId, Image, ImageId, Light, LightId, Material,
+    MaterialId, Mesh, MeshId, NodeId, RenderObjectId, Scene, SkinId, Texture, TextureId, VariantId,
 };
 
 /// Everything that a pack holds. Bulk data is owned, or borrowed for `'a` from the pack's bytes.
@@ -87,6 +87,7 @@ impl<'a> Assets<'a> {
         add_skin(skins, Skin<'a>) -> SkinId;
         add_light(lights, Light) -> LightId;
         add_camera(cameras, Camera) -> CameraId;
+        add_environment(environments, Environment) -> EnvironmentId;
         add_variant(variants, String) -> VariantId;
     }
 }

@@ -6,6 +6,7 @@ use glam::Vec4;
 
 coded_enum! {
     /// How a curve gets from one key to the next.
+    #[non_exhaustive]
     Interpolation {
         /// It jumps on reaching the next.
         Step = 0, "step";

@@ -35,6 +35,7 @@ ids! {
     SkinId: "[`Assets::skins`](crate::Assets::skins)",
     LightId: "[`Assets::lights`](crate::Assets::lights)",
     CameraId: "[`Assets::cameras`](crate::Assets::cameras)",
+    EnvironmentId: "[`Assets::environments`](crate::Assets::environments)",
     VariantId: "[`Assets::variants`](crate::Assets::variants)",
     NodeId: "[`Scene::nodes`](crate::Scene::nodes)",
     CurveId: "[`Animations::curves`](crate::Animations::curves)",

@@ -186,6 +186,7 @@ coded_enum! {
 
 coded_enum! {
     /// What lies outside the coordinates 0 to 1.
+    #[non_exhaustive]
     Wrap {
         /// The image again.
         Repeat = 0, "repeat";

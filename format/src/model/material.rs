@@ -148,6 +148,7 @@ coded_enum! {
 
 coded_enum! {
     /// What the base colour's alpha does.
+    #[non_exhaustive]
     AlphaMode {
         /// Nothing.
         Opaque = 0, "opaque";

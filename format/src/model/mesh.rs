@@ -30,10 +30,11 @@ impl Topology {
     }
 }
 
-/// A list of vertex numbers. No value restarts a primitive.
+/// A list of vertex numbers. The largest value of each width is never used, since some graphics APIs always take it to
+/// restart a primitive.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Indices<'a> {
-    /// For up to 65,536 vertices.
+    /// For up to 65,535 vertices.
     U16(Cow<'a, [u16]>),
     /// For more.
     U32(Cow<'a, [u32]>),
@@ -42,7 +43,7 @@ pub enum Indices<'a> {
 impl Indices<'_> {
     /// The same values, in 16 bits where those can number all `vertex_count` vertices.
     pub fn compact(values: Vec<u32>, vertex_count: usize) -> Self {
-        if vertex_count <= 1 << 16 && values.iter().all(|&value| value <= u16::MAX.into()) {
+        if vertex_count <= u16::MAX.into() && values.iter().all(|&value| value < u16::MAX.into()) {
             Self::U16(values.iter().map(|&value| value as u16).collect())
         } else {
             Self::U32(values.into())
@@ -81,6 +82,7 @@ impl Indices<'_> {
 
 /// One pair of texture coordinates for each vertex.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum UvSet<'a> {
     /// Exact.
     Float(Cow<'a, [[f32; 2]]>),
@@ -183,6 +185,8 @@ impl<'a> Mesh<'a> {
     pub const MAX_UV_SETS: usize = 32;
     /// The most sets of four joints that a vertex can have.
     pub const MAX_INFLUENCE_SETS: usize = 8;
+    /// The most joints that a mesh can have bounds for: as many as [`Influences`] can name.
+    pub const MAX_JOINTS: usize = 1 << 16;
     /// The most coarser levels that a mesh can have.
     pub const MAX_LODS: usize = 7;
 

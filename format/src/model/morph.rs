@@ -29,7 +29,7 @@ const FIRST_UV_CODE: u8 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct MorphDelta {
     /// The attribute in the low 8 bits, and the target above them.
-    key: u32,
+    pub(crate) key: u32,
     /// What is added.
     pub offset: [f32; 3],
 }
@@ -91,7 +91,7 @@ pub struct Morphs<'a> {
     pub targets: Vec<MorphTarget>,
     /// Where each vertex's run of `deltas` starts, and then their count. Empty if there are no deltas.
     pub starts: Cow<'a, [u32]>,
-    /// What moves, vertex after vertex.
+    /// What moves, vertex after vertex. A vertex has its deltas in order of target, then of attribute, and none twice.
     pub deltas: Cow<'a, [MorphDelta]>,
 }
 
@@ -99,14 +99,16 @@ impl Morphs<'_> {
     /// The most targets that a mesh can have.
     pub const MAX_TARGETS: usize = 1 << 24;
 
-    /// Gathers each vertex's deltas, leaving out those that move nothing.
+    /// Gathers each vertex's deltas, puts them in order, and leaves out those that move nothing.
     pub fn new<Run: IntoIterator<Item = MorphDelta>>(
         targets: Vec<MorphTarget>,
         by_vertex: impl IntoIterator<Item = Run>,
     ) -> Self {
-        let (mut starts, mut deltas) = (vec![0], Vec::new());
+        let (mut starts, mut deltas) = (vec![0], Vec::<MorphDelta>::new());
         for run in by_vertex {
+            let start = deltas.len();
             deltas.extend(run.into_iter().filter(|delta| delta.offset != [0.0; 3]));
+            deltas[start..].sort_unstable_by_key(|delta| delta.key);
             starts.push(u32::try_from(deltas.len()).unwrap_or(u32::MAX));
         }
         if deltas.is_empty() {

@@ -1,5 +1,6 @@
 //! The header, the section table and the checksums: everything but what the sections mean.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -42,32 +43,22 @@ impl Header {
     }
 }
 
-/// An entry of a pack's section table. It displays as its name.
+/// A row of the section table.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-pub struct Section {
+pub struct Entry {
     pub(super) tag: Tag,
     pub(super) index: u32,
     pub(super) version: u16,
     flags: u16,
     reserved: u32,
     offset: u64,
-    byte_len: u64,
+    pub(super) byte_len: u64,
     checksum: u64,
 }
-const _: () = assert!(size_of::<Section>() == 40);
+const _: () = assert!(size_of::<Entry>() == 40);
 
-impl Section {
-    /// The four characters that say what it holds.
-    pub fn tag(&self) -> String {
-        self.tag.escape_ascii().to_string()
-    }
-
-    /// Its length.
-    pub fn byte_len(&self) -> u64 {
-        self.byte_len
-    }
-
+impl Entry {
     pub(super) fn is_required(&self) -> bool {
         self.flags & REQUIRED != 0
     }
@@ -86,7 +77,7 @@ impl Section {
     }
 }
 
-impl fmt::Display for Section {
+impl fmt::Display for Entry {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.tag.escape_ascii())?;
         if self.index > 0 || self.tag == super::records::TEXELS { write!(out, "[{}]", self.index) } else { Ok(()) }
@@ -100,9 +91,9 @@ fn invalid(place: &str, cause: impl Into<String>) -> ReadError {
 }
 
 /// The format version, and the sections, which are known to lie in order within the file.
-pub fn read_table(file: &[u8]) -> Result<(u32, &[Section]), ReadError> {
+pub fn read_table(file: &[u8]) -> Result<(u32, &[Entry]), ReadError> {
     let header = read_header(file)?;
-    let table_len = u64::from(header.section_count) * size_of::<Section>() as u64;
+    let table_len = u64::from(header.section_count) * size_of::<Entry>() as u64;
     if header.table_offset.checked_add(table_len) != Some(header.file_len) {
         return Err(invalid("header", "the section table does not end where the file does"));
     }
@@ -113,9 +104,9 @@ pub fn read_table(file: &[u8]) -> Result<(u32, &[Section]), ReadError> {
     if !header.table_offset.is_multiple_of(SECTION_ALIGNMENT) || header.table_offset == 0 {
         return Err(invalid("header", "the section table is misplaced"));
     }
-    let sections: &[Section] = bytemuck::try_cast_slice(table).map_err(|_| ReadError::Misaligned)?;
+    let sections: &[Entry] = bytemuck::try_cast_slice(table).map_err(|_| ReadError::Misaligned)?;
 
-    let mut end = HEADER_BYTES as u64;
+    let (mut end, mut seen) = (HEADER_BYTES as u64, HashSet::new());
     for section in sections {
         let refuse = |cause| Err(Faults::from(section.fault(cause)).into());
         if section.offset < end || !section.offset.is_multiple_of(SECTION_ALIGNMENT) {
@@ -127,6 +118,12 @@ pub fn read_table(file: &[u8]) -> Result<(u32, &[Section]), ReadError> {
         }
         if section.reserved != 0 || section.flags & !REQUIRED != 0 {
             return refuse("reserved bits are set");
+        }
+        if !section.tag.iter().all(u8::is_ascii_alphanumeric) {
+            return refuse("its tag is not four letters or digits");
+        }
+        if !seen.insert((section.tag, section.index, section.version)) {
+            return refuse("the pack has more than one");
         }
     }
     Ok((header.version, sections))
@@ -158,7 +155,7 @@ fn read_header(file: &[u8]) -> Result<Header, ReadError> {
 }
 
 /// The gaps between the header, the sections and the table must be zero, so that no byte goes unchecked.
-pub fn padding_faults<'a>(file: &'a [u8], sections: &'a [Section]) -> impl Iterator<Item = Fault> + 'a {
+pub fn padding_faults<'a>(file: &'a [u8], sections: &'a [Entry]) -> impl Iterator<Item = Fault> + 'a {
     let starts = std::iter::once(HEADER_BYTES).chain(sections.iter().map(|section| section.range().end));
     let ends = sections.iter().map(|section| section.range().start).chain([file.len() - size_of_val(sections)]);
     let damaged = starts.zip(ends).enumerate().filter(|(_, (start, end))| file[*start..*end].iter().any(|&b| b != 0));
@@ -172,7 +169,7 @@ pub fn padding_faults<'a>(file: &'a [u8], sections: &'a [Section]) -> impl Itera
 pub struct ContainerWriter<W> {
     out: W,
     position: u64,
-    sections: Vec<Section>,
+    sections: Vec<Entry>,
 }
 
 impl<W: Write + Seek> ContainerWriter<W> {
@@ -194,7 +191,7 @@ impl<W: Write + Seek> ContainerWriter<W> {
         }
         let (offset, checksum) = (self.position, std::hash::Hasher::finish(&hasher));
         let (version, flags) = (SECTION_VERSION, REQUIRED);
-        self.sections.push(Section { tag, index, version, flags, reserved: 0, offset, byte_len, checksum });
+        self.sections.push(Entry { tag, index, version, flags, reserved: 0, offset, byte_len, checksum });
         self.position = (offset + byte_len).next_multiple_of(SECTION_ALIGNMENT);
         self.out.write_all(&[0; SECTION_ALIGNMENT as usize][..(self.position - offset - byte_len) as usize])
     }

@@ -25,7 +25,8 @@ impl<'a> Stream<'a> {
 
     fn take<T: Pod>(&mut self, slice: Slice) -> Decoded<Cow<'a, [T]>> {
         let items = self.share(slice)?;
-        self.unclaimed = self.unclaimed.checked_sub(slice.byte_len).ok_or("its data overlaps other data")?;
+        let unclaimed = self.unclaimed.checked_sub(slice.byte_len);
+        self.unclaimed = unclaimed.ok_or("the slices so far add up to more than the section that they lie in")?;
         Ok(items)
     }
 

@@ -34,13 +34,13 @@ pub enum ReadError {
     LaterVersion(u32),
     /// They need a section, or a version of one, that this release does not know.
     #[error(
-        "section {tag}: version {version} of it is required, and this release does not know it; \
+        "section {name}: version {version} of it is required, and this release does not know it; \
          update this program, or cook the pack again with a firecook of this release"
     )]
     #[non_exhaustive]
     UnknownSection {
-        /// The section's tag.
-        tag: String,
+        /// The section's [name](crate::Section::name).
+        name: String,
         /// Its version.
         version: u16,
     },

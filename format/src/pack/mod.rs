@@ -9,10 +9,10 @@ mod reader;
 pub(crate) mod records;
 mod writer;
 
-pub use container::{FORMAT_VERSION, Section};
+pub use container::FORMAT_VERSION;
 pub use error::{ReadError, WriteError};
 pub use file::PackFile;
-pub use reader::Pack;
+pub use reader::{Pack, Section};
 pub use writer::{PackWriter, write_file};
 
 #[cfg(target_endian = "big")]

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::container::{self, SECTION_VERSION, Section, Tag};
+use super::container::{self, Entry, SECTION_VERSION, Tag};
 use super::decode::{self, Decoded, Stream};
 use super::records::{self, AboutRecord};
 use crate::{Animations, Assets, Fault, Faults, Metadata, ReadError, Scene, SceneContent, Validated};
@@ -18,8 +18,18 @@ use crate::{Animations, Assets, Fault, Faults, Metadata, ReadError, Scene, Scene
 pub struct Pack<'a> {
     file: &'a [u8],
     format_version: u32,
-    sections: &'a [Section],
+    sections: &'a [Entry],
     content: SceneContent<'a>,
+}
+
+/// One part of a pack's file, for reports on where its bytes go.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Section {
+    /// As faults name it, such as `VERT` or `TEXL[3]`.
+    pub name: String,
+    /// Its length.
+    pub byte_len: u64,
 }
 
 impl<'a> Pack<'a> {
@@ -51,18 +61,18 @@ impl<'a> Pack<'a> {
     }
 
     /// All sections, known to this release or not, in the file's order.
-    pub fn sections(&self) -> &'a [Section] {
-        self.sections
+    pub fn sections(&self) -> Vec<Section> {
+        self.sections.iter().map(|entry| Section { name: entry.to_string(), byte_len: entry.byte_len }).collect()
     }
 }
 
-fn is_read_on_open(section: &Section) -> bool {
+fn is_read_on_open(section: &Entry) -> bool {
     records::READ_ON_OPEN.contains(&section.tag)
 }
 
-fn checksum_faults<'a>(file: &[u8], sections: impl Iterator<Item = &'a Section>) -> Vec<Fault> {
-    let sections: Vec<&Section> = sections.collect();
-    if sections.iter().map(|section| section.byte_len()).sum::<u64>() < crate::validate::PARALLEL_BYTES {
+fn checksum_faults<'a>(file: &[u8], sections: impl Iterator<Item = &'a Entry>) -> Vec<Fault> {
+    let sections: Vec<&Entry> = sections.collect();
+    if sections.iter().map(|section| section.byte_len).sum::<u64>() < crate::validate::PARALLEL_BYTES {
         sections.iter().filter_map(|section| section.check_sum(file).err()).collect()
     } else {
         sections.par_iter().with_max_len(1).filter_map(|section| section.check_sum(file).err()).collect()
@@ -73,27 +83,26 @@ fn checksum_faults<'a>(file: &[u8], sections: impl Iterator<Item = &'a Section>)
 struct Sections<'a>(HashMap<(Tag, u32), &'a [u8]>);
 
 impl<'a> Sections<'a> {
-    fn index(file: &'a [u8], sections: &[Section]) -> Result<Self, ReadError> {
+    fn index(file: &'a [u8], sections: &[Entry]) -> Result<Self, ReadError> {
         let mut known = HashMap::new();
         for section in sections {
             let has_known_tag = is_read_on_open(section) || records::PAYLOADS.contains(&section.tag);
-            if has_known_tag && section.version == SECTION_VERSION {
-                let is_numbered = section.tag == records::TEXELS;
-                if known.insert((section.tag, section.index), &file[section.range()]).is_some()
-                    || (section.index != 0 && !is_numbered)
-                {
-                    return Err(Faults::from(section.fault("the pack has more than one")).into());
-                }
+            let has_known_index = section.index == 0 || section.tag == records::TEXELS;
+            if has_known_tag && has_known_index && section.version == SECTION_VERSION {
+                known.insert((section.tag, section.index), &file[section.range()]);
             } else if section.is_required() {
-                return Err(ReadError::UnknownSection { tag: section.tag(), version: section.version });
+                return Err(ReadError::UnknownSection { name: section.to_string(), version: section.version });
             }
         }
         Ok(Self(known))
     }
 
     fn content(&self) -> Result<SceneContent<'a>, Fault> {
-        let about =
-            self.table(records::ABOUT, |about: AboutRecord<'_>| Ok(about))?.into_iter().next().unwrap_or_default();
+        let mut abouts = self.table(records::ABOUT, |about: AboutRecord<'_>| Ok(about))?;
+        let about = abouts.pop().unwrap_or_default();
+        if !abouts.is_empty() {
+            return Err(fault(records::ABOUT, "it has more than one record".into()));
+        }
         let text = str::from_utf8(self.bytes(records::NODE_TEXT, 0));
         let scene = Scene {
             name: about.scene_name.into(),

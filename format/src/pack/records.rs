@@ -116,7 +116,8 @@ pub struct Slice {
     pub offset: u64,
     pub byte_len: u64,
 }
-pub const SLICE_ALIGNMENT: u64 = 4;
+/// Enough for a shader to read any stream as `vec4`s from a section that was uploaded whole.
+pub const SLICE_ALIGNMENT: u64 = 16;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct AboutRecord<'a> {

@@ -1,5 +1,7 @@
 //! Rules for curves and clips.
 
+use std::collections::HashSet;
+
 use super::{Checked, all_finite, in_range, is_unit};
 use crate::{Binding, Clip, Curve, CurveValues, Interpolation, NodeProperty, SceneContent, Target};
 
@@ -34,8 +36,10 @@ impl<'c, 'a> Clips<'c, 'a> {
     pub fn check(&mut self, clip: &Clip) -> Checked {
         require!((0.0..=f32::MAX).contains(&clip.duration), "its duration is {}", clip.duration);
         let mut bindings = clip.bindings.iter().enumerate();
-        bindings
-            .try_for_each(|(index, binding)| self.binding(binding).map_err(|cause| format!("binding {index}: {cause}")))
+        bindings.try_for_each(|(index, binding)| {
+            self.binding(binding).map_err(|cause| format!("binding {index}: {cause}"))
+        })?;
+        each_target_once(&clip.bindings)
     }
 
     fn binding(&mut self, &Binding { curve: id, target }: &Binding) -> Checked {
@@ -70,6 +74,21 @@ impl<'c, 'a> Clips<'c, 'a> {
         }
         Ok(())
     }
+}
+
+/// So that no player has to decide which of two bindings wins.
+fn each_target_once(bindings: &[Binding]) -> Checked {
+    let mut targets = HashSet::with_capacity(bindings.len());
+    for (index, binding) in bindings.iter().enumerate() {
+        require!(targets.insert(binding.target), "binding {index}: an earlier binding has the same target");
+    }
+    for (index, binding) in bindings.iter().enumerate() {
+        if let Target::Node(node, NodeProperty::MorphWeight(_)) = binding.target {
+            let are_all_bound = targets.contains(&Target::Node(node, NodeProperty::MorphWeights));
+            require!(!are_all_bound, "binding {index}: another binding moves all the morph weights of node {}", node.0);
+        }
+    }
+    Ok(())
 }
 
 fn rotation(curve: &Curve<'_>) -> Checked {

@@ -57,6 +57,7 @@ fn influences(mesh: &Mesh<'_>) -> Checked {
         mesh.influences.len(),
         Mesh::MAX_INFLUENCE_SETS
     );
+    require!(joint_count <= Mesh::MAX_JOINTS, "it has bounds for more than {} joints", Mesh::MAX_JOINTS);
     require!(sets > 0 || joint_count == 0, "it has bounds for joints, and no influences");
     for (vertex, sets) in mesh.influences.chunks(sets.max(1)).enumerate() {
         let joint = sets.iter().flat_map(|set| set.joints).max().unwrap_or(0);
@@ -90,6 +91,11 @@ fn morphs(mesh: &Mesh<'_>) -> Checked {
             && starts[mesh.vertex_count()] as usize == deltas.len(),
         "its morph deltas are not divided among its vertices in order"
     );
+    // With each key once, a vertex's work is bounded by the targets.
+    let is_in_order = |&vertex: &usize| mesh.morphs.of_vertex(vertex).is_sorted_by(|a, b| a.key < b.key);
+    if let Some(vertex) = (0..mesh.vertex_count()).find(|vertex| !is_in_order(vertex)) {
+        return Err(format!("the morph deltas of vertex {vertex} are repeated or out of order"));
+    }
     for (index, delta) in deltas.iter().enumerate() {
         let target = delta.target();
         require!(target < targets.len(), "morph delta {index} names target {target}, and there are {}", targets.len());
@@ -123,6 +129,8 @@ fn indices(indices: &Indices<'_>, mesh: &Mesh<'_>) -> Checked {
         "index {highest} is outside its {} vertices",
         mesh.vertex_count()
     );
+    let restarts = matches!(indices, Indices::U16(_)) && highest == u16::MAX.into();
+    require!(!restarts, "index {highest} needs 32 bits, since in 16 it can restart a primitive");
     Ok(())
 }
 

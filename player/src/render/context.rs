@@ -95,9 +95,9 @@ impl Context {
 fn sampler_info(sampler: &Sampler) -> vk::SamplerCreateInfo<'static> {
     let filter = |filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
     let [wrap_u, wrap_v] = sampler.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+        _ => vk::SamplerAddressMode::REPEAT,
     });
     let blends_levels = sampler.mip == Some(Filter::Linear);
     vk::SamplerCreateInfo::default()

@@ -66,8 +66,8 @@ impl<'a> Plan<'a> {
         let uv_sets = mesh.uv_sets.iter().map(|set| UvStream {
             offset: self.place(set.as_bytes(), 16),
             range: match *set {
-                UvSet::Float(_) => None,
                 UvSet::Quantized { offset, scale, .. } => Some([offset[0], offset[1], scale[0], scale[1]]),
+                _ => None,
             },
         });
         MeshStreams {

@@ -23,8 +23,8 @@ fn streams<'m>(mesh: &'m Mesh<'_>) -> Vec<&'m [u8]> {
 /// The same for meshes that differ in their names alone.
 pub fn key(mesh: &Mesh<'_>) -> Key {
     let range = |set: &UvSet<'_>| match set {
-        UvSet::Float(_) => None,
         UvSet::Quantized { offset, scale, .. } => Some([offset, scale].map(|pair| pair.map(f32::to_bits))),
+        _ => None,
     };
     let Morphs { targets, starts, deltas, .. } = &mesh.morphs;
     Key::of((
@@ -99,10 +99,10 @@ fn map_uvs(
     words: impl Fn(&[[u16; 2]]) -> Cow<'static, [[u16; 2]]>,
 ) -> UvSet<'static> {
     match set {
-        UvSet::Float(values) => UvSet::Float(floats(values)),
         UvSet::Quantized { values, offset, scale } => {
             UvSet::Quantized { values: words(values), offset: *offset, scale: *scale }
         }
+        _ => UvSet::Float(floats(&set.to_floats())),
     }
 }
 

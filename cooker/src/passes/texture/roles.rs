@@ -45,7 +45,7 @@ fn role_in(slot: TextureSlot, material: &Material, has_moving_cutoff: bool) -> R
                 let least = material.get(Parameter::AlphaCutoff)[0] / material.get(Parameter::BaseColor)[3] * 255.0;
                 if least > 0.0 && least <= 255.0 { Alpha::Tested(least.ceil() as u8) } else { Alpha::Plain }
             }
-            AlphaMode::Mask | AlphaMode::Blend => Alpha::Plain,
+            _ => Alpha::Plain,
         }),
         Emissive | SpecularColor | SheenColor | DiffuseTransmissionColor => Role::Color(Alpha::Unread),
         SpecularGlossiness => Role::Color(Alpha::Plain),

@@ -1,0 +1,146 @@
+//! A Vulkan driver that hands everything to lavapipe, and misbehaves as the environment tells it to.
+//!
+//! - `FAULT="N RESULT FUNCTION..."`: from the Nth call to any of these functions on, they return that `VkResult`.
+//! - `FAULT=small`: images have at most 256 texels a side, and allocations at most 4 MiB.
+//! - `FAULT=unorm`: a window offers no sRGB format.
+//! - `FAULT=close`: another program destroys the window while the first image is being made.
+
+use std::ffi::{CStr, c_char};
+use std::mem::transmute;
+use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{LazyLock, OnceLock};
+
+use ash::vk;
+use libloading::Library;
+
+// SAFETY: lavapipe's initialisers are as sound here as under the Vulkan loader.
+static LAVAPIPE: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new("libvulkan_lvp.so") }.unwrap());
+static FAULT: LazyLock<String> = LazyLock::new(|| std::env::var("FAULT").unwrap());
+
+fn failure_of(function: &str) -> Option<vk::Result> {
+    static CALLS: AtomicU32 = AtomicU32::new(0);
+    if *FAULT == "close" && function == "vkCreateImage" && CALLS.fetch_add(1, Ordering::Relaxed) == 0 {
+        Command::new("xdotool").args(["search", "--sync", "--name", "fireplay", "windowclose"]).status().unwrap();
+    }
+    let words: Vec<&str> = FAULT.split(' ').collect();
+    if !words.contains(&function) || CALLS.fetch_add(1, Ordering::Relaxed) + 1 < words[0].parse().unwrap() {
+        return None;
+    }
+    eprintln!("faulty driver: {function} fails");
+    Some(vk::Result::from_raw(words[1].parse().unwrap()))
+}
+
+/// Keeps lavapipe's `$found` function, and gives one of the same signature whose `$body` can call it as `$real()`.
+macro_rules! wrapped {
+    ($found:ident, ($($argument:ident: $type:ty),*) -> $result:ty, |$real:ident| $body:expr) => {{
+        type Function = unsafe extern "system" fn($($type),*) -> $result;
+        static REAL: OnceLock<Function> = OnceLock::new();
+        unsafe extern "system" fn wrapper($($argument: $type),*) -> $result {
+            // SAFETY: the caller keeps Vulkan's rules for this function.
+            let $real = || unsafe { REAL.get().unwrap()($($argument),*) };
+            $body
+        }
+        // SAFETY: the signature is the one that Vulkan gives the name, and the caller casts ours back to it.
+        unsafe {
+            REAL.get_or_init(|| transmute::<unsafe extern "system" fn(), Function>($found));
+            Some(transmute::<Function, unsafe extern "system" fn()>(wrapper))
+        }
+    }};
+}
+
+/// Handles, pointers and 64-bit numbers are all passed as a `u64` is.
+fn intercept(name: &CStr, found: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFunction {
+    let (name, found) = (name.to_str().unwrap(), found?);
+    macro_rules! fallible {
+        ($($function:literal ($($argument:ident: $type:ty),*);)+) => {$(
+            if name == $function {
+                return wrapped!(found, ($($argument: $type),*) -> vk::Result, |real| {
+                    // A lost device has stopped working, so a wait that fails must still let the work end.
+                    let waited = $function.contains("Wait").then(real);
+                    failure_of($function).or(waited).unwrap_or_else(real)
+                });
+            }
+        )+};
+    }
+    fallible! {
+        "vkAllocateMemory" (device: u64, info: u64, allocator: u64, memory: u64);
+        "vkCreateBuffer" (device: u64, info: u64, allocator: u64, buffer: u64);
+        "vkCreateImage" (device: u64, info: u64, allocator: u64, image: u64);
+        "vkQueueSubmit" (queue: u64, count: u32, submits: u64, fence: u64);
+        "vkQueueSubmit2" (queue: u64, count: u32, submits: u64, fence: u64);
+        "vkQueueWaitIdle" (queue: u64);
+        "vkWaitForFences" (device: u64, count: u32, fences: u64, all: u32, timeout: u64);
+        "vkGetPhysicalDeviceSurfaceCapabilitiesKHR" (adapter: u64, surface: u64, capabilities: u64);
+        "vkCreateSwapchainKHR" (device: u64, info: u64, allocator: u64, swapchain: u64);
+        "vkAcquireNextImageKHR" (device: u64, swapchain: u64, timeout: u64, semaphore: u64, fence: u64, index: u64);
+        "vkQueuePresentKHR" (queue: u64, info: u64);
+    }
+    match (name, FAULT.as_str()) {
+        ("vkGetDeviceProcAddr", _) => {
+            wrapped!(found, (device: u64, name: *const c_char) -> vk::PFN_vkVoidFunction, |real| {
+                // SAFETY: Vulkan's names end in a zero.
+                intercept(unsafe { CStr::from_ptr(name) }, real())
+            })
+        }
+        ("vkGetPhysicalDeviceProperties", "small") => {
+            wrapped!(found, (adapter: u64, properties: *mut vk::PhysicalDeviceProperties) -> (), |real| {
+                real();
+                // SAFETY: lavapipe has just filled it.
+                unsafe { (*properties).limits.max_image_dimension2_d = 256 }
+            })
+        }
+        ("vkGetPhysicalDeviceProperties2", "small") => {
+            wrapped!(found, (adapter: u64, properties: *mut vk::BaseOutStructure<'_>) -> (), |real| {
+                real();
+                // SAFETY: every link of the chain starts as this structure does, and is of the type that it states.
+                unsafe { shrink_allocations(properties) }
+            })
+        }
+        ("vkGetPhysicalDeviceSurfaceFormatsKHR", "unorm") => {
+            wrapped!(found, (adapter: u64, surface: u64, count: *mut u32, formats: *mut vk::SurfaceFormatKHR) -> vk::Result, |real| {
+                let result = real();
+                if !formats.is_null() {
+                    // SAFETY: lavapipe has just filled that many.
+                    let formats = unsafe { std::slice::from_raw_parts_mut(formats, *count as usize) };
+                    formats.iter_mut().for_each(|offered| offered.format = vk::Format::B8G8R8A8_UNORM);
+                }
+                result
+            })
+        }
+        _ => Some(found),
+    }
+}
+
+/// # Safety
+/// `link` starts a valid chain of Vulkan structures.
+unsafe fn shrink_allocations(mut link: *mut vk::BaseOutStructure<'_>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        while !link.is_null() {
+            if (*link).s_type == vk::StructureType::PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES {
+                (*link.cast::<vk::PhysicalDeviceMaintenance3Properties<'_>>()).max_memory_allocation_size = 4 << 20;
+            }
+            link = (*link).p_next;
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn vk_icdNegotiateLoaderICDInterfaceVersion(version: *mut u32) -> vk::Result {
+    type Negotiate = unsafe extern "system" fn(*mut u32) -> vk::Result;
+    // SAFETY: every driver exports this name with this signature.
+    unsafe { LAVAPIPE.get::<Negotiate>(b"vk_icdNegotiateLoaderICDInterfaceVersion").unwrap()(version) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn vk_icdGetInstanceProcAddr(
+    instance: vk::Instance,
+    name: *const c_char,
+) -> vk::PFN_vkVoidFunction {
+    // SAFETY: likewise, and Vulkan's names end in a zero.
+    unsafe {
+        let find = LAVAPIPE.get::<vk::PFN_vkGetInstanceProcAddr>(b"vk_icdGetInstanceProcAddr").unwrap();
+        intercept(CStr::from_ptr(name), find(instance, name))
+    }
+}
