@@ -39,7 +39,7 @@ pub enum Error {
     /// The scene or the picture is more than the device or the player can take. The text says by what.
     #[error("{0}")]
     Limit(String),
-    /// The device has no room left.
+    /// The device has no room left. Loading a file reports that as [`Self::Limit`], with the file's name and size.
     #[error("the device is out of memory; cook with --max-texture-size, or ask for fewer copies or a smaller picture")]
     OutOfMemory,
     /// The driver reset or lost the GPU.

@@ -42,7 +42,17 @@ impl Loader {
 
     pub(crate) fn prepare_file(&self, path: &Path, content: &Validated<'_>) -> Result<Prepared> {
         self.prepare(content).map_err(|error| match error {
-            Error::Limit(_) | Error::OutOfMemory => Error::Limit(format!("{}: {error}", path.display())),
+            Error::Limit(_) => Error::Limit(format!("{}: {error}", path.display())),
+            Error::OutOfMemory => {
+                let gpu = &self.context.gpu;
+                let [needed, taken] = [content.gpu_bytes(), gpu.allocated_bytes()].map(|bytes| bytes.div_ceil(1 << 20));
+                Error::Limit(format!(
+                    "{}: {} is out of memory: the pack needs at least {needed} MiB, beside the {taken} MiB that the \
+                     player has there; cook it with --max-texture-size, or load fewer packs",
+                    path.display(),
+                    gpu.adapter.name
+                ))
+            }
             other => other,
         })
     }

@@ -25,7 +25,8 @@ impl Player {
         Self::with_gpu(Gpu::new(options, None)?)
     }
 
-    /// A player that can also [draw](Self::draw) to `window`, which it keeps alive.
+    /// A player that can also [draw](Self::draw) to `window`, which it keeps alive. The traits are those of
+    /// [`raw_window_handle`] 0.6, which winit's and other toolkits' windows have.
     pub fn for_window<W>(window: Arc<W>, options: &DeviceOptions) -> Result<Self>
     where
         W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,

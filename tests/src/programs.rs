@@ -10,6 +10,11 @@ pub fn project_path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(relative)
 }
 
+/// Of the programs, or with `examples/` in front, of an example.
+pub fn built_path(name: &str) -> PathBuf {
+    std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name)
+}
+
 pub struct Workshop(TempDir);
 
 impl Default for Workshop {
@@ -26,8 +31,7 @@ impl Workshop {
     /// `line` is the program and its arguments, split at spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
-        let folder = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
-        let mut command = Command::new(folder.join(words.next().unwrap()));
+        let mut command = Command::new(built_path(words.next().unwrap()));
         command.args(words).current_dir(self.0.path());
         command.env("FIRECOOK_CACHE", self.path("cook-cache")).env("FIREPLAY_CACHE", self.path("play-cache"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("RUST_LOG");

@@ -180,6 +180,17 @@ fn no_driver_or_display_is_status_3_with_advice() {
 }
 
 #[test]
+fn a_closed_pipe_is_no_failure() {
+    let shop = with_cube();
+    for arguments in ["man", "--help", "--list-devices", "cube.pack --view uv --size 8x8 --benchmark 1 --json -v"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut player = shop.command(&format!("fireplay {arguments}"));
+        assert!(player.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success(), "{arguments}");
+    }
+}
+
+#[test]
 fn a_damaged_pipeline_cache_is_ignored_and_replaced() {
     let shop = with_cube();
     let first = shop.screenshot("cube.pack --view uv");

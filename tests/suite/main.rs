@@ -1,8 +1,11 @@
 //! The tests that need more than one crate, a device or a display. Without a Vulkan driver they fail; none is skipped.
 
 mod drawing;
+#[cfg(target_os = "linux")]
+mod faults;
 mod golden;
 mod headless;
+mod large;
 mod lighting;
 mod pack_bytes;
 mod studio;

@@ -229,6 +229,7 @@ fn it_runs_under_wayland() {
     let mut player =
         shop.command("fireplay cube.pack --size 400x300 --view base-color --frames 10 --validation --json");
     let output = player.env("XDG_RUNTIME_DIR", shop.path("")).env("WAYLAND_DISPLAY", "compositor").output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !log.contains("error"), "{log}");
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["frames"], 10);
 }

@@ -15,6 +15,12 @@ pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+impl Running {
+    pub fn stop(&mut self) {
         // Asked politely, a server removes its socket.
         if matches!(self.0.try_wait(), Ok(None)) {
             Command::new("kill").arg(self.0.id().to_string()).status().unwrap();
@@ -35,10 +41,22 @@ pub fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>, explain: impl FnOnce(
     panic!("gave up waiting: {}", explain());
 }
 
+/// An X server whose screen is a file in the workshop, and its `DISPLAY`.
+pub fn start_server(shop: &Workshop) -> (Running, String) {
+    let mut server = Command::new("Xvfb");
+    server
+        .args("-displayfd 1 -screen 0 800x900x24 -nocursor -noreset -nolisten tcp -fbdir".split(' '))
+        .arg(shop.path(""));
+    let mut server =
+        Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("./dev test installs Xvfb"));
+    let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    (server, format!(":{number}"))
+}
+
 /// With no window manager, the window is at the top left of the screen.
 pub struct Desktop<'a> {
     player: Running,
-    _server: Running,
+    pub server: Running,
     shop: &'a Workshop,
     display: String,
     window: String,
@@ -48,19 +66,16 @@ pub struct Desktop<'a> {
 impl<'a> Desktop<'a> {
     /// Returns once the first frame has been drawn.
     pub fn open(shop: &'a Workshop, arguments: &str, size: [u32; 2]) -> Self {
-        let mut server = Command::new("Xvfb");
-        server
-            .args("-displayfd 1 -screen 0 800x900x24 -nocursor -noreset -nolisten tcp -fbdir".split(' '))
-            .arg(shop.path(""));
-        let mut server =
-            Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("./dev test installs Xvfb"));
-        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        Self::open_with(shop, shop.command(&format!("fireplay {arguments}")), size)
+    }
 
-        let mut player = shop.command(&format!("fireplay {arguments} --size {}x{} --validation -v", size[0], size[1]));
+    pub fn open_with(shop: &'a Workshop, mut player: Command, size: [u32; 2]) -> Self {
+        let (server, display) = start_server(shop);
+        player.args(["--size", &format!("{}x{}", size[0], size[1]), "--validation", "-v"]);
         player.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
         player.envs(Some(shop.path("shaders")).filter(|own| own.exists()).map(|own| ("FIREPLAY_SHADERS", own)));
         let player = Running(player.stderr(fs::File::create(shop.path("log")).unwrap()).spawn().unwrap());
-        let mut desktop = Self { player, _server: server, shop, display, window: String::new(), size };
+        let mut desktop = Self { player, server, shop, display, window: String::new(), size };
         desktop.wait_for_log("debug: frame 1\n", 1);
         desktop.window = desktop.xdotool("search --name fireplay").trim().to_owned();
         desktop.xdotool("windowfocus --sync WINDOW");

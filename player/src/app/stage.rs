@@ -1,6 +1,7 @@
 //! The packs named on the command line, spawned and playing as its options say.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use firepack::{Aabb, ClipId, NodeId, Transform};
@@ -19,7 +20,8 @@ pub struct Shown {
 
 /// A node with a camera.
 pub struct Viewpoint {
-    pub name: String,
+    /// Its camera's, or else its node's. Any number of nodes can share one camera.
+    pub name: Rc<str>,
     node_name: String,
     instance: InstanceId,
     node: NodeId,
@@ -128,7 +130,8 @@ impl Stage {
             for (copy, &instance) in shown.instances.iter().enumerate() {
                 // Steps of the golden ratio never bunch up.
                 let phase = (copy as f64 * 0.618_033_988_749_895).fract() * f64::from(duration);
-                world.instance_mut(instance)?.play(clips)?.seek(self.clock + phase);
+                let mut instance = world.instance_mut(instance)?;
+                instance.play(clips).map_err(|error| in_pack(shown, error))?.seek(self.clock + phase);
             }
         }
         Ok(())
@@ -169,7 +172,8 @@ impl Stage {
 
     /// The position in [`Self::viewpoints`] of the camera that `--camera` names.
     pub fn find_viewpoint(&self, name: &str) -> Result<usize> {
-        let named = self.viewpoints.iter().position(|viewpoint| viewpoint.name == name || viewpoint.node_name == name);
+        let named =
+            self.viewpoints.iter().position(|viewpoint| &*viewpoint.name == name || viewpoint.node_name == name);
         named.or_else(|| name.parse().ok().filter(|&index| index < self.viewpoints.len())).ok_or_else(|| {
             self.lacks(
                 "camera",
@@ -253,10 +257,11 @@ fn viewpoints(world: &World, all: &[Shown]) -> Result<Vec<Viewpoint>> {
             .filter_map(|(index, node)| Some((node.camera?, index, node.name)))
             .collect();
         nodes.sort_unstable();
+        let names: Vec<Rc<str>> = model.cameras().iter().map(|camera| camera.name.as_str().into()).collect();
         found.extend(nodes.into_iter().map(|(camera, index, node_name)| {
-            let own_name = &model.cameras()[camera.index()].name;
-            let name = if own_name.is_empty() { node_name } else { own_name };
-            Viewpoint { name: name.to_owned(), node_name: node_name.to_owned(), instance, node: NodeId::new(index) }
+            let own_name = &names[camera.index()];
+            let name = if own_name.is_empty() { node_name.into() } else { Rc::clone(own_name) };
+            Viewpoint { name, node_name: node_name.to_owned(), instance, node: NodeId::new(index) }
         }));
     }
     Ok(found)

@@ -11,9 +11,10 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
 pub fn start_logging(quiet: bool, verbosity: u8) {
+    // Wayland's title bar calls it an error that a desktop has no colour scheme.
     let ours = match (quiet, verbosity) {
-        (true, _) => "error",
-        (_, 0) => "error,fireplay=info",
+        (true, _) => "error,sctk_adwaita=off",
+        (_, 0) => "error,sctk_adwaita=off,fireplay=info",
         (_, 1) => "warn,fireplay=debug",
         _ => "trace",
     };

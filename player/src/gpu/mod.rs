@@ -41,7 +41,7 @@ impl From<vk::Result> for Error {
     }
 }
 
-fn allocation_error(error: gpu_allocator::AllocationError) -> Error {
+pub fn allocation_error(error: gpu_allocator::AllocationError) -> Error {
     match error {
         gpu_allocator::AllocationError::OutOfMemory => Error::OutOfMemory,
         other => Error::Driver(other.to_string()),

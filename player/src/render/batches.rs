@@ -89,8 +89,9 @@ impl Batches {
         let animated = animated_materials(rig);
         let (mut all, mut records, mut buckets) = (Self::default(), Vec::with_capacity(rig.parts.len()), Vec::new());
         let (mut batch_of, mut style_of) = (HashMap::new(), HashMap::new());
+        let chosen: Vec<MaterialId> = model.render_objects.iter().map(|object| object.material_for(variant)).collect();
         for (index, part) in rig.parts.iter().enumerate() {
-            let id = model.render_objects[part.object.index()].material_for(variant);
+            let id = chosen[part.object.index()];
             let (material, mesh) = (&model.materials[id.index()], &model.meshes[part.mesh.index()]);
             let key = (part.mesh, id, part.joints_at.is_some(), part.weights_at.is_some());
             let batch_index = *batch_of.entry(key).or_insert_with(|| {

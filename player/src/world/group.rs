@@ -17,6 +17,8 @@ use crate::{Error, Result};
 
 /// Each takes 64 bytes of a buffer that must fit one allocation, for which 2 GiB is a common limit.
 const MOST_PARTS: usize = 30_000_000;
+/// Of all the poses of a group, for the same reason.
+const MOST_POSE_BYTES: usize = 2 << 30;
 /// About a millisecond of posing. Smaller shares would spend more on waking threads than they save.
 const NUMBERS_PER_TASK: usize = 400_000;
 
@@ -109,6 +111,18 @@ impl Group {
         if copies.saturating_mul(parts) > MOST_PARTS {
             return Err(Error::Limit(format!(
                 "{copies} copies of {parts} parts pass the limit of {MOST_PARTS} parts for one pack"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Whether [`Self::direct`] can give `copy` a pose of its own.
+    pub fn check_room_to_direct(&self, copy: usize) -> Result<()> {
+        if self.copies[copy].pose == 0 && (self.poses.len() + self.rig.pose_len) * size_of::<f32>() > MOST_POSE_BYTES {
+            return Err(Error::Limit(format!(
+                "the poses of {} animated copies pass the limit of {} MiB for one pack",
+                self.actors.len() + 1,
+                MOST_POSE_BYTES >> 20
             )));
         }
         Ok(())

@@ -113,6 +113,7 @@ impl InstanceMut<'_> {
     /// Switches a node on or off, whatever the pack and its clips say. Off hides its descendants too.
     pub fn set_node_visible(&mut self, node: NodeId, visible: bool) -> Result<&mut Self> {
         self.group.rig.model.node(node)?;
+        self.group.check_room_to_direct(self.copy)?;
         self.group.direct(self.copy, |actor| _ = actor.switches.get_or_insert_default().insert(node, visible));
         Ok(self)
     }
@@ -131,6 +132,7 @@ impl InstanceMut<'_> {
         }
         // A copy with nothing to play goes on sharing the rest pose, and costs a frame nothing.
         if !chosen.is_empty() || self.group.actor(self.copy).is_some() {
+            self.group.check_room_to_direct(self.copy)?;
             self.group.direct(self.copy, |actor| actor.playback.start(clips, seconds));
         }
         Ok(self)

@@ -20,6 +20,8 @@ pub const MATRIX_LEN: usize = 12;
 pub const BOUNDS_LEN: usize = 8;
 /// 256 MiB.
 const LONGEST_POSE: usize = 1 << 26;
+/// Joints and morph targets, counted for each part that they bend. Parts can share both, so no file's size bounds this.
+const MOST_DEFORMERS: usize = 1 << 26;
 
 /// A render object on a node. The `_at` fields are offsets in a pose.
 #[derive(Debug)]
@@ -142,6 +144,7 @@ impl Rig {
                 parts.push(Part { node: id, object, mesh, casts_shadow, matrix_at, joints_at, weights_at, bounds_at });
             }
         }
+        check_deformers(&model, deformed.iter().map(|&index| &parts[index]))?;
         // Only now is it known where the values start.
         parts.iter_mut().filter_map(|part| part.weights_at.as_mut()).for_each(|at| *at += values_at);
 
@@ -185,6 +188,17 @@ fn check_pose_len(len: usize) -> Result<()> {
         return Err(Error::Limit(
             "the moving nodes, joints and morph weights of one copy take more than 256 MiB".into(),
         ));
+    }
+    Ok(())
+}
+
+fn check_deformers<'a>(model: &Model, deformed: impl Iterator<Item = &'a Part>) -> Result<()> {
+    let meshes = deformed.map(|part| &model.meshes[part.mesh.index()]);
+    let count = meshes.map(|mesh| mesh.joint_bounds.len() + mesh.morph_reach.len()).fold(0, usize::saturating_add);
+    if count > MOST_DEFORMERS {
+        return Err(Error::Limit(format!(
+            "the parts of one copy have {count} joints and morph targets between them, over the limit of {MOST_DEFORMERS}"
+        )));
     }
     Ok(())
 }

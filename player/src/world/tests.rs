@@ -136,6 +136,21 @@ fn skinned_and_morphed_bounds_follow_the_pose() {
 }
 
 #[test]
+fn a_small_pack_cannot_ask_for_endless_posing() {
+    let mut content = yard();
+    let mesh = &mut content.assets.meshes[0];
+    mesh.influences = vec![Influences { joints: [u16::MAX, 0, 0, 0], weights: [65535, 0, 0, 0] }; 3].into();
+    mesh.update_bounds();
+    let shown = [RenderObjectId(0); 2000];
+    let mut crowd = Node::named("crowd").showing(&shown);
+    crowd.skin = Some(content.assets.add_skin(Skin::new("", vec![CART; 1 << 16], vec![HERE; 1 << 16])));
+    content.scene.add_node(&crowd);
+    let mut world = World::new();
+    let pack = world.add(Arc::new(Model::new(&content.validate().unwrap())));
+    assert!(world.spawn(pack, HERE).unwrap_err().to_string().contains("131072000 joints and morph targets"));
+}
+
+#[test]
 fn copies_keep_their_own_state_as_others_come_and_go() {
     let (mut world, pack, _) = world_of(yard());
     // Enough of them that posing is shared among threads.

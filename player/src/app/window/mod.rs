@@ -1,6 +1,7 @@
 //! The window: its event loop, and when it draws.
 
 mod controls;
+mod guard;
 mod overlay;
 mod panel;
 mod reload;
@@ -44,9 +45,9 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     check_keyboard_library()?;
     let events = EventLoop::new().map_err(no_display)?;
     let mut app = App { arguments, waker: events.create_proxy(), viewer: None, frames: 0, result: Ok(()) };
-    let ran = events.run_app(&mut app);
+    let ran = guard::unless_window_is_lost(|| events.run_app(&mut app));
     app.result?;
-    ran.map_err(|_| Error::SurfaceLost)?;
+    ran?.map_err(|_| Error::SurfaceLost)?;
     Ok(Outcome { fields: json!({"frames": app.frames}), ..Outcome::default() })
 }
 

@@ -9,7 +9,7 @@ use egui_ash_renderer::{DynamicRendering, Options, RenderMode, Renderer, Rendere
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use crate::gpu::{Gpu, Owned};
+use crate::gpu::{Gpu, Owned, allocation_error};
 use crate::render::FRAMES_IN_FLIGHT;
 use crate::{Error, Player, Result};
 
@@ -24,7 +24,11 @@ pub struct Overlay {
 }
 
 fn failed(error: RendererError) -> Error {
-    Error::Driver(error.to_string())
+    match error {
+        RendererError::Vulkan(result) => result.into(),
+        RendererError::GpuAllocator(error) => allocation_error(error),
+        other => Error::Driver(other.to_string()),
+    }
 }
 
 impl Overlay {
