@@ -6,7 +6,7 @@ const SAMPLES: u32 = 512;
 
 /// Four half floats a texel, with `n . v` across and roughness down, each from 0 at the first texel's centre to 1 at
 /// the last's: the scale and the bias of the split sum (Karis, "Real Shading in Unreal Engine 4", 2013), the albedo of
-/// sheen, and 0.
+/// sheen, and how much of the sky sheen shows.
 pub fn table(side: u32) -> Vec<u8> {
     let mut bytes = Vec::new();
     for (row, column) in (0..side).flat_map(|row| (0..side).map(move |column| (row, column))) {
@@ -14,7 +14,11 @@ pub fn table(side: u32) -> Vec<u8> {
         let cosine = cosine.max(0.004);
         let [scale, bias] = split_sum(cosine, roughness * roughness);
         let sheen = sheen_albedo(cosine, (roughness * roughness).max(0.005));
-        bytes.extend([scale, bias, sheen, 0.0].into_iter().flat_map(|value| half_float(value).to_le_bytes()));
+        bytes.extend(
+            [scale, bias, sheen, sheen_under_sky(cosine, roughness.max(0.07))]
+                .into_iter()
+                .flat_map(|value| half_float(value).to_le_bytes()),
+        );
     }
     bytes
 }
@@ -56,10 +60,28 @@ fn sheen_albedo(n_v: f64, alpha: f64) -> f64 {
     let reflected = points().map(|(n_l, turn)| {
         let v_l = (1.0 - n_v * n_v).sqrt() * (1.0 - n_l * n_l).sqrt() * (TAU * turn).cos() + n_v * n_l;
         let sine_2 = (1.0 - (n_v + n_l).powi(2) / (2.0 + 2.0 * v_l)).max(0.0);
-        let fibres = (2.0 + 1.0 / alpha) * sine_2.powf(0.5 / alpha) / TAU;
-        fibres * (1.0 / ((1.0 + hidden_from_view + hidden(n_l)) * 4.0 * n_v * n_l)).min(1.0) * n_l
+        fibres(sine_2, alpha) * (1.0 / ((1.0 + hidden_from_view + hidden(n_l)) * 4.0 * n_v * n_l)).min(1.0) * n_l
     });
     (reflected.sum::<f64>() * 2.0 * PI / f64::from(SAMPLES)).min(1.0)
+}
+
+/// KHR_materials_sheen leaves light from a sky to the renderer, and assets are tuned in the Khronos Sample Renderer. This
+/// is the integral that it takes: it counts each fibre by the distributions of both the roughness and its square, under
+/// Ashikhmin's visibility, which draws the sheen further towards the rim than the lobe's albedo would.
+fn sheen_under_sky(n_v: f64, roughness: f64) -> f64 {
+    let shown = points().map(|(share, turn)| {
+        let sine = share.powf(1.0 / (2.0 + roughness.powi(-2)));
+        let n_h = (1.0 - sine * sine).sqrt();
+        let v_h = (1.0 - n_v * n_v).sqrt() * sine * (TAU * turn).cos() + n_v * n_h;
+        let n_l = (2.0 * v_h * n_h - n_v).max(0.0);
+        fibres(sine * sine, roughness) * (0.25 / (n_l + n_v - n_l * n_v)).min(1.0) * n_l * v_h.max(0.0)
+    });
+    (shown.sum::<f64>() * 4.0 * TAU / f64::from(SAMPLES)).min(1.0)
+}
+
+/// How many face a direction with this squared sine to the normal.
+fn fibres(sine_2: f64, alpha: f64) -> f64 {
+    (2.0 + 1.0 / alpha) * sine_2.powf(0.5 / alpha) / TAU
 }
 
 /// For numbers from 0 to 65504. Those too small to be normal become 0.

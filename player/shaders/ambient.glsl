@@ -69,9 +69,9 @@ vec3 ambient_light(Surface surface) {
     layers.specular = prefiltered(reflect(-surface.view, mirror_normal(surface)), surface.roughness);
     float sheen_albedo = 0;
     if (has(USES, USES_SHEEN)) {
-        // Under the sky the Khronos Sample Renderer takes the roughness for alpha, and the table squares its own.
-        sheen_albedo = reflectance(surface.n_v, sqrt(surface.sheen_roughness)).z;
-        layers.sheen = mean_radiance() * sheen_albedo;
+        vec2 sheen = reflectance(surface.n_v, surface.sheen_roughness).zw;
+        sheen_albedo = sheen.x;
+        layers.sheen = mean_radiance() * sheen.y;
     }
     if (has(USES, USES_CLEARCOAT)) {
         layers.coat = prefiltered(reflect(-surface.view, surface.coat_normal), surface.coat_roughness);

@@ -142,7 +142,7 @@ vec3 stack(Surface surface, Layers layers, vec3 dielectric_fresnel, vec3 metal_f
 
 layout(set = 0, binding = 3) uniform sampler2D reflectance_table;
 
-// The split sum's scale and bias, and the albedo of sheen.
-vec3 reflectance(float cosine, float roughness) {
-    return textureLod(reflectance_table, (vec2(cosine, roughness) * (REFLECTANCE_SIDE - 1) + 0.5) / REFLECTANCE_SIDE, 0).xyz;
+// The split sum's scale and bias, the albedo of sheen, and how much of the sky sheen shows.
+vec4 reflectance(float cosine, float roughness) {
+    return textureLod(reflectance_table, (vec2(cosine, roughness) * (REFLECTANCE_SIDE - 1) + 0.5) / REFLECTANCE_SIDE, 0);
 }

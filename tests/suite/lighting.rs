@@ -44,6 +44,20 @@ fn a_white_ball_vanishes_in_a_white_furnace() {
 }
 
 #[test]
+fn sheen_under_a_sky_gathers_at_the_rim_as_it_gets_smoother() {
+    let mut studio = Studio::new(ViewMode::Lit);
+    // From the same integral with 20,000 samples, facing the eye and at a cosine of 0.51.
+    for (roughness, shares) in [(0.3, [0.001, 0.201]), (1.0, [0.162, 0.376])] {
+        let (mut content, mut velvet) = (SceneContent::default(), colored([0.0, 0.0, 0.0, 1.0]));
+        velvet.set(Parameter::SheenColor, &[1.0; 3]).set(Parameter::SheenRoughness, &[roughness]);
+        add_even_sky(&mut content, 1.0);
+        add_shown(&mut content, sphere(), velvet, Transform::IDENTITY);
+        let shot = studio.shoot_once(content);
+        assert_near([0.0, 0.86].map(|x| shot.light(x, 0.0)), shares);
+    }
+}
+
+#[test]
 fn exposure_and_the_sky_follow_the_environment() {
     let mut studio = Studio::new(ViewMode::Lit);
     let mut content = SceneContent::default();
