@@ -2,7 +2,8 @@
 //!
 //! [`SceneContent`] describes a scene, whoever made it. [`SceneContent::validate`] and [`Pack::verify`] both return
 //! [`Validated`], the proof that every reference, index and size in it can be trusted. Conventions are glTF's:
-//! right-handed, +Y up, metres, quaternions `xyzw`, counter-clockwise fronts.
+//! right-handed, +Y up, metres, quaternions `xyzw`, counter-clockwise fronts. Records that are used in place implement
+//! [`bytemuck::Pod`].
 //!
 //! ```
 //! use firepack::{Material, Mesh, Node, Pack, PackFile, RenderObject, SceneContent};

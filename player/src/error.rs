@@ -1,6 +1,8 @@
 //! What can go wrong.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use firepack::ReadError;
 
 /// The result of everything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -19,13 +21,13 @@ pub enum Error {
         source: std::io::Error,
     },
     /// A file is not a sound pack.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {}", path.display(), explain(path, source))]
     #[non_exhaustive]
     Pack {
         /// The file.
         path: PathBuf,
         /// The place and the cause.
-        source: firepack::ReadError,
+        source: ReadError,
     },
     /// There is no Vulkan device or display that will do. The text says what to install or pass.
     #[error("{0}")]
@@ -59,5 +61,30 @@ pub enum Error {
 impl Error {
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
         |source| Self::Io { path: path.into(), source }
+    }
+}
+
+fn explain(path: &Path, error: &ReadError) -> String {
+    if matches!(error, ReadError::NotAPack) && is_source(path) {
+        let (file, pack) = (shell_word(path), shell_word(&path.with_extension("pack")));
+        return format!("this is not a pack; cook it first: firecook {file} -o {pack}");
+    }
+    error.to_string()
+}
+
+fn is_source(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["gltf", "glb", "obj", "scene", "hdr"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Quoted where a shell would otherwise split or expand it.
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter)) {
+        text.into_owned()
+    } else if cfg!(windows) {
+        format!("\"{text}\"")
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }

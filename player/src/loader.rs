@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use firepack::{Pack, PackFile, ReadError, Validated};
+use firepack::{Pack, PackFile, Validated};
 
 use crate::render::{Assets, Context};
 use crate::{Error, Model, Result};
@@ -67,30 +67,7 @@ pub(crate) fn verify<'a>(path: &Path, file: &'a PackFile) -> Result<Validated<'a
 }
 
 pub(crate) fn open<'a>(path: &Path, file: &'a PackFile) -> Result<Pack<'a>> {
-    Pack::open(file.bytes()).map_err(|source| match source {
-        ReadError::NotAPack if is_source(path) => {
-            let (file, pack) = (shell_word(path), shell_word(&path.with_extension("pack")));
-            Error::Argument(format!("{}: this is not a pack; cook it first: firecook {file} -o {pack}", path.display()))
-        }
-        source => Error::Pack { path: path.to_owned(), source },
-    })
-}
-
-fn is_source(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["gltf", "glb", "obj", "scene", "hdr"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}
-
-/// Quoted where a shell would otherwise split or expand it.
-fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter)) {
-        text.into_owned()
-    } else if cfg!(windows) {
-        format!("\"{text}\"")
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
+    Pack::open(file.bytes()).map_err(|source| Error::Pack { path: path.to_owned(), source })
 }
 
 impl fmt::Debug for Loader {

@@ -17,6 +17,8 @@ pub struct Player {
     pub(crate) renderer: Renderer,
     pub(crate) swapchain: Option<Swapchain>,
     world: World,
+    /// Of the world that the renderer mirrors.
+    world_id: u32,
 }
 
 impl Player {
@@ -35,7 +37,16 @@ impl Player {
     }
 
     pub(crate) fn with_gpu(gpu: Arc<Gpu>) -> Result<Self> {
-        Ok(Self { swapchain: Swapchain::new(&gpu)?, renderer: Renderer::new(Context::new(gpu)?)?, world: World::new() })
+        let (swapchain, world) = (Swapchain::new(&gpu)?, World::new());
+        Ok(Self { swapchain, renderer: Renderer::new(Context::new(gpu)?)?, world_id: world.id, world })
+    }
+
+    /// [`Self::world_mut`] lets two players swap worlds, and shaders would then read one's buffers by the other's counts.
+    fn check_world(&self) -> Result<()> {
+        if self.world.id != self.world_id {
+            return Err(Error::Argument("this player has been given another player's world".into()));
+        }
+        Ok(())
     }
 
     /// What the driver calls the device.
@@ -54,6 +65,9 @@ impl Player {
     }
 
     /// [Loads](Loader::load) a pack and [inserts](Self::insert) it.
+    ///
+    /// The file is mapped until this returns, and changing it in place meanwhile can end the process. Where someone
+    /// might, use [`Loader::read`].
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<PackId> {
         self.insert(self.loader().load(path)?)
     }
@@ -71,6 +85,7 @@ impl Player {
     /// Takes a pack from this player's [`Loader`]. Nothing of it shows until it is [spawned](World::spawn), but if it has
     /// an environment, that now lights the world.
     pub fn insert(&mut self, prepared: Prepared) -> Result<PackId> {
+        self.check_world()?;
         if !Arc::ptr_eq(&prepared.assets.context, &self.renderer.context) {
             return Err(Error::StaleHandle);
         }
@@ -81,6 +96,7 @@ impl Player {
 
     /// Despawns a pack's instances, and frees all that it has on the device once no frame in flight needs it.
     pub fn unload(&mut self, pack: PackId) -> Result<()> {
+        self.check_world()?;
         self.world.remove(pack)?;
         self.renderer.remove(pack);
         Ok(())
@@ -88,6 +104,7 @@ impl Player {
 
     /// Draws a frame of `size` and waits for it.
     pub fn picture(&mut self, view: &View, size: [u32; 2]) -> Result<Picture> {
+        self.check_world()?;
         self.renderer.picture(&mut self.world, view, size)
     }
 
@@ -100,6 +117,7 @@ impl Player {
     }
 
     pub(crate) fn draw_with_overlay(&mut self, view: &View, size: [u32; 2], overlay: Overlay<'_>) -> Result<bool> {
+        self.check_world()?;
         let swapchain = self.swapchain.as_mut().ok_or_else(|| Error::Argument("this player has no window".into()))?;
         self.renderer.present(&mut self.world, view, swapchain, size, overlay)
     }

@@ -298,3 +298,15 @@ fn what_the_device_cannot_take_is_an_error_that_leaves_the_player_usable() {
     assert!(matches!(studio.player().draw(&view, [8, 8]), Err(Error::Argument(_))));
     assert_eq!(studio.shoot().at(0.0, 0.0), [255; 3]);
 }
+
+#[test]
+fn a_player_refuses_to_draw_another_players_world() {
+    let mut studios = [(); 2].map(|()| Studio::new(ViewMode::Uv));
+    let mut content = SceneContent::default();
+    add_shown(&mut content, square(), chalk(), Transform::IDENTITY);
+    let [first, second] = &mut studios;
+    first.add(content);
+    std::mem::swap(first.player().world_mut(), second.player().world_mut());
+    let view = second.view;
+    assert!(second.player().picture(&view, [8; 2]).unwrap_err().to_string().contains("another player's world"));
+}

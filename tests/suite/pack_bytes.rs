@@ -113,6 +113,15 @@ fn bad_contents_under_good_checksums_never_panic() {
 }
 
 #[test]
+fn a_writer_whose_destination_failed_once_finishes_no_pack() {
+    let mut room = [0; 100_000];
+    let mut writer = PackWriter::new(std::io::Cursor::new(&mut room[..])).unwrap();
+    let layout = ImageLayout::new(256, 256, ImageFormat::Rgba8);
+    assert!(matches!(writer.add_image(&Image::new("", layout, vec![0; 1 << 18])), Err(WriteError::Io(_))));
+    assert!(writer.finish(&SceneContent::default()).unwrap_err().to_string().contains("an earlier write"));
+}
+
+#[test]
 fn invalid_content_is_not_written() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut content) = (folder.path().join("a.pack"), everything());

@@ -58,6 +58,13 @@ fn meshes() {
             },
             "index 65535 needs 32 bits",
         ),
+        (
+            |c| {
+                c.assets.meshes[0].morphs.deltas.to_mut()[0] =
+                    MorphDelta::new(1 << 24, MorphAttribute::Position, [1.0; 3])
+            },
+            "morph delta 0 names target",
+        ),
         (|c| c.assets.meshes[0].morphs.targets.truncate(1), "names target 1"),
         (|c| c.assets.meshes[0].colors = Vec::new().into(), "an attribute that the mesh lacks"),
         (|c| c.assets.meshes[0].lods[0].indices = Indices::U16(vec![0, 1, 9].into()), "level 1: index 9"),

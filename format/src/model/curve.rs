@@ -143,7 +143,8 @@ impl<'a> Curve<'a> {
         }
     }
 
-    /// The unit quaternion at `time`, for a curve of four components.
+    /// The unit quaternion at `time`, for a curve that a clip may bind to a rotation, such as one from
+    /// [`Self::rotation`].
     #[inline]
     pub fn sample_rotation(&self, time: f32) -> [f32; 4] {
         let rotation = self.interpolate(&self.locate(time), |index| self.values.quaternion(index), along_arc);

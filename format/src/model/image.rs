@@ -27,7 +27,7 @@ coded_enum! {
 }
 
 impl ImageFormat {
-    /// The texels along each side of a block.
+    /// The texels along each side of a block, which is square.
     pub const fn block_side(self) -> u32 {
         match self {
             Self::Rgba8 | Self::Rgba8Srgb | Self::Rgb9e5 => 1,

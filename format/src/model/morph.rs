@@ -35,7 +35,7 @@ pub struct MorphDelta {
 }
 
 impl MorphDelta {
-    /// A delta of one of the first [`Morphs::MAX_TARGETS`] targets.
+    /// A delta of one of the first [`Morphs::MAX_TARGETS`] targets. One of a later target fails validation.
     pub fn new(target: u32, attribute: MorphAttribute, offset: [f32; 3]) -> Self {
         let code = match attribute {
             MorphAttribute::Position => 0,
@@ -45,7 +45,7 @@ impl MorphDelta {
             MorphAttribute::Alpha => 4,
             MorphAttribute::Uv(set) => set.saturating_add(FIRST_UV_CODE),
         };
-        Self { key: target << 8 | u32::from(code), offset }
+        Self { key: target.checked_mul(256).map_or(u32::MAX, |high| high | u32::from(code)), offset }
     }
 
     /// The position in [`Morphs::targets`].

@@ -6,7 +6,7 @@ use glam::{Affine3A, DMat3, DQuat, DVec3, Mat3A, Quat, Vec3, Vec3A};
 /// An affine matrix as four columns: the images of the x, y and z axes, then the translation.
 pub type Affine = [[f32; 3]; 4];
 
-/// A node's place in its parent: scale, then shear, then rotation, then translation.
+/// A node's place in its parent: scale and shear together, then rotation, then translation.
 ///
 /// Every affine matrix can be written so, and a clip can replace any one part and leave the others.
 #[repr(C)]

@@ -170,12 +170,14 @@ pub struct ContainerWriter<W> {
     out: W,
     position: u64,
     sections: Vec<Entry>,
+    /// Set while a section is being written, so it stays set if that fails part-way.
+    is_torn: bool,
 }
 
 impl<W: Write + Seek> ContainerWriter<W> {
     pub fn new(mut out: W) -> io::Result<Self> {
         out.write_all(&[0; HEADER_BYTES])?;
-        Ok(Self { out, position: HEADER_BYTES as u64, sections: Vec::new() })
+        Ok(Self { out, position: HEADER_BYTES as u64, sections: Vec::new(), is_torn: false })
     }
 
     /// Writes `parts` end to end as one section. An empty section is left out.
@@ -183,6 +185,9 @@ impl<W: Write + Seek> ContainerWriter<W> {
         let byte_len: u64 = parts.iter().map(|part| part.len() as u64).sum();
         if byte_len == 0 {
             return Ok(());
+        }
+        if std::mem::replace(&mut self.is_torn, true) {
+            return Err(io::Error::other("an earlier write to this pack failed"));
         }
         let mut hasher = XxHash3_64::new();
         for part in parts {
@@ -193,7 +198,9 @@ impl<W: Write + Seek> ContainerWriter<W> {
         let (version, flags) = (SECTION_VERSION, REQUIRED);
         self.sections.push(Entry { tag, index, version, flags, reserved: 0, offset, byte_len, checksum });
         self.position = (offset + byte_len).next_multiple_of(SECTION_ALIGNMENT);
-        self.out.write_all(&[0; SECTION_ALIGNMENT as usize][..(self.position - offset - byte_len) as usize])
+        self.out.write_all(&[0; SECTION_ALIGNMENT as usize][..(self.position - offset - byte_len) as usize])?;
+        self.is_torn = false;
+        Ok(())
     }
 
     pub fn finish(mut self) -> io::Result<W> {

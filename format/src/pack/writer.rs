@@ -21,7 +21,8 @@ pub fn write_file(content: &SceneContent<'_>, path: &Path) -> Result<Committed, 
 
 /// Writes a pack to any destination. The same content always gives the same bytes, and invalid content is refused.
 ///
-/// Images can be written one at a time ahead of the rest, so that they need not all be in memory.
+/// Images can be written one at a time ahead of the rest, so that they need not all be in memory. After an I/O
+/// error every later call fails too. A pack that is read and written again loses the sections that this release skips.
 pub struct PackWriter<W: Write + Seek> {
     container: ContainerWriter<BufWriter<W>>,
     images: Vec<(String, ImageLayout)>,

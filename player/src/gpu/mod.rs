@@ -30,6 +30,8 @@ pub use upload::Uploader;
 
 use crate::Error;
 
+// Hidden, so that ash's version is no part of what the library promises.
+#[doc(hidden)]
 impl From<vk::Result> for Error {
     fn from(result: vk::Result) -> Self {
         match result {

@@ -3,7 +3,7 @@
 use firepack::{Aabb, Affine, Node, NodeId};
 use glam::Affine3A;
 
-use super::group::Group;
+use super::group::{Actor, Group};
 use super::{Clips, Model, PackId, finite_matrix, rig};
 use crate::constants::{CASTS_SHADOW, VISIBLE};
 use crate::{Camera, Error, Result};
@@ -85,6 +85,9 @@ impl Model {
 }
 
 /// The controls of one instance, from [`World::instance_mut`](super::World::instance_mut).
+///
+/// Steering its clock or switching one of its nodes gives it a pose of its own, or [`Error::Limit`] if there is no room
+/// for one.
 #[derive(Debug)]
 pub struct InstanceMut<'a> {
     pub(super) group: &'a mut Group,
@@ -113,9 +116,7 @@ impl InstanceMut<'_> {
     /// Switches a node on or off, whatever the pack and its clips say. Off hides its descendants too.
     pub fn set_node_visible(&mut self, node: NodeId, visible: bool) -> Result<&mut Self> {
         self.group.rig.model.node(node)?;
-        self.group.check_room_to_direct(self.copy)?;
-        self.group.direct(self.copy, |actor| _ = actor.switches.get_or_insert_default().insert(node, visible));
-        Ok(self)
+        self.direct(|actor| _ = actor.switches.get_or_insert_default().insert(node, visible))
     }
 
     /// Starts `clips` from time 0.
@@ -132,13 +133,13 @@ impl InstanceMut<'_> {
         }
         // A copy with nothing to play goes on sharing the rest pose, and costs a frame nothing.
         if !chosen.is_empty() || self.group.actor(self.copy).is_some() {
-            self.group.check_room_to_direct(self.copy)?;
-            self.group.direct(self.copy, |actor| actor.playback.start(clips, seconds));
+            self.direct(|actor| actor.playback.start(clips, seconds))?;
         }
         Ok(self)
     }
 
-    /// Sets the clock, on the clip's own key times. A time that is not finite counts as 0.
+    /// Sets the clock, on the clip's own key times. A time that is not finite counts as 0. Call it after
+    /// [`Self::play`], which starts from 0.
     pub fn seek(&mut self, seconds: f64) -> &mut Self {
         if self.group.actor(self.copy).is_some() {
             self.group.direct(self.copy, |actor| actor.playback.time = if seconds.is_finite() { seconds } else { 0.0 });
@@ -147,20 +148,23 @@ impl InstanceMut<'_> {
     }
 
     /// Stops the clock, or lets it run again.
-    pub fn set_paused(&mut self, paused: bool) -> &mut Self {
-        self.group.direct(self.copy, |actor| actor.paused = paused);
-        self
+    pub fn set_paused(&mut self, paused: bool) -> Result<&mut Self> {
+        self.direct(|actor| actor.paused = paused)
     }
 
     /// How fast the clock runs; negative is backwards. A speed that is not finite counts as 0.
-    pub fn set_speed(&mut self, speed: f32) -> &mut Self {
-        self.group.direct(self.copy, |actor| actor.speed = if speed.is_finite() { speed } else { 0.0 });
-        self
+    pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self> {
+        self.direct(|actor| actor.speed = if speed.is_finite() { speed } else { 0.0 })
     }
 
     /// Whether clips start again at their end, as they do at first, or hold their last key.
-    pub fn set_looping(&mut self, looping: bool) -> &mut Self {
-        self.group.direct(self.copy, |actor| actor.playback.looping = looping);
-        self
+    pub fn set_looping(&mut self, looping: bool) -> Result<&mut Self> {
+        self.direct(|actor| actor.playback.looping = looping)
+    }
+
+    fn direct(&mut self, change: impl FnOnce(&mut Actor)) -> Result<&mut Self> {
+        self.group.check_room_to_direct(self.copy)?;
+        self.group.direct(self.copy, change);
+        Ok(self)
     }
 }

@@ -58,7 +58,7 @@ struct LoadedPack {
 #[derive(Debug)]
 pub struct World {
     /// Tells this world's handles from those of any other.
-    id: u32,
+    pub(crate) id: u32,
     packs: SlotMap<PackKey, LoadedPack>,
     pub(crate) groups: SlotMap<GroupKey, Group>,
     instances: SlotMap<InstanceKey, (GroupKey, u32)>,

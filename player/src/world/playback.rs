@@ -81,7 +81,7 @@ impl Playback {
     pub fn time_in(&self, duration: f32) -> f32 {
         let duration = f64::from(duration);
         if !self.looping || duration <= 0.0 || (0.0..=duration).contains(&self.time) {
-            return self.time as f32;
+            return self.time.max(0.0).min(duration) as f32;
         }
         // A cast is several times faster than `rem_euclid`, which calls into the C library.
         let past = self.time - (self.time / duration) as i64 as f64 * duration;

@@ -223,7 +223,10 @@ impl Pose<'_> {
         let number = |property, rest: f32| value(property).map_or(rest, |value| value[0].max(0.0));
         let mut light = Light::new("", rest.kind, number(LightProperty::Intensity, rest.intensity));
         light.color = value(LightProperty::Color).map_or(rest.color, |value| [0, 1, 2].map(|at| value[at].max(0.0)));
-        light.range = Some(number(LightProperty::Range, rest.range.unwrap_or(0.0))).filter(|&range| range > 0.0);
+        light.range = match rest.range {
+            Some(range) => Some(number(LightProperty::Range, range).max(1e-6)),
+            None => Some(number(LightProperty::Range, 0.0)).filter(|&range| range > 0.0),
+        };
         if let LightKind::Spot { inner_angle, outer_angle } = &mut light.kind {
             *outer_angle = number(LightProperty::OuterAngle, *outer_angle).min(FRAC_PI_2);
             *inner_angle = number(LightProperty::InnerAngle, *inner_angle).min(*outer_angle);

@@ -75,9 +75,34 @@ fn a_clip_plays_loops_pauses_and_holds() {
     assert_eq!(x_after(2.25, |_| {}), (3.0, true));
     assert_eq!(x_after(1.0, |cart| _ = cart.set_paused(true)), (3.0, false));
     assert_eq!(x_after(0.0, |cart| _ = cart.seek(2.0)), (8.0, false));
-    assert_eq!(x_after(1.5, |cart| _ = cart.set_paused(false).set_speed(-2.0)), (4.0, true));
-    assert_eq!(x_after(9.0, |cart| _ = cart.set_speed(1.0).set_looping(false)), (8.0, false));
+    assert_eq!(x_after(1.5, |cart| _ = cart.set_paused(false).unwrap().set_speed(-2.0)), (4.0, true));
+    assert_eq!(x_after(9.0, |cart| _ = cart.set_speed(1.0).unwrap().set_looping(false)), (8.0, false));
     assert_eq!(x_after(1.0, |cart| _ = cart.play(Clips::None)), (0.0, false));
+}
+
+#[test]
+fn a_clip_that_is_shorter_than_its_keys_stops_at_its_own_end() {
+    let mut content = yard();
+    content.animations.clips[0].duration = 1.0;
+    let (mut world, _, cart) = world_of(content);
+    world.instance_mut(cart).unwrap().play(EAST).unwrap().set_looping(false).unwrap();
+    world.advance(1.5);
+    assert_eq!(load_position(&world, cart)[0], 4.0);
+}
+
+#[test]
+fn a_range_that_fades_to_nothing_does_not_become_endless() {
+    let mut content = yard();
+    let mut torch = Light::new("torch", LightKind::Point, 1.0);
+    torch.range = Some(5.0);
+    let lights = [torch, Light::new("bulb", LightKind::Point, 1.0)].map(|light| content.assets.add_light(light));
+    let curve = content.animations.add_curve(Curve::new(Interpolation::Step, 1, vec![0.0], vec![0.0]));
+    let bindings = lights.map(|light| Binding { curve, target: Target::Light(light, LightProperty::Range) });
+    let fade = content.animations.add_clip("fade", bindings.to_vec());
+    let (mut world, _, instance) = world_of(content);
+    world.instance_mut(instance).unwrap().play(fade).unwrap();
+    let group = world.groups.values().next().unwrap();
+    assert_eq!(lights.map(|light| group.pose(&group.copies[0]).light(light).range), [Some(1e-6), None]);
 }
 
 #[test]
