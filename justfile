@@ -37,6 +37,7 @@ lint:
     cargo clippy --locked --release --manifest-path bench/probe/Cargo.toml --target-dir target -- -D warnings
     cargo clippy {{everything}} --all-targets -- -D warnings
     cargo clippy --locked --release --workspace -- -D warnings
+    RUSTDOCFLAGS="-D warnings" cargo doc {{everything}} --no-deps --lib
     ruff check .
     ruff format --check .
     mypy
@@ -45,6 +46,10 @@ lint:
 conformance *arguments:
     cargo build {{everything}} --all-targets
     python3 "${CONFORMANCE:-../shared/conformance}/check" --validation --known tests/conformance-known.txt "$@"
+
+# Install both programs from the last commit and from its packaged crates, and use them outside the checkout
+check-install:
+    tests/check-install
 
 # Measure us beside the peers; see docs/performance.md
 bench *arguments: build
