@@ -36,17 +36,22 @@ fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Re
         error => Diagnostic::new(output, "", format!("cannot write the pack: {error}")).into(),
     };
 
-    let import_options =
-        ImportOptions { scene: options.scene.clone(), placeholders: options.placeholders, root: options.root.clone() };
+    let import_options = ImportOptions {
+        scene: options.scene.clone(),
+        placeholders: options.placeholders,
+        root: options.root.clone(),
+        flatten: options.flatten,
+        ..ImportOptions::default()
+    };
     let Imported { mut content, images, sky } = import(input, &import_options, log)?;
     content.check().map_err(|faults| invalid(input, &faults))?;
     tracing::debug!(input = ?input, meshes = content.assets.meshes.len(), images = images.len(), "imported");
     refuse_to_overwrite(output, &log.files_read)?;
 
+    let plan = ImagePlan::new(&mut content, &images, sky.as_ref(), options, log)?;
     if options.flatten {
         flatten::flatten(&mut content).map_err(|cause| Diagnostic::new(input, "", cause))?;
     }
-    let plan = ImagePlan::new(&mut content, &images, sky.as_ref(), options, log)?;
     let mesh_uses = mesh::uses(&content, &plan.texture_sides(&content.assets));
     obey_strict(options, log)?;
 

@@ -3,13 +3,13 @@
 mod files;
 mod gltf;
 mod level;
-mod limits;
+pub mod limits;
 mod normals;
 mod obj;
 mod problem;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +17,7 @@ use std::sync::Arc;
 use firepack::{Image, ImageFormat, ImageId, ImageLayout, SceneContent};
 
 use self::files::Files;
+use self::limits::Tables;
 use self::problem::reporting;
 use crate::diagnostic::{Diagnostic, Log, Refusal};
 
@@ -28,6 +29,17 @@ pub struct ImportOptions {
     pub placeholders: bool,
     /// No file outside this folder is read.
     pub root: Option<PathBuf>,
+    /// Whether the scene is going to be flattened, which has a lower limit.
+    pub flatten: bool,
+    /// A model that needs this many bytes more than its size suggests is only measured. It is for a level to set.
+    pub defer_beyond: Option<u64>,
+}
+
+/// What came of reading a model.
+enum Loaded {
+    Whole(Box<Imported>),
+    /// See [`ImportOptions::defer_beyond`].
+    Deferred(Tables),
 }
 
 /// A scene whose images are not decoded yet, so that memory is bounded by the images in flight.
@@ -74,20 +86,25 @@ pub fn import(path: &Path, options: &ImportOptions, log: &mut Log) -> Result<Imp
     match extension(path).as_str() {
         "scene" => level::import(path, options, &mut files),
         "hdr" => Ok(Imported { sky: Some(sky(path, (path.to_owned(), String::new()))), ..Imported::default() }),
-        _ => model(path, options.scene.as_deref(), &mut files).unwrap_or_else(|| {
-            let message = "this kind of file is not supported; firecook reads .gltf, .glb, .obj, .scene and .hdr";
-            Err(Diagnostic::new(path, "", message).into())
-        }),
+        _ => match model(path, &ImportOptions { defer_beyond: None, ..options.clone() }, &mut files).transpose()? {
+            Some(Loaded::Whole(imported)) => Ok(*imported),
+            Some(Loaded::Deferred(_)) => unreachable!("nothing is deferred without a threshold"),
+            None => {
+                let message =
+                    "this kind of file is not supported; firecook reads .gltf, .glb, .vrm, .obj, .scene and .hdr";
+                Err(Diagnostic::new(path, "", message).into())
+            }
+        },
     }
 }
 
 /// `None` if the file's name is not a model's.
-fn model(path: &Path, scene: Option<&str>, files: &mut Files<'_>) -> Option<Result<Imported, Refusal>> {
+fn model(path: &Path, options: &ImportOptions, files: &mut Files<'_>) -> Option<Result<Loaded, Refusal>> {
     match extension(path).as_str() {
         "gltf" | "glb" | "vrm" => {
-            Some(reporting(path, files, |files, warnings| gltf::import(path, scene, files, warnings)))
+            Some(reporting(path, files, |files, warnings| gltf::import(path, options, files, warnings)))
         }
-        "obj" => Some(obj::import(path, files)),
+        "obj" => Some(obj::import(path, files).map(|imported| Loaded::Whole(imported.into()))),
         _ => None,
     }
 }

@@ -30,11 +30,14 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<(), String> {
     let can_bake = prepare_objects(content);
     let assets = &content.assets;
 
+    // A flat transform leaves normals undefined.
+    let is_baked = |node: usize| is_static[node] && linear_part(&placed[node]).determinant().is_normal();
+    check_size(content, is_baked, &can_bake)?;
+
     let mut batches: Vec<(Batch, Vec<(MeshId, Affine)>)> = Vec::new();
-    let (mut places, mut left_on_nodes, mut baked_bytes) = (HashMap::new(), Vec::new(), 0);
+    let (mut places, mut left_on_nodes) = (HashMap::new(), Vec::new());
     for (index, node) in content.scene.nodes().enumerate() {
-        // A flat transform leaves normals undefined.
-        let is_baked = is_static[index] && linear_part(&placed[index]).determinant().is_normal();
+        let is_baked = is_baked(index);
         let (baked, left): (Vec<RenderObjectId>, _) =
             node.render_objects.iter().partition(|object| is_baked && can_bake[object.index()]);
         for object in baked.into_iter().map(|id| &assets.render_objects[id.index()]) {
@@ -53,15 +56,8 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<(), String> {
                 batches.len() - 1
             });
             batches[place].1.push((object.mesh, placed[index]));
-            baked_bytes += mesh.byte_len();
         }
         left_on_nodes.push(left);
-    }
-    if baked_bytes > MAX_BAKED_BYTES {
-        let mebibytes = baked_bytes >> 20;
-        return Err(format!(
-            "flattened, its instances take {mebibytes} MiB, and the limit is 1024; leave out --flatten"
-        ));
     }
 
     let merged: Vec<Mesh<'static>> = batches.par_iter().map(|(batch, parts)| merge(batch, parts, assets)).collect();
@@ -75,6 +71,22 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<(), String> {
         let mut node = Node::named(&name).showing(&shown);
         node.casts_shadow = batch.casts_shadow;
         content.scene.add_node(&node);
+    }
+    Ok(())
+}
+
+fn check_size(content: &SceneContent<'_>, is_baked: impl Fn(usize) -> bool, can_bake: &[bool]) -> Result<(), String> {
+    let objects = content.assets.render_objects.iter().zip(can_bake);
+    let sizes: Vec<u64> =
+        objects.map(|(object, &can)| u64::from(can) * content.assets.meshes[object.mesh.index()].byte_len()).collect();
+    let nodes = content.scene.nodes().enumerate().filter(|(index, _)| is_baked(*index));
+    let bytes =
+        nodes.flat_map(|(_, node)| node.render_objects).map(|id| sizes[id.index()]).fold(0, u64::saturating_add);
+    if bytes > MAX_BAKED_BYTES {
+        let [size, limit] = [bytes, MAX_BAKED_BYTES].map(|bytes| bytes.div_ceil(1 << 20));
+        return Err(format!(
+            "flattened, its instances take {size} MiB, over the limit of {limit}; leave out --flatten"
+        ));
     }
     Ok(())
 }

@@ -1,14 +1,13 @@
 //! Which images a scene needs, and streaming them into its pack.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{Seek, Write};
 
 use firepack::{Assets, Environment, Image, ImageId, ImageLayout, PackWriter, SceneContent, WriteError};
-use rayon::prelude::*;
 
+use super::probe::{self, Probe, read};
 use super::stream::{self, Cost};
-use super::texture::{self, Usage};
+use super::texture::{self, BadHeader, Usage};
 use super::{Context, environment};
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Log, Refusal};
@@ -21,8 +20,6 @@ const MEMORY_BUDGET: u64 = 700 << 20;
 /// The images to cook, in the pack's order.
 pub struct ImagePlan<'a> {
     jobs: Vec<Job<'a>>,
-    /// The images whose headers are bad. The others are still decoded, so that one run names every fault.
-    errors: Vec<Diagnostic>,
 }
 
 struct Job<'a> {
@@ -30,39 +27,6 @@ struct Job<'a> {
     probe: Probe,
     /// `None` for the sky.
     usage: Option<Usage>,
-}
-
-/// What a first look at a source tells.
-#[derive(Clone, Copy)]
-struct Probe {
-    /// `None` where a checkerboard stands in.
-    bytes: Option<Key>,
-    size: [u32; 2],
-}
-
-impl Probe {
-    const PLACEHOLDER: Self = Self { bytes: None, size: texture::CHECKERBOARD_SIZE };
-
-    fn of(source: &SourceImage, measure: fn(&[u8]) -> Result<[u32; 2], String>) -> Result<Self, String> {
-        let Some(bytes) = read(source)? else { return Ok(Self::PLACEHOLDER) };
-        Ok(Self { size: measure(&bytes)?, bytes: Some(Key::of(&bytes)) })
-    }
-}
-
-/// `None` for a missing image.
-fn read(source: &SourceImage) -> Result<Option<Cow<'_, [u8]>>, String> {
-    /// Holds the largest image that is allowed, uncompressed.
-    const MAX_FILE_BYTES: u64 = 2 << 30;
-    match &source.bytes {
-        ImageBytes::File(path) if path.metadata().is_ok_and(|found| found.len() > MAX_FILE_BYTES) => {
-            Err("the file is larger than the limit of 2 GiB".into())
-        }
-        ImageBytes::File(path) => {
-            std::fs::read(path).map(|bytes| Some(bytes.into())).map_err(|error| error.to_string())
-        }
-        ImageBytes::Memory(bytes) => Ok(Some(Cow::Borrowed(bytes))),
-        ImageBytes::Placeholder => Ok(None),
-    }
 }
 
 fn about(source: &SourceImage, what: &str) -> Diagnostic {
@@ -92,12 +56,15 @@ impl<'a> ImagePlan<'a> {
         options: &Options,
         log: &mut Log,
     ) -> Result<Self, Refusal> {
-        let probed: Vec<_> = sources.par_iter().map(|source| Probe::of(source, texture::measure)).collect();
+        let probed = probe::textures(sources);
+        let sky = sky.map(|source| (source, Probe::of(source, environment::measure)));
+        let mut headers = probed.iter().chain(sky.iter().map(|(_, probe)| probe));
+        let is_any_too_large = headers.any(|probe| probe.as_ref().is_err_and(|header| header.is_too_large));
         let (mut probes, mut errors) = (Vec::new(), Vec::new());
         for (source, probe) in sources.iter().zip(probed) {
             match &probe {
-                Err(cause) if options.placeholders => warn_of_placeholder(source, cause, log),
-                Err(cause) => errors.push(unreadable(source, cause)),
+                Err(BadHeader { cause, .. }) if options.placeholders => warn_of_placeholder(source, cause, log),
+                Err(BadHeader { cause, .. }) => errors.push(unreadable(source, cause)),
                 Ok(Probe { size: [width, height], .. }) => {
                     let limit = ImageLayout::MAX_SIDE;
                     if *width.max(height) > limit && options.max_texture_size.is_none_or(|side| side > limit) {
@@ -120,20 +87,22 @@ impl<'a> ImagePlan<'a> {
             .collect();
         content.assets.images.clear();
 
-        if let Some(source) = sky {
-            match Probe::of(source, environment::measure) {
-                Ok(Probe { bytes: None, .. }) => {}
-                Ok(probe) => jobs.push(Job { source, probe, usage: None }),
-                Err(cause) => errors.push(unreadable(source, &cause)),
-            }
+        match sky {
+            None | Some((_, Ok(Probe { bytes: None, .. }))) => {}
+            Some((source, Ok(probe))) => jobs.push(Job { source, probe, usage: None }),
+            Some((source, Err(header))) => errors.push(unreadable(source, &header.cause)),
         }
-        let plan = Self { jobs, errors };
-        if plan.errors.is_empty() { Ok(plan) } else { Err(plan.all_errors(options)) }
+        match errors.is_empty() {
+            true => Ok(Self { jobs }),
+            // What is past a limit is refused at once, however long the other images would take.
+            false if is_any_too_large => Err(Refusal(errors)),
+            false => Err(Self { jobs }.with_decoding_errors(errors, options)),
+        }
     }
 
     /// Adds the faults that only decoding shows, so that one run names them all.
-    fn all_errors(self, options: &Options) -> Refusal {
-        let Self { mut jobs, mut errors } = self;
+    fn with_decoding_errors(self, mut errors: Vec<Diagnostic>, options: &Options) -> Refusal {
+        let mut jobs = self.jobs;
         jobs.retain(|job| job.usage.is_some() && !options.placeholders);
         jobs.dedup_by_key(|job| job.probe.bytes);
         let check = |index: usize| read(jobs[index].source)?.map_or(Ok(()), |bytes| texture::check(&bytes));

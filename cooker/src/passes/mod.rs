@@ -5,6 +5,7 @@ mod environment;
 pub mod flatten;
 pub mod images;
 pub mod mesh;
+mod probe;
 mod stream;
 mod texture;
 

@@ -108,21 +108,6 @@ fn all_unreadable_images_are_named_at_once_or_become_checkerboards() {
     studio.with_pack("a.pack", |content| assert_eq!(content.assets.images[0].texels[..4], [255, 0, 255, 255]));
 }
 
-#[cfg(unix)]
-#[test]
-fn a_huge_header_is_refused_without_the_memory_that_it_asks_for() {
-    let studio = Studio::new();
-    studio.model("a", 1);
-    let mut huge = png(1, 1);
-    huge[16..24].copy_from_slice([60_000_u32.to_be_bytes(); 2].as_flattened());
-    let crc = !huge[12..29]
-        .iter()
-        .fold(!0_u32, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), |crc, _| crc >> 1 ^ ((crc & 1) * 0xedb8_8320)));
-    huge[29..33].copy_from_slice(&crc.to_be_bytes());
-    studio.write("a_color.png", huge);
-    studio.run_after("ulimit -v 500000", "a.gltf -j 2").exits(1).says(&["60000 x 60000", "limit"]);
-}
-
 #[test]
 fn a_sky_becomes_an_environment() {
     let studio = Studio::new();
@@ -172,4 +157,36 @@ fn quiet_is_silent_and_help_is_generated() {
     studio.run("man").exits(0).says(&[".TH firecook 1"]);
     studio.run("man -o pages").exits(0);
     assert!(studio.files("pages").contains(&"pages/firecook-validate.1".into()));
+}
+
+#[test]
+fn morph_deltas_rise_by_target_and_attribute_through_every_pass() {
+    use firepack::MorphAttribute::{Color, Normal, Position, Uv};
+    let studio = Studio::new();
+    studio.edited_model("a", 1, |document| {
+        let primitive = &mut document["meshes"][0]["primitives"][0];
+        primitive["attributes"]["COLOR_0"] = 1.into();
+        primitive["attributes"]["TEXCOORD_2"] = 1.into();
+        primitive["attributes"]["TEXCOORD_10"] = 1.into();
+        // Accessor 1 is +Z for every vertex, and 2 holds the UVs. Some attributes are spelt twice.
+        let target = json!({
+            "TEXCOORD_10": 2, "TEXCOORD_2": 2, "TEXCOORD_02": 2, "COLOR": 0, "COLOR_0": 1, "NORMAL": 1, "POSITION": 1,
+            "POSITION_0": 0,
+        });
+        primitive["targets"] = json!([target, target]);
+    });
+    // The second cook meets the cache.
+    for flags in ["", "", "--no-optimize", "--flatten"] {
+        studio.run(&format!("a.gltf {flags}")).exits(0);
+        studio.with_pack("a.pack", |content| {
+            let mesh = &content.assets.meshes[0];
+            for vertex in (0..mesh.vertex_count()).filter(|&vertex| mesh.positions[vertex][0] > 0.0) {
+                let deltas = mesh.morphs.of_vertex(vertex);
+                let keys: Vec<_> = deltas.iter().map(|delta| (delta.target(), delta.attribute().unwrap())).collect();
+                let wanted = [0, 1].map(|target| [Position, Normal, Color, Uv(2), Uv(10)].map(|moved| (target, moved)));
+                assert_eq!(keys, wanted.as_flattened());
+                assert_eq!([deltas[0].offset, deltas[2].offset], [[0.0, 0.0, 1.0]; 2]);
+            }
+        });
+    }
 }

@@ -5,6 +5,8 @@ mod cache;
 mod cooking;
 mod flatten;
 mod folders;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lost_work;
 mod reports;
 mod settings;

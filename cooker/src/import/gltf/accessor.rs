@@ -2,14 +2,47 @@
 
 use std::fmt::Display;
 
-use gltf::json;
-use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType};
-use gltf::json::validation::Checked;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::buffers::Buffers;
 use super::document::Table;
-use super::elements::{Elements, Format};
+use super::elements::{ComponentType, Elements, Format};
 use crate::import::problem::{Result, Warnings, refuse};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SourceAccessor {
+    buffer_view: Option<usize>,
+    #[serde(default)]
+    byte_offset: u64,
+    component_type: u64,
+    #[serde(default)]
+    normalized: bool,
+    count: u64,
+    #[serde(rename = "type")]
+    kind: String,
+    min: Option<Value>,
+    max: Option<Value>,
+    sparse: Option<SourceSparse>,
+}
+
+#[derive(Deserialize)]
+struct SourceSparse {
+    count: u64,
+    indices: SparsePart,
+    values: SparsePart,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SparsePart {
+    buffer_view: usize,
+    #[serde(default)]
+    byte_offset: u64,
+    /// Of the indices only.
+    component_type: Option<u64>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Accessor {
@@ -78,23 +111,28 @@ impl<'a> Accessors<'a> {
     }
 
     fn parse(&self, index: usize, warnings: &mut Warnings) -> Result<Accessor> {
-        let source: json::Accessor = self.table.get(index)?;
+        let source: SourceAccessor = self.table.get(index)?;
         let place = |property: &str| format!("accessors[{index}]{property}");
-        let Checked::Valid(GenericComponentType(component)) = source.component_type else {
+        let Some(component) = ComponentType::from_code(source.component_type) else {
             refuse!(place(".componentType"), "it is not one of glTF's component types");
         };
-        let Checked::Valid(kind) = source.type_ else { refuse!(place(".type"), "it is not one of glTF's types") };
-        if matches!(kind, json::accessor::Type::Mat2 | json::accessor::Type::Mat3) {
-            refuse!(place(".type"), "nothing that refers to this accessor takes a MAT2 or a MAT3");
-        }
-        let format = Format { component, width: kind.multiplicity(), normalized: source.normalized };
+        let width = match &*source.kind {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            "VEC4" => 4,
+            "MAT4" => 16,
+            "MAT2" | "MAT3" => refuse!(place(".type"), "nothing that refers to this accessor takes a MAT2 or a MAT3"),
+            _ => refuse!(place(".type"), "it is not one of glTF's types"),
+        };
+        let format = Format { component, width, normalized: source.normalized };
         let checked_count = |count: u64, property| -> Result<usize> {
             if count > u32::MAX.into() {
                 refuse!(place(property), "{count} elements are over the limit of {}", u32::MAX);
             }
             Ok(count as usize)
         };
-        let count = checked_count(source.count.0, ".count")?;
+        let count = checked_count(source.count, ".count")?;
 
         let mut is_compressed = false;
         let mut run = |view: usize, offset: u64, format: Format, count: usize, property: &str| -> Result<Run> {
@@ -116,30 +154,23 @@ impl<'a> Accessors<'a> {
             Ok(Run { view, offset: offset as usize, stride })
         };
 
-        let offset = source.byte_offset.map_or(0, |offset| offset.0);
-        let dense = source.buffer_view.map(|view| run(view.value(), offset, format, count, "")).transpose()?;
+        let dense = source.buffer_view.map(|view| run(view, source.byte_offset, format, count, "")).transpose()?;
         let mut sparse = None;
-        if let Some(json::accessor::sparse::Sparse { count, indices, values, .. }) = source.sparse {
-            let count = checked_count(count.0, ".sparse.count")?;
-            let component = match indices.component_type {
-                Checked::Valid(IndexComponentType(component)) if component != ComponentType::F32 => component,
+        if let Some(SourceSparse { count, indices, values }) = source.sparse {
+            let count = checked_count(count, ".sparse.count")?;
+            let component = match indices.component_type.and_then(ComponentType::from_code) {
+                Some(component @ (ComponentType::U8 | ComponentType::U16 | ComponentType::U32)) => component,
                 _ => refuse!(place(".sparse.indices.componentType"), "it is not an unsigned integer type"),
             };
             let index_format = Format { component, width: 1, normalized: false };
             sparse = Some(Sparse {
                 count,
                 index_format,
-                indices: run(
-                    indices.buffer_view.value(),
-                    indices.byte_offset.0,
-                    index_format,
-                    count,
-                    ".sparse.indices",
-                )?,
-                values: run(values.buffer_view.value(), values.byte_offset.0, format, count, ".sparse.values")?,
+                indices: run(indices.buffer_view, indices.byte_offset, index_format, count, ".sparse.indices")?,
+                values: run(values.buffer_view, values.byte_offset, format, count, ".sparse.values")?,
             });
         }
-        let corner = |corner: Option<json::Value>| serde_json::from_value::<[f32; 3]>(corner?).ok();
+        let corner = |corner: Option<Value>| serde_json::from_value::<[f32; 3]>(corner?).ok();
         let declared_bounds = (format.width == 3).then(|| Some([corner(source.min)?, corner(source.max)?])).flatten();
         Ok(Accessor { index, count, format, declared_bounds, is_compressed, dense, sparse })
     }

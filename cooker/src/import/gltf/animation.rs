@@ -1,22 +1,18 @@
-//! Animations become clips. Every one is kept, even if it moves nothing in this scene, so that indices stay the file's.
+//! Animations as the document describes them: every reference checked and every cost known before a key is read.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use firepack::{Animations, Binding, Curve, CurveId, Interpolation, NodeProperty, Target};
-use gltf::json;
-use gltf::json::validation::Checked;
+use firepack::{Curve, Interpolation, NodeProperty};
 use serde::Deserialize;
 
 use super::accessor::{Accessor, Accessors};
 use super::buffers::Buffers;
 use super::document::{Extensions, check_finite};
-use super::elements::Picked;
-use super::targets::{Targets, Unresolved};
+use super::targets::{Moved, Resolved, Targets, Unresolved};
 use crate::import::limits::{Allowance, BYTES_PER_BINDING};
 use crate::import::problem::{Result, Warnings, quoted, refuse};
 
-/// The gltf crate's own type insists on a target node, which a pointer does not have.
 #[derive(Deserialize)]
 struct SourceAnimation {
     #[serde(default)]
@@ -24,7 +20,14 @@ struct SourceAnimation {
     #[serde(default)]
     channels: Vec<Channel>,
     #[serde(default)]
-    samplers: Vec<json::animation::Sampler>,
+    samplers: Vec<Sampler>,
+}
+
+#[derive(Deserialize)]
+struct Sampler {
+    input: usize,
+    output: usize,
+    interpolation: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -57,11 +60,25 @@ struct CurveKey {
     is_rotation: bool,
 }
 
-struct PlannedCurve {
+pub struct PlannedCurve {
     place: String,
     key: CurveKey,
-    times: Accessor,
+    pub times: Accessor,
     values: Accessor,
+}
+
+pub struct PlannedClip {
+    pub name: String,
+    /// Each with its place among the planned curves.
+    pub channels: Vec<(Resolved, usize)>,
+    /// The key times of the channels that move nothing, which still count towards the clip's length.
+    pub idle_inputs: BTreeSet<usize>,
+}
+
+/// Every animation is kept, even if it moves nothing in this scene, so that indices stay the file's.
+pub struct PlannedAnimations {
+    pub clips: Vec<PlannedClip>,
+    pub curves: Vec<PlannedCurve>,
 }
 
 struct Planner<'p, 'a> {
@@ -69,113 +86,95 @@ struct Planner<'p, 'a> {
     accessors: &'p mut Accessors<'a>,
     allowance: &'p mut Allowance,
     warnings: &'p mut Warnings,
-    curve_ids: HashMap<CurveKey, CurveId>,
+    curve_places: HashMap<CurveKey, usize>,
     curves: Vec<PlannedCurve>,
 }
 
-pub fn import(
+pub fn plan(
     targets: &Targets<'_>,
     accessors: &mut Accessors<'_>,
     allowance: &mut Allowance,
     warnings: &mut Warnings,
-) -> Result<Animations<'static>> {
-    let (table, buffers) = (targets.document.table("animations"), accessors.buffers);
+) -> Result<PlannedAnimations> {
+    let table = targets.document.table("animations");
     let mut planner =
-        Planner { targets, accessors, allowance, warnings, curve_ids: HashMap::new(), curves: Vec::new() };
-    let mut clips = Vec::new();
-    for index in 0..table.len() {
-        let source: SourceAnimation = table.get(index)?;
-        let (bindings, idle_end) = planner.clip(&source, index)?;
-        clips.push((source.name, bindings, idle_end));
-    }
-
-    let mut animations = Animations::default();
-    for planned in &planner.curves {
-        animations.add_curve(planned.decode(buffers)?);
-    }
-    for (name, bindings, idle_end) in clips {
-        let id = animations.add_clip(name, bindings);
-        let duration = &mut animations.clips[id.index()].duration;
-        *duration = duration.max(idle_end);
-    }
-    Ok(animations)
+        Planner { targets, accessors, allowance, warnings, curve_places: HashMap::new(), curves: Vec::new() };
+    let clips = (0..table.len()).map(|index| planner.clip(table.get(index)?, index)).collect::<Result<_>>()?;
+    Ok(PlannedAnimations { clips, curves: planner.curves })
 }
 
 impl Planner<'_, '_> {
-    /// The bindings, and the last key of the channels that have none, which still counts towards the clip's length.
-    fn clip(&mut self, source: &SourceAnimation, index: usize) -> Result<(Vec<Binding>, f32)> {
-        let (mut bindings, mut idle_end) = (Vec::new(), 0.0_f32);
+    fn clip(&mut self, source: SourceAnimation, index: usize) -> Result<PlannedClip> {
+        let mut clip = PlannedClip { name: source.name, channels: Vec::new(), idle_inputs: BTreeSet::new() };
         for (nth, channel) in source.channels.iter().enumerate() {
             let place = format!("animations[{index}].channels[{nth}]");
             let Some(sampler) = source.samplers.get(channel.sampler) else {
                 refuse!(place, "sampler {} is out of range: there are {}", channel.sampler, source.samplers.len());
             };
-            let targets = self.resolve(&channel.target, &place)?;
-            self.allowance.spend(targets.len() as u64 * BYTES_PER_BINDING, &place)?;
             let sampler_place = format!("animations[{index}].samplers[{}]", channel.sampler);
-            let curve = match targets.first() {
-                Some(&target) => self.curve(sampler, target, channel.target.node.is_none(), sampler_place)?,
-                None => None,
-            };
-            match curve {
-                Some(curve) => bindings.extend(targets.into_iter().map(|target| Binding { curve, target })),
-                None => idle_end = idle_end.max(self.last_time(sampler).unwrap_or(0.0)),
+            if let Some(resolved) = self.resolve(&channel.target, &place)?
+                && let Some(curve) = self.curve(sampler, resolved, channel.target.node.is_none(), sampler_place)?
+            {
+                self.allowance.spend_on_tables(0, resolved.count * BYTES_PER_BINDING, &place)?;
+                clip.channels.push((resolved, curve));
+            } else {
+                clip.idle_inputs.insert(sampler.input);
             }
         }
-
-        let (count, mut moved) = (bindings.len(), HashSet::new());
-        bindings.reverse();
-        bindings.retain(|binding| moved.insert(binding.target));
-        bindings.reverse();
-        let message = "two channels move one property, and the later one stands";
-        self.warnings.add_many(
-            "repeated-channel",
-            count - bindings.len(),
-            format_args!("animations[{index}]"),
-            message,
-        );
-        Ok((bindings, idle_end))
+        self.spend_on_splitting(&clip, index)?;
+        Ok(clip)
     }
 
-    fn resolve(&mut self, target: &ChannelTarget, channel_place: &str) -> Result<Vec<Target>> {
+    /// Beside a channel for one weight, a channel for all of them may become one for each.
+    fn spend_on_splitting(&mut self, clip: &PlannedClip, index: usize) -> Result<()> {
+        let is_single = |resolved: &Resolved| matches!(resolved.moved, Moved::Weights(_, NodeProperty::MorphWeight(_)));
+        let singles = clip.channels.iter().filter(|(resolved, _)| is_single(resolved));
+        let meshes: HashSet<u32> = singles.filter_map(|(resolved, _)| resolved.mesh).collect();
+        for (resolved, curve) in &clip.channels {
+            if !is_single(resolved) && resolved.mesh.is_some_and(|mesh| meshes.contains(&mesh)) {
+                let (parts, place) = (resolved.components as u64, format_args!("animations[{index}]"));
+                let values = self.curves[*curve].values;
+                self.allowance.spend_on_tables(0, resolved.count * parts * BYTES_PER_BINDING, place)?;
+                self.allowance.spend(values.cost(values.count) * 2 + parts * size_of::<Curve<'_>>() as u64, place)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn resolve(&mut self, target: &ChannelTarget, channel_place: &str) -> Result<Option<Resolved>> {
         let place = format_args!("{channel_place}.target");
         let pointer = match (target.extensions.get::<Pointer>("KHR_animation_pointer", place)?, target.node) {
             (Some(Pointer { pointer }), _) => pointer,
             (None, Some(node)) => format!("/nodes/{node}/{}", target.path.trim().to_ascii_lowercase()),
             // glTF leaves such channels to extensions.
-            (None, None) => return Ok(Vec::new()),
+            (None, None) => return Ok(None),
         };
         let (kind, cause) = match self.targets.resolve(&pointer) {
-            Ok(targets) => return Ok(targets),
+            Ok(resolved) => return Ok(resolved),
             Err(Unresolved::OutOfRange) => ("channel-range", "is out of range"),
             Err(Unresolved::Unsupported) => ("channel-target", "is not a property that can be animated"),
             Err(Unresolved::NoMorphs) => ("channel-morphs", "has no such morph targets"),
         };
         self.warnings.add(kind, place, format_args!("{} {cause}, so the channel is left out", quoted(&pointer)));
-        Ok(Vec::new())
+        Ok(None)
     }
 
     fn curve(
         &mut self,
-        sampler: &json::animation::Sampler,
-        target: Target,
+        sampler: &Sampler,
+        resolved: Resolved,
         is_pointer: bool,
         place: String,
-    ) -> Result<Option<CurveId>> {
-        let mut interpolation = match sampler.interpolation {
-            Checked::Valid(json::animation::Interpolation::Step) => Interpolation::Step,
-            Checked::Valid(json::animation::Interpolation::Linear) => Interpolation::Linear,
-            Checked::Valid(json::animation::Interpolation::CubicSpline) => Interpolation::CubicSpline,
-            Checked::Invalid => refuse!(format_args!("{place}.interpolation"), "it is not LINEAR, STEP or CUBICSPLINE"),
+    ) -> Result<Option<usize>> {
+        let Resolved { moved, components, .. } = resolved;
+        let interpolation = match sampler.interpolation.as_deref().unwrap_or("LINEAR") {
+            "STEP" => Interpolation::Step,
+            "LINEAR" if matches!(moved, Moved::Node(_, NodeProperty::Visible)) => Interpolation::Step,
+            "LINEAR" => Interpolation::Linear,
+            "CUBICSPLINE" => Interpolation::CubicSpline,
+            _ => refuse!(format_args!("{place}.interpolation"), "it is not LINEAR, STEP or CUBICSPLINE"),
         };
-        if matches!((target, interpolation), (Target::Node(_, NodeProperty::Visible), Interpolation::Linear)) {
-            interpolation = Interpolation::Step;
-        }
-        let components = target.components().unwrap_or_else(|| match target {
-            Target::Node(id, _) => self.targets.content.scene.node(id).map_or(0, |node| node.morph_weights.len()),
-            _ => 0,
-        });
-        let (input, output) = (sampler.input.value(), sampler.output.value());
+        let Sampler { input, output, .. } = *sampler;
         let times = self.accessors.get(input, &[1], format_args!("{place}.input"), self.warnings)?;
         let values = self.accessors.get(output, &[], format_args!("{place}.output"), self.warnings)?;
         if times.count == 0 {
@@ -193,29 +192,21 @@ impl Planner<'_, '_> {
             return Ok(None);
         }
 
-        let is_rotation = matches!(target, Target::Node(_, NodeProperty::Rotation));
+        let is_rotation = matches!(moved, Moved::Node(_, NodeProperty::Rotation));
         let key = CurveKey { input, output, interpolation, components, is_rotation };
-        Ok(Some(match self.curve_ids.entry(key) {
+        Ok(Some(match self.curve_places.entry(key) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(unknown) => {
                 self.allowance.spend(times.cost(times.count) + values.cost(values.count), &place)?;
                 self.curves.push(PlannedCurve { place, key, times, values });
-                *unknown.insert(CurveId::new(self.curves.len() - 1))
+                *unknown.insert(self.curves.len() - 1)
             }
         }))
-    }
-
-    /// Faults are passed over, since nothing else reads this sampler.
-    fn last_time(&mut self, sampler: &json::animation::Sampler) -> Option<f32> {
-        let times = self.accessors.get(sampler.input.value(), &[1], "", &mut Warnings::default()).ok()?;
-        let last = Picked::These(vec![times.count.checked_sub(1).filter(|_| times.sparse_count() == 0)? as u32]);
-        let [time] = times.open(self.accessors.buffers).ok()?.read(&last)[0];
-        time.is_finite().then_some(time)
     }
 }
 
 impl PlannedCurve {
-    fn decode(&self, buffers: &Buffers<'_>) -> Result<Curve<'static>> {
+    pub fn decode(&self, buffers: &Buffers<'_>) -> Result<Curve<'static>> {
         let (times, values) = (self.times.open(buffers)?.flat(), self.values.open(buffers)?.flat());
         let input_place = format_args!("{}.input", self.place);
         check_finite(&times, input_place)?;

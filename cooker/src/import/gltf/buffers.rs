@@ -1,11 +1,12 @@
 //! Buffers and the views of them.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use gltf::json;
+use serde::Deserialize;
 
 use super::document::{Document, Extensions, Table};
 use super::meshopt_view::MeshoptView;
@@ -14,10 +15,29 @@ use crate::import::files::Files;
 use crate::import::limits::Allowance;
 use crate::import::problem::{Problem, Result, Warnings, refuse};
 
+#[derive(Deserialize)]
+struct SourceBuffer {
+    uri: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SourceView {
+    buffer: usize,
+    #[serde(default)]
+    byte_offset: u64,
+    byte_length: u64,
+    byte_stride: Option<usize>,
+    #[serde(default)]
+    extensions: Extensions,
+}
+
 pub struct Buffers<'a> {
     table: Table<'a>,
-    /// Empty for those that no view reads.
+    /// Empty for those that no view reads, and for those whose file an earlier one holds.
     buffers: Vec<Cow<'a, [u8]>>,
+    /// For each buffer, the one that holds its bytes. Naming a file many times must not multiply it.
+    holders: Vec<usize>,
     /// A faulty view is only an error if something reads it.
     views: Vec<Result<View>>,
 }
@@ -53,17 +73,22 @@ impl<'a> Buffers<'a> {
         let mut is_needed = vec![false; buffer_table.len()];
         views.iter().flatten().for_each(|view| is_needed[view.buffer] = true);
 
-        let mut glb_chunk = glb_chunk;
+        let (mut glb_chunk, mut first_with_file) = (glb_chunk, HashMap::new());
+        let mut holders: Vec<usize> = (0..is_needed.len()).collect();
         let mut load = |index: usize| -> Result<Cow<'a, [u8]>> {
             let place = format!("buffers[{index}].uri");
-            match buffer_table.get::<json::Buffer>(index)?.uri.filter(|uri| !uri.is_empty()) {
+            match buffer_table.get::<SourceBuffer>(index)?.uri.filter(|uri| !uri.is_empty()) {
                 None => match glb_chunk.take() {
                     Some(chunk) => Ok(chunk.into()),
                     None => refuse!(place, "it is missing, and there is no GLB binary chunk for this buffer"),
                 },
                 Some(uri) => match uri::resolve(&uri, path, &place, files, warnings)? {
                     Resource::Embedded(bytes) => Ok(bytes.into()),
-                    Resource::File(file) => Ok(files.read(&file, &place)?.into()),
+                    Resource::File(file) => {
+                        let real = file.canonicalize().unwrap_or_else(|_| file.clone());
+                        holders[index] = *first_with_file.entry(real).or_insert(index);
+                        Ok(if holders[index] == index { files.read(&file, &place)?.into() } else { Cow::default() })
+                    }
                 },
             }
         };
@@ -74,7 +99,7 @@ impl<'a> Buffers<'a> {
                 Err(problem) => missing.push(problem),
             }
         }
-        Self { table, buffers, views }
+        Self { table, buffers, holders, views }
     }
 
     /// Counts the buffers as input, and spends for the views that are compressed.
@@ -114,7 +139,7 @@ impl<'a> Buffers<'a> {
     }
 
     fn stored(&self, index: usize, view: &View) -> Result<&[u8]> {
-        let (buffer, end) = (&self.buffers[view.buffer], view.offset.saturating_add(view.stored_len));
+        let (buffer, end) = (&self.buffers[self.holders[view.buffer]], view.offset.saturating_add(view.stored_len));
         if end > buffer.len() as u64 {
             refuse!(
                 format_args!("bufferViews[{index}]"),
@@ -130,23 +155,20 @@ impl<'a> Buffers<'a> {
 
 impl View {
     fn parse(table: Table<'_>, index: usize, buffers: Table<'_>) -> Result<Self> {
-        let source: json::buffer::View = table.get(index)?;
+        let source: SourceView = table.get(index)?;
         let mut view = Self {
-            buffer: source.buffer.value(),
-            offset: source.byte_offset.map_or(0, |offset| offset.0),
-            stored_len: source.byte_length.0,
+            buffer: source.buffer,
+            offset: source.byte_offset,
+            stored_len: source.byte_length,
             // Early exporters wrote 0 for tightly packed.
-            stride: source.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0),
+            stride: source.byte_stride.filter(|&stride| stride > 0),
             compressed: None,
         };
-        if let Some(extensions) = source.extensions {
-            let (extensions, place) = (Extensions::from(extensions.others), format!("bufferViews[{index}]"));
-            for name in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
-                if let Some(meshopt) = extensions.get::<MeshoptView>(name, &place)? {
-                    (view.buffer, view.offset) = (meshopt.buffer, meshopt.byte_offset);
-                    view.stored_len = meshopt.byte_length;
-                    view.compressed = Some((meshopt, OnceLock::new()));
-                }
+        for name in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
+            if let Some(meshopt) = source.extensions.get::<MeshoptView>(name, format_args!("bufferViews[{index}]"))? {
+                (view.buffer, view.offset) = (meshopt.buffer, meshopt.byte_offset);
+                view.stored_len = meshopt.byte_length;
+                view.compressed = Some((meshopt, OnceLock::new()));
             }
         }
         buffers.check(view.buffer, format_args!("bufferViews[{index}].buffer"))?;

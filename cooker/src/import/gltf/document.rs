@@ -177,7 +177,14 @@ fn from_untidy<T: DeserializeOwned>(mut value: Value, place: impl Display) -> Re
         let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
         let cause = without_position(error.inner());
         let cause = cause.replace("invalid type: null, expected f32", "it is NaN, infinite or null, and not a number");
-        let cause = cause.replace("f32", "a number").replace("usize", "a whole number, 0 or more");
+        let cause = match cause.rsplit_once("expected ") {
+            Some((found, "f32")) => format!("{found}expected a number"),
+            Some((found, "i64")) => format!("{found}expected a whole number"),
+            Some((found, "u32")) => format!("{found}expected a whole number from 0 to {}", u32::MAX),
+            Some((found, "u64" | "usize")) => format!("{found}expected a whole number, 0 or more"),
+            Some((found, wanted)) if wanted.starts_with("struct ") => format!("{found}expected an object"),
+            _ => cause,
+        };
         Problem::new(format!("{place}{dot}{path}"), cause)
     })
 }
@@ -206,12 +213,6 @@ fn tidy(value: &mut Value) {
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
 pub struct Extensions(serde_json::Map<String, Value>);
-
-impl From<serde_json::Map<String, Value>> for Extensions {
-    fn from(extensions: serde_json::Map<String, Value>) -> Self {
-        Self(extensions)
-    }
-}
 
 impl Extensions {
     /// `place` is that of the item.

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use draco_core::decode_limits::DecodeLimits;
 use draco_core::draco_types::DataType;
 use draco_core::{DecoderBuffer, MeshDecoder};
-use gltf::json::accessor::ComponentType;
 use serde::Deserialize;
 
-use super::elements::{Elements, Format};
+use super::elements::{ComponentType, Elements, Format};
 use crate::import::problem::{Problem, Result, refuse};
 
 pub const EXTENSION: &str = "KHR_draco_mesh_compression";

@@ -4,10 +4,9 @@ use serde::Deserialize;
 
 use super::document::Document;
 use super::source_node::{SourceNode, remove_repeats};
-use crate::import::limits::{Allowance, BYTES_PER_NODE, check_node_count};
+use crate::import::limits::{Allowance, BYTES_PER_NODE};
 use crate::import::problem::{Result, Warnings, quoted, refuse};
 
-/// The gltf crate's own type insists on `nodes`.
 #[derive(Default, Deserialize)]
 pub struct SourceScene {
     #[serde(default)]
@@ -26,11 +25,21 @@ pub struct Placed {
     pub is_shown: bool,
 }
 
+/// Which of the document's nodes the pack will have. Its size is bounded by the document's, whatever that multiplies.
 pub struct Hierarchy {
-    pub placed: Vec<Placed>,
-    /// For each of the document's nodes: its first parent, and where it is first placed.
+    roots: Vec<u32>,
+    /// For each of the document's nodes: its first parent, how often the scene shows it, and whether `added` has it.
     parents: Vec<Option<u32>>,
-    first_placed: Vec<Option<u32>>,
+    pub copies: Vec<u64>,
+    is_added: Vec<bool>,
+    /// The joints outside the scene, each after its ancestors.
+    added: Vec<u32>,
+}
+
+pub struct Layout {
+    pub placed: Vec<Placed>,
+    /// For each of the document's nodes, the id of its first copy.
+    pub first_placed: Vec<Option<u32>>,
 }
 
 /// The scene that `wanted` names, else the default one, else the first. Without scenes, one that lists no nodes.
@@ -88,41 +97,59 @@ impl Hierarchy {
         // A node with several parents is shown under each, and so are its descendants.
         let mut copies = vec![0_u64; nodes.len()];
         roots.iter().for_each(|&root| copies[root as usize] = 1);
-        let mut total = 0;
         for &node in &order {
             let (count, place) = (copies[node as usize], format_args!("nodes[{node}]"));
-            total += count;
-            check_node_count(total, place)?;
-            allowance.spend(count * BYTES_PER_NODE, place)?;
+            let SourceNode { name, extras, children, .. } = &nodes[node as usize];
+            let bytes = BYTES_PER_NODE + (name.len() + extras.len()) as u64;
+            allowance.spend_on_tables(count, count.saturating_mul(bytes), place)?;
             if count > 1 {
                 warnings.add("two-parents", place, "it is reached through several parents, and is shown under each");
             }
-            nodes[node as usize].children.iter().for_each(|&child| copies[child as usize] += count);
+            children.iter().for_each(|&child| copies[child as usize] += count);
         }
-
-        let placed = Vec::with_capacity(total as usize);
-        let mut hierarchy = Self { placed, parents, first_placed: vec![None; nodes.len()] };
-        let mut waiting: Vec<_> = roots.into_iter().rev().map(|root| (root, None)).collect();
-        while let Some((source, parent)) = waiting.pop() {
-            let id = hierarchy.place(Placed { source, parent, is_shown: true });
-            waiting.extend(nodes[source as usize].children.iter().rev().map(|&child| (child, Some(id))));
-        }
-        Ok(hierarchy)
+        Ok(Self { roots, parents, copies, is_added: vec![false; nodes.len()], added: Vec::new() })
     }
 
-    /// The id of a skin's joint. One that the scene lacks is added, with its ancestors.
-    pub fn joint(&mut self, joint: u32, warnings: &mut Warnings) -> u32 {
+    /// Each of the document's nodes that the scene shows, with its index and how often.
+    pub fn shown<'a>(&'a self, nodes: &'a [SourceNode]) -> impl Iterator<Item = (u32, &'a SourceNode, u64)> {
+        let all = (0..).zip(nodes).zip(&self.copies).map(|((index, node), &copies)| (index, node, copies));
+        all.filter(|(.., copies)| *copies > 0)
+    }
+
+    /// How many of the pack's nodes stand for this one.
+    pub fn placings(&self, node: u32) -> u64 {
+        self.copies[node as usize] + u64::from(self.is_added[node as usize])
+    }
+
+    /// A joint that the scene lacks is added, with its ancestors.
+    pub fn require_joint(&mut self, joint: u32, warnings: &mut Warnings) {
         let lineage = std::iter::successors(Some(joint), |&node| self.parents[node as usize]);
-        let absent: Vec<_> = lineage.take_while(|&node| self.first_placed[node as usize].is_none()).collect();
+        let absent: Vec<_> = lineage.take_while(|&node| self.placings(node) == 0).collect();
         for &source in absent.iter().rev() {
             let place = format_args!("nodes[{source}]");
             warnings.add("joint-outside", place, "a skin needs this node, so it is added to the scene");
-            let parent = self.parents[source as usize].and_then(|parent| self.first_placed[parent as usize]);
-            self.place(Placed { source, parent, is_shown: false });
+            self.is_added[source as usize] = true;
+            self.added.push(source);
         }
-        self.first_placed[joint as usize].expect("the joint has just been placed, if it was not before")
     }
 
+    pub fn lay_out(&self, nodes: &[SourceNode]) -> Layout {
+        let placed = Vec::with_capacity(self.copies.iter().sum::<u64>() as usize + self.added.len());
+        let mut layout = Layout { placed, first_placed: vec![None; nodes.len()] };
+        let mut waiting: Vec<_> = self.roots.iter().rev().map(|&root| (root, None)).collect();
+        while let Some((source, parent)) = waiting.pop() {
+            let id = layout.place(Placed { source, parent, is_shown: true });
+            waiting.extend(nodes[source as usize].children.iter().rev().map(|&child| (child, Some(id))));
+        }
+        for &source in &self.added {
+            let parent = self.parents[source as usize].and_then(|parent| layout.first_placed[parent as usize]);
+            layout.place(Placed { source, parent, is_shown: false });
+        }
+        layout
+    }
+}
+
+impl Layout {
     fn place(&mut self, node: Placed) -> u32 {
         let id = self.placed.len() as u32;
         self.placed.push(node);

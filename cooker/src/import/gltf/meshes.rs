@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::accessor::Accessors;
+use super::buffers::Buffers;
 use super::document::Table;
 use super::geometry;
 use super::materials::Materials;
@@ -37,6 +38,13 @@ struct Look {
 
 /// The meshes by their place in the document, before their vertices are read.
 pub struct SourceMeshes(BTreeMap<usize, (SourceMesh, Vec<Look>)>);
+
+/// The primitives to read, each with its mesh's place in the document.
+pub struct PlannedMeshes<'a> {
+    sources: &'a SourceMeshes,
+    primitives: Vec<(usize, &'a Look, Primitive<'a>)>,
+    cost: u64,
+}
 
 /// What a node that shows a mesh needs of it.
 #[derive(Default)]
@@ -81,40 +89,57 @@ impl SourceMeshes {
         Ok(Self(meshes))
     }
 
-    /// Reads the vertices on all cores. The result does not depend on how many there are.
-    pub fn decode(
+    /// One that the scene shows.
+    pub fn get(&self, index: u32) -> &SourceMesh {
+        &self.0[&(index as usize)].0
+    }
+
+    pub fn plan(
         &self,
         skins: &BTreeMap<usize, SkinLimit>,
         accessors: &mut Accessors<'_>,
         allowance: &mut Allowance,
-        assets: &mut Assets<'static>,
         warnings: &mut Warnings,
-    ) -> Result<BTreeMap<usize, ShownMesh>> {
-        let (mut planned, mut shown, mut total_cost) = (Vec::new(), BTreeMap::new(), 0);
+    ) -> Result<PlannedMeshes<'_>> {
+        let mut planned = PlannedMeshes { sources: self, primitives: Vec::new(), cost: 0 };
         for (&index, (mesh, looks)) in &self.0 {
-            shown.insert(index, ShownMesh { default_weights: mesh.weights.clone(), ..ShownMesh::default() });
             for (nth, (source, look)) in mesh.primitives.iter().zip(looks).enumerate() {
                 let (place, skin) = (format!("meshes[{index}].primitives[{nth}]"), skins.get(&index).copied());
                 if let Some(primitive) = Primitive::plan(mesh, source, place, skin, accessors, warnings)? {
                     let cost = primitive.cost();
                     allowance.spend(cost, &primitive.place)?;
-                    total_cost += cost;
-                    planned.push((index, look, primitive));
+                    planned.cost += cost;
+                    planned.primitives.push((index, look, primitive));
                 }
             }
         }
+        Ok(planned)
+    }
+}
 
-        let buffers = accessors.buffers;
+impl PlannedMeshes<'_> {
+    /// Reads the vertices on all cores. The result does not depend on how many there are.
+    pub fn decode(
+        self,
+        buffers: &Buffers<'_>,
+        assets: &mut Assets<'static>,
+        warnings: &mut Warnings,
+    ) -> Result<BTreeMap<usize, ShownMesh>> {
+        let Self { sources, primitives: planned, cost } = self;
         let decode = |(.., primitive): &(usize, &Look, Primitive<'_>)| {
             let mut warnings = Warnings::default();
             (geometry::decode(primitive, buffers, &mut warnings), warnings)
         };
-        let decoded: Vec<_> = if total_cost < PARALLEL_BYTES || planned.len() == 1 {
+        let decoded: Vec<_> = if cost < PARALLEL_BYTES || planned.len() == 1 {
             planned.iter().map(decode).collect()
         } else {
             planned.par_iter().map(decode).collect()
         };
 
+        let mut shown = BTreeMap::new();
+        for (&index, (mesh, _)) in &sources.0 {
+            shown.insert(index, ShownMesh { default_weights: mesh.weights.clone(), ..ShownMesh::default() });
+        }
         for ((index, look, primitive), (mesh, noticed)) in planned.into_iter().zip(decoded) {
             warnings.merge(noticed);
             let Some(mesh) = mesh? else { continue };

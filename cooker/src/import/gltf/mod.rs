@@ -1,10 +1,12 @@
 //! glTF 2.0, as `.gltf` or `.glb`. Only what the chosen scene uses is read.
 //!
-//! The gltf crate serves as a schema only: its validation panics, and its readers misread quantised data.
+//! The gltf crate is not used: its validation panics, its readers misread quantised data, and its schema wraps indices
+//! and codes at 2^32.
 
 mod accessor;
 mod animation;
 mod buffers;
+mod clips;
 mod container;
 mod document;
 mod draco;
@@ -29,7 +31,7 @@ mod textures;
 mod topology;
 mod uri;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use firepack::SceneContent;
@@ -37,25 +39,27 @@ use serde_json::Value;
 
 use self::accessor::Accessors;
 use self::buffers::Buffers;
+use self::clips::NodeIds;
 use self::document::{Document, Table};
 use self::hierarchy::Hierarchy;
 use self::materials::Materials;
 use self::meshes::SourceMeshes;
 use self::nodes::Imports;
+use self::skins::Skins;
 use self::source_node::SourceNode;
-use self::targets::{Targets, index_by_source};
+use self::targets::Targets;
 use self::textures::Textures;
 use super::files::Files;
 use super::limits::Allowance;
 use super::problem::{Problem, Problems, Result, Warnings};
-use super::{Imported, text};
+use super::{ImportOptions, Imported, Loaded, text};
 
 pub fn import(
     path: &Path,
-    wanted_scene: Option<&str>,
+    options: &ImportOptions,
     files: &mut Files<'_>,
     warnings: &mut Warnings,
-) -> Result<Imported, Problems> {
+) -> Result<Loaded, Problems> {
     let file = files.read(path, "")?;
     let parts = container::split(&file, warnings)?;
     let decoded = text::decode(parts.json);
@@ -68,8 +72,8 @@ pub fn import(
 
     let mut missing = Vec::new();
     let buffers = Buffers::load(&document, path, parts.binary, files, warnings, &mut missing);
-    let mut allowance = Allowance::new(file.len());
-    let source = Source { path, document: &document, buffers: &buffers, wanted_scene };
+    let mut allowance = Allowance::new(file.len(), options.flatten);
+    let source = Source { path, document: &document, buffers: &buffers, options };
     let imported = source.import(files, &mut allowance, &mut missing, warnings);
     // Whatever else went wrong may only follow from what is missing.
     match imported {
@@ -83,27 +87,28 @@ struct Source<'a> {
     path: &'a Path,
     document: &'a Document<'a>,
     buffers: &'a Buffers<'a>,
-    wanted_scene: Option<&'a str>,
+    options: &'a ImportOptions,
 }
 
 impl Source<'_> {
     /// `None` if files are missing. Materials come first, so that all of those are known before any data is needed.
+    /// Then all the rest is planned and spent for, and only then is any of it decoded.
     fn import(
         &self,
         files: &mut Files<'_>,
         allowance: &mut Allowance,
         missing: &mut Vec<Problem>,
         warnings: &mut Warnings,
-    ) -> Result<Option<Imported>> {
-        let Self { path, document, buffers, wanted_scene } = *self;
+    ) -> Result<Option<Loaded>> {
+        let Self { path, document, buffers, options } = *self;
         buffers.account(allowance)?;
         let light_items = document.extension_items("KHR_lights_punctual", "lights");
         let lights = Table { name: "extensions.KHR_lights_punctual.lights", items: &light_items };
         let nodes = source_node::parse_all(document, lights, warnings)?;
-        let scene = hierarchy::choose_scene(document, wanted_scene, warnings)?;
+        let scene = hierarchy::choose_scene(document, options.scene.as_deref(), warnings)?;
         let mut hierarchy = Hierarchy::new(&nodes, &scene, allowance, warnings)?;
         let used = |reference: fn(&SourceNode) -> Option<u32>| -> BTreeSet<u32> {
-            hierarchy.placed.iter().filter_map(|placed| reference(&nodes[placed.source as usize])).collect()
+            hierarchy.shown(&nodes).filter_map(|(_, node, _)| reference(node)).collect()
         };
         let (used_meshes, used_lights, used_cameras) =
             (used(|node| node.mesh), used(|node| node.light), used(|node| node.camera));
@@ -118,7 +123,7 @@ impl Source<'_> {
         let mut materials = Materials::new(document.table("materials"), textures);
         let used_meshes = used_meshes.into_iter().map(|mesh| mesh as usize);
         let meshes = SourceMeshes::parse(document.table("meshes"), used_meshes, variant_count, &mut materials)?;
-        let materials = materials.ids;
+        let material_ids = materials.ids;
         if !missing.is_empty() {
             return Ok(None);
         }
@@ -126,9 +131,7 @@ impl Source<'_> {
         let content = &mut imported.content;
         let assets = &mut content.assets;
         let accessors = &mut Accessors::new(document.table("accessors"), buffers);
-        let skins = skins::import(document, &nodes, &mut hierarchy, accessors, allowance, assets, warnings)?;
-        let meshes = meshes.decode(&skins.limits, accessors, allowance, assets, warnings)?;
-        let mut imports = Imports { meshes, skins: skins.ids, lights: BTreeMap::new(), cameras: BTreeMap::new() };
+        let mut imports = Imports::default();
         for index in used_lights {
             let light = lighting::light(lights, index as usize, warnings)?;
             imports.lights.extend(light.map(|light| (index, assets.add_light(light))));
@@ -137,29 +140,38 @@ impl Source<'_> {
             let camera = lighting::camera(document.table("cameras"), index as usize, warnings)?;
             imports.cameras.extend(camera.map(|camera| (index, assets.add_camera(camera))));
         }
-        let placed = &hierarchy.placed;
-        let instances = nodes::build(&nodes, placed, &imports, accessors, allowance, &mut content.scene, warnings)?;
+        let skins = Skins::plan(document, &nodes, &mut hierarchy, accessors, allowance, warnings)?;
+        let primitives = meshes.plan(&skins.limits, accessors, allowance, warnings)?;
+        let instanced = nodes::plan(&nodes, &hierarchy, &meshes, accessors, allowance, warnings)?;
+        let targets = Targets {
+            document,
+            nodes: &nodes,
+            hierarchy: &hierarchy,
+            instanced: &instanced,
+            meshes: &meshes,
+            materials: &assets.materials,
+            material_ids: &material_ids,
+            imports: &imports,
+            default_showings: Default::default(),
+        };
+        let animations = animation::plan(&targets, accessors, allowance, warnings)?;
+        if options.defer_beyond.is_some_and(|bytes| allowance.unusual_bytes() > bytes) {
+            return Ok(Some(Loaded::Deferred(allowance.tables())));
+        }
 
-        if document.table("animations").len() > 0 {
-            let default_weights_of =
-                |node: u32| nodes[node as usize].mesh.filter(|_| nodes[node as usize].weights.is_empty());
-            let targets = Targets {
-                document,
-                content,
-                nodes: &nodes,
-                imports: &imports,
-                instances: &instances,
-                materials: &materials,
-                ids_by_source: index_by_source(placed, Some),
-                ids_by_mesh: index_by_source(placed, default_weights_of),
-            };
-            content.animations = animation::import(&targets, accessors, allowance, warnings)?;
+        let layout = hierarchy.lay_out(&nodes);
+        imports.skins = skins.decode(&layout, buffers, assets)?;
+        imports.meshes = primitives.decode(buffers, assets, warnings)?;
+        let instances = nodes::build(&nodes, &layout.placed, &imports, &instanced, buffers, &mut content.scene)?;
+        if !animations.clips.is_empty() {
+            let ids = NodeIds::new(&nodes, &layout.placed, &instances);
+            content.animations = clips::build(animations, &ids, accessors, warnings)?;
         }
         if content.assets.render_objects.is_empty() {
             let hint = if document.table("scenes").len() > 1 { "; --scene chooses another" } else { "" };
             warnings.add("nothing-to-draw", "", format_args!("the scene has nothing to draw{hint}"));
         }
-        Ok(Some(imported))
+        Ok(Some(Loaded::Whole(imported.into())))
     }
 }
 

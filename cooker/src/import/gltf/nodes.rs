@@ -6,17 +6,19 @@ use std::ops::Range;
 use firepack::{CameraId, LightId, Node, NodeId, Scene, SkinId, Transform};
 
 use super::accessor::{Accessor, Accessors};
+use super::buffers::Buffers;
 use super::document::check_finite;
-use super::hierarchy::Placed;
-use super::meshes::ShownMesh;
+use super::hierarchy::{Hierarchy, Placed};
+use super::meshes::{ShownMesh, SourceMeshes};
 use super::source_node::{SourceNode, unit_quaternion};
-use crate::import::limits::{Allowance, BYTES_PER_NODE, check_node_count};
+use crate::import::limits::{Allowance, BYTES_PER_NODE};
 use crate::import::problem::{Result, Warnings, refuse};
 
 /// What nodes can refer to, by the document's indices.
+#[derive(Default)]
 pub struct Imports {
     pub meshes: BTreeMap<usize, ShownMesh>,
-    pub skins: BTreeMap<u32, Option<SkinId>>,
+    pub skins: BTreeMap<u32, SkinId>,
     pub lights: BTreeMap<u32, LightId>,
     pub cameras: BTreeMap<u32, CameraId>,
 }
@@ -24,47 +26,57 @@ pub struct Imports {
 /// For each node with instances, their ids.
 pub type Instances = BTreeMap<u32, Range<u32>>;
 
-struct Instancing {
+pub struct Instancing {
     place: String,
-    count: usize,
+    pub count: usize,
     /// Of translation, rotation and scale.
     parts: [Option<Accessor>; 3],
+}
+
+/// Spends for what the nodes show, and returns the instancing of those that have any, by the document's indices.
+pub fn plan(
+    nodes: &[SourceNode],
+    hierarchy: &Hierarchy,
+    meshes: &SourceMeshes,
+    accessors: &mut Accessors<'_>,
+    allowance: &mut Allowance,
+    warnings: &mut Warnings,
+) -> Result<BTreeMap<u32, Instancing>> {
+    let mut instanced = BTreeMap::new();
+    for (index, node, copies) in hierarchy.shown(nodes) {
+        let Some(mesh) = node.mesh.map(|mesh| meshes.get(mesh)) else { continue };
+        let list_bytes = (mesh.primitives.len() + mesh.weights.len()) as u64 * 4;
+        if node.instancing.is_empty() {
+            allowance.spend_on_tables(0, copies.saturating_mul(list_bytes), format_args!("nodes[{index}]"))?;
+            continue;
+        }
+        let instancing = Instancing::plan(node, index, accessors, warnings)?;
+        let count = copies * instancing.count as u64;
+        allowance.spend_on_tables(count, count.saturating_mul(BYTES_PER_NODE + list_bytes), &instancing.place)?;
+        let sparse: u64 = instancing.parts.iter().flatten().map(|accessor| accessor.cost(0)).sum();
+        allowance.spend(copies.saturating_mul(sparse), &instancing.place)?;
+        instanced.insert(index, instancing);
+    }
+    Ok(instanced)
 }
 
 pub fn build(
     nodes: &[SourceNode],
     placed: &[Placed],
     imports: &Imports,
-    accessors: &mut Accessors<'_>,
-    allowance: &mut Allowance,
+    instanced: &BTreeMap<u32, Instancing>,
+    buffers: &Buffers<'_>,
     scene: &mut Scene<'static>,
-    warnings: &mut Warnings,
 ) -> Result<Instances> {
     let mesh_of = |node: &Placed| {
         let mesh = nodes[node.source as usize].mesh.filter(|_| node.is_shown)?;
         imports.meshes.get(&(mesh as usize))
     };
 
-    let (mut instanced, mut total) = (BTreeMap::new(), placed.len() as u64);
-    for (id, node) in (0_u32..).zip(placed) {
-        let (source, place) = (&nodes[node.source as usize], format_args!("nodes[{}]", node.source));
-        let list_bytes = mesh_of(node).map_or(0, |mesh| mesh.objects.len() + mesh.default_weights.len()) as u64 * 4;
-        allowance.spend(list_bytes + (source.name.len() + source.extras.len()) as u64, place)?;
-        if node.is_shown && !source.instancing.is_empty() {
-            let instancing = Instancing::plan(source, node.source, accessors, warnings)?;
-            total += instancing.count as u64;
-            check_node_count(total, &instancing.place)?;
-            let sparse: u64 = instancing.parts.iter().flatten().map(|accessor| accessor.cost(0)).sum();
-            let names = source.instancing.len() as u64 * BYTES_PER_NODE;
-            allowance.spend(instancing.count as u64 * (BYTES_PER_NODE + list_bytes) + sparse + names, place)?;
-            instanced.insert(id, instancing);
-        }
-    }
-
     let mut weights = Vec::new();
-    for (id, placed) in (0..).zip(placed) {
+    for placed in placed {
         let source = &nodes[placed.source as usize];
-        let mut node = match mesh_of(placed).filter(|_| !instanced.contains_key(&id)) {
+        let mut node = match mesh_of(placed).filter(|_| !instanced.contains_key(&placed.source)) {
             Some(mesh) => showing(source, mesh, imports, &mut weights),
             None => Node::named(""),
         };
@@ -78,12 +90,12 @@ pub fn build(
     }
 
     let mut instances = Instances::new();
-    for (id, instancing) in instanced {
-        let parent = &placed[id as usize];
+    for (id, parent) in (0..).zip(placed) {
+        let Some(instancing) = instanced.get(&parent.source) else { continue };
         let Some(mesh) = mesh_of(parent) else { continue };
         let instance = showing(&nodes[parent.source as usize], mesh, imports, &mut weights).under(NodeId(id));
         let first = scene.node_count() as u32;
-        for transform in instancing.transforms(accessors)? {
+        for transform in instancing.transforms(buffers)? {
             scene.add_node(&instance.at(transform));
         }
         instances.insert(id, first..scene.node_count() as u32);
@@ -96,7 +108,7 @@ fn showing<'a>(source: &SourceNode, mesh: &'a ShownMesh, imports: &Imports, weig
     weights.iter_mut().zip(&source.weights).for_each(|(weight, own)| *weight = *own);
     let mut node = Node::named("").showing(&mesh.objects);
     node.morph_weights = weights;
-    node.skin = source.skin.filter(|_| mesh.has_influences).and_then(|skin| *imports.skins.get(&skin)?);
+    node.skin = source.skin.filter(|_| mesh.has_influences).and_then(|skin| imports.skins.get(&skin).copied());
     node
 }
 
@@ -122,11 +134,11 @@ impl Instancing {
         Ok(Self { place, count, parts })
     }
 
-    fn transforms(&self, accessors: &Accessors<'_>) -> Result<impl Iterator<Item = Transform> + use<>> {
+    fn transforms(&self, buffers: &Buffers<'_>) -> Result<impl Iterator<Item = Transform> + use<>> {
         let mut parts: [Vec<[f32; 4]>; 3] = Default::default();
         for (values, accessor) in parts.iter_mut().zip(&self.parts) {
             if let Some(accessor) = accessor {
-                *values = accessor.open(accessors.buffers)?.all();
+                *values = accessor.open(buffers)?.all();
                 check_finite(values.as_flattened(), &self.place)?;
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use firepack::{Mesh, MorphAttribute, Morphs};
+use firepack::{Aabb, Mesh, MorphAttribute, Morphs};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -12,7 +12,6 @@ use super::draco::{self, DracoSource};
 use super::topology::Mode;
 use crate::import::problem::{Result, Warnings, refuse};
 
-/// The gltf crate's own type keeps only three of a morph target's attributes.
 #[derive(Deserialize)]
 pub struct SourceMesh {
     #[serde(default)]
@@ -63,13 +62,14 @@ impl SourceMesh {
     }
 }
 
+/// In the order in which a pack keeps a vertex's morph deltas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Semantic {
     Position,
     Normal,
     Tangent,
-    Uv(u8),
     Color,
+    Uv(u8),
     Joints(u32),
     Weights(u32),
 }
@@ -88,6 +88,31 @@ impl Semantic {
             ("WEIGHTS", set) => Self::Weights(set),
             _ => return None,
         })
+    }
+
+    /// The attributes that a pack has a place for, each once, with their names and accessors. Of several spellings of
+    /// one, such as `COLOR` and `COLOR_0`, glTF's own stands.
+    fn gather(accessors: &BTreeMap<String, usize>) -> BTreeMap<Self, (&str, usize)> {
+        let mut gathered = BTreeMap::new();
+        for (name, &index) in accessors {
+            let Some(semantic) = Self::parse(name) else { continue };
+            if !gathered.contains_key(&semantic) || *name == semantic.name() {
+                gathered.insert(semantic, (name.as_str(), index));
+            }
+        }
+        gathered
+    }
+
+    fn name(self) -> String {
+        match self {
+            Self::Position => "POSITION".into(),
+            Self::Normal => "NORMAL".into(),
+            Self::Tangent => "TANGENT".into(),
+            Self::Color => "COLOR_0".into(),
+            Self::Uv(set) => format!("TEXCOORD_{set}"),
+            Self::Joints(set) => format!("JOINTS_{set}"),
+            Self::Weights(set) => format!("WEIGHTS_{set}"),
+        }
     }
 
     fn widths(self) -> &'static [usize] {
@@ -137,6 +162,7 @@ pub struct Primitive<'a> {
     pub indices: Option<Accessor>,
     pub draco: Option<DracoSource>,
     pub target_count: usize,
+    /// In rising order of target, and then of attribute.
     pub targets: Vec<TargetAttribute>,
     pub skin: Option<SkinLimit>,
 }
@@ -165,12 +191,10 @@ impl<'a> Primitive<'a> {
         }
 
         let mut attributes = BTreeMap::new();
-        for (name, &index) in &source.attributes {
-            let semantic = match Semantic::parse(name) {
-                Some(Semantic::Joints(_) | Semantic::Weights(_)) if skin.is_none() => continue,
-                Some(semantic) => semantic,
-                None => continue,
-            };
+        for (semantic, (name, index)) in Semantic::gather(&source.attributes) {
+            if skin.is_none() && matches!(semantic, Semantic::Joints(_) | Semantic::Weights(_)) {
+                continue;
+            }
             let named_at = format_args!("{place}.attributes.{name}");
             let mut accessor = accessors.get(index, semantic.widths(), named_at, warnings)?;
             let format = &mut accessor.format;
@@ -185,8 +209,7 @@ impl<'a> Primitive<'a> {
 
         let mut targets = Vec::new();
         for (target, moved) in source.targets.iter().enumerate() {
-            for (name, &index) in moved {
-                let Some(semantic) = Semantic::parse(name) else { continue };
+            for (semantic, (name, index)) in Semantic::gather(moved) {
                 let Some(attribute) = semantic.morphed().filter(|_| attributes.contains_key(&semantic)) else {
                     continue;
                 };
@@ -222,6 +245,8 @@ impl<'a> Primitive<'a> {
         let names = self.mesh.target_names.iter().take(self.target_count).map(String::len).sum::<usize>();
         let rest = [
             compressed,
+            // A box for every joint up to the highest that it names.
+            self.skin.map_or(0, |skin| (skin.joint_count.min(1 << 16) * size_of::<Aabb>()) as u64),
             (index_count * self.mode.most_indices_per_corner()) as u64 * 4,
             self.indices.map_or(0, |indices| indices.cost(0)),
             // Sets that the file skips are filled with zeros.

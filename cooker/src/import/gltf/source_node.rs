@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use firepack::Transform;
 use glam::{DVec4, Mat4, Vec4};
-use gltf::json;
 use rayon::prelude::*;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::document::{Document, Extensions, Table, check_finite};
-use crate::import::problem::{Result, Warnings};
+use crate::import::limits::MAX_NODES;
+use crate::import::problem::{Result, Warnings, refuse};
 
 /// Nodes are parsed in runs of this many, on all cores where there are several runs.
 const RUN: usize = 4096;
@@ -28,6 +29,30 @@ pub struct SourceNode {
     pub weights: Box<[f32]>,
     /// The accessors of EXT_mesh_gpu_instancing.
     pub instancing: BTreeMap<String, usize>,
+}
+
+impl SourceNode {
+    /// Its mesh, unless it has weights of its own.
+    pub fn default_weights_from(&self) -> Option<u32> {
+        self.mesh.filter(|_| self.weights.is_empty())
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct WrittenNode {
+    name: String,
+    children: Vec<usize>,
+    matrix: Option<[f32; 16]>,
+    translation: Option<[f32; 3]>,
+    rotation: Option<[f32; 4]>,
+    scale: Option<[f32; 3]>,
+    mesh: Option<usize>,
+    skin: Option<usize>,
+    camera: Option<usize>,
+    weights: Vec<f32>,
+    extensions: Extensions,
+    extras: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +74,9 @@ struct Instancing {
 pub fn parse_all(document: &Document<'_>, lights: Table<'_>, warnings: &mut Warnings) -> Result<Vec<SourceNode>> {
     let tables = ["nodes", "meshes", "skins", "cameras"].map(|name| document.table(name));
     let count = tables[0].len();
+    if count as u64 > MAX_NODES {
+        refuse!("nodes", "there are {count}, over the limit of {MAX_NODES}");
+    }
     let parse_run = |run: usize| -> Result<_> {
         let mut warnings = Warnings::default();
         let nodes = (run * RUN..count.min((run + 1) * RUN)).map(|index| parse(index, tables, lights, &mut warnings));
@@ -70,36 +98,35 @@ pub fn parse_all(document: &Document<'_>, lights: Table<'_>, warnings: &mut Warn
 
 fn parse(index: usize, tables: [Table<'_>; 4], lights: Table<'_>, warnings: &mut Warnings) -> Result<SourceNode> {
     let [nodes, meshes, skins, cameras] = tables;
-    let mut node: json::Node = nodes.get(index)?;
+    let node: WrittenNode = nodes.get(index)?;
     let place = format_args!("nodes[{index}]");
     let checked = |table: Table<'_>, item: Option<usize>, property: &str| {
         item.map(|item| table.check(item, format_args!("{place}.{property}")).map(|item| item as u32)).transpose()
     };
 
     let mut children = Vec::new();
-    for child in node.children.iter().flatten() {
-        children.extend(checked(nodes, Some(child.value()), "children")?);
+    for &child in &node.children {
+        children.extend(checked(nodes, Some(child), "children")?);
     }
     if remove_repeats(&mut children) {
         warnings.add("repeated-node", format_args!("{place}.children"), "a node that is listed twice is shown once");
     }
-    let extensions = Extensions::from(node.extensions.take().map(|extensions| extensions.others).unwrap_or_default());
+    let extensions = &node.extensions;
     let light = extensions.get::<LightReference>("KHR_lights_punctual", place)?.map(|reference| reference.light);
     let visibility = extensions.get::<Visibility>("KHR_node_visibility", place)?;
     let instancing = extensions.get::<Instancing>("EXT_mesh_gpu_instancing", place)?.filter(|_| node.mesh.is_some());
-    let weights = node.weights.take().unwrap_or_default();
-    check_finite(&weights, format_args!("{place}.weights"))?;
+    check_finite(&node.weights, format_args!("{place}.weights"))?;
     Ok(SourceNode {
         transform: transform(&node, index, warnings)?,
-        name: node.name.unwrap_or_default().into(),
+        name: node.name.into(),
         extras: if node.extras.is_some() { nodes.extras(index).into() } else { Box::default() },
         visible: visibility.and_then(|visibility| visibility.visible).unwrap_or(true),
         children: children.into(),
-        mesh: checked(meshes, node.mesh.map(|mesh| mesh.value()), "mesh")?,
-        skin: checked(skins, node.skin.map(|skin| skin.value()), "skin")?,
-        camera: checked(cameras, node.camera.map(|camera| camera.value()), "camera")?,
+        mesh: checked(meshes, node.mesh, "mesh")?,
+        skin: checked(skins, node.skin, "skin")?,
+        camera: checked(cameras, node.camera, "camera")?,
         light: checked(lights, light, "extensions.KHR_lights_punctual.light")?,
-        weights: weights.into(),
+        weights: node.weights.into(),
         instancing: instancing.map(|instancing| instancing.attributes).unwrap_or_default(),
     })
 }
@@ -114,7 +141,7 @@ pub fn remove_repeats(nodes: &mut Vec<u32>) -> bool {
     nodes.len() < count
 }
 
-fn transform(node: &json::Node, index: usize, warnings: &mut Warnings) -> Result<Transform> {
+fn transform(node: &WrittenNode, index: usize, warnings: &mut Warnings) -> Result<Transform> {
     let place = format_args!("nodes[{index}]");
     let transform = match node.matrix.map(|matrix| Mat4::from_cols_array(&matrix)) {
         Some(matrix) if matrix != Mat4::IDENTITY => {
@@ -129,7 +156,7 @@ fn transform(node: &json::Node, index: usize, warnings: &mut Warnings) -> Result
             Transform::from_affine(&matrix.to_cols_array_2d().map(|[x, y, z, _]| [x, y, z]))
         }
         _ => {
-            let rotation = node.rotation.map_or(Transform::IDENTITY.rotation, |rotation| rotation.0);
+            let rotation = node.rotation.unwrap_or(Transform::IDENTITY.rotation);
             check_finite(&rotation, format_args!("{place}.rotation"))?;
             if (Vec4::from(rotation).length() - 1.0).abs() > 0.01 {
                 warnings.add("rotation-length", format_args!("{place}.rotation"), "it is normalised to length 1");

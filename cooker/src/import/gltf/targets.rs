@@ -1,16 +1,44 @@
 //! What a channel moves. Plain channels and KHR_animation_pointer both come here as JSON pointers.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap};
 
-use firepack::{
-    CameraProperty, LightProperty, MaterialId, NodeId, NodeProperty, SceneContent, Target, UvTransformPart,
-};
+use firepack::{CameraProperty, LightProperty, Material, MaterialId, NodeProperty, Target, UvTransformPart};
 
 use super::document::Document;
-use super::hierarchy::Placed;
+use super::hierarchy::Hierarchy;
 use super::material_paths::groups;
-use super::nodes::{Imports, Instances};
+use super::meshes::SourceMeshes;
+use super::nodes::{Imports, Instancing};
 use super::source_node::SourceNode;
+
+/// What one channel moves, by the document's indices where the pack may have many copies.
+#[derive(Clone, Copy)]
+pub enum Moved {
+    /// Of each copy of a node.
+    Node(u32, NodeProperty),
+    /// The weights belong to whatever shows a node's mesh: its copies, or their instances.
+    Weights(u32, NodeProperty),
+    /// All weights of each node that shows a mesh and has none of its own.
+    DefaultWeights(u32),
+    Asset(Target),
+}
+
+#[derive(Clone, Copy)]
+pub struct Resolved {
+    pub moved: Moved,
+    /// Of the bindings that it takes.
+    pub count: u64,
+    pub components: usize,
+    /// The one whose weights it moves.
+    pub mesh: Option<u32>,
+}
+
+impl Resolved {
+    fn asset(target: Target) -> Option<Self> {
+        Some(Self { moved: Moved::Asset(target), count: 1, components: target.components()?, mesh: None })
+    }
+}
 
 /// Why a channel moves nothing.
 pub enum Unresolved {
@@ -21,108 +49,116 @@ pub enum Unresolved {
 
 pub struct Targets<'a> {
     pub document: &'a Document<'a>,
-    pub content: &'a SceneContent<'static>,
     pub nodes: &'a [SourceNode],
+    pub hierarchy: &'a Hierarchy,
+    pub instanced: &'a BTreeMap<u32, Instancing>,
+    pub meshes: &'a SourceMeshes,
+    pub materials: &'a [Material],
+    pub material_ids: &'a HashMap<Option<usize>, MaterialId>,
     pub imports: &'a Imports,
-    pub instances: &'a Instances,
-    pub materials: &'a HashMap<Option<usize>, MaterialId>,
-    /// From [`index_by_source`].
-    pub ids_by_source: Vec<(u32, u32)>,
-    pub ids_by_mesh: Vec<(u32, u32)>,
-}
-
-/// Pairs of a key and a node's id, sorted.
-pub fn index_by_source(placed: &[Placed], key: impl Fn(u32) -> Option<u32>) -> Vec<(u32, u32)> {
-    let mut pairs: Vec<_> = (0..).zip(placed).filter_map(|(id, node)| Some((key(node.source)?, id))).collect();
-    pairs.sort_unstable();
-    pairs
-}
-
-fn ids_under(pairs: &[(u32, u32)], key: u32) -> impl Iterator<Item = u32> {
-    pairs[pairs.partition_point(|pair| pair.0 < key)..].iter().take_while(move |pair| pair.0 == key).map(|pair| pair.1)
+    /// For each mesh, how many of the pack's nodes take their weights from it. Counted when first needed.
+    pub default_showings: OnceCell<HashMap<u32, u64>>,
 }
 
 impl Targets<'_> {
-    /// Empty where the pointer is sound and leads to something that the scene does not use.
-    pub fn resolve(&self, pointer: &str) -> Result<Vec<Target>, Unresolved> {
+    /// `None` where the pointer is sound and leads to something that the scene does not use.
+    pub fn resolve(&self, pointer: &str) -> Result<Option<Resolved>, Unresolved> {
         let pointer = pointer.strip_prefix("/extensions/KHR_lights_punctual").unwrap_or(pointer);
         let mut parts = pointer.splitn(4, '/').skip(1);
         let (Some(table), Some(Ok(index)), Some(property)) =
-            (parts.next(), parts.next().map(str::parse::<u32>), parts.next())
+            (parts.next(), parts.next().map(str::parse::<u64>), parts.next())
         else {
             return Err(Unresolved::Unsupported);
         };
+        let index = u32::try_from(index).map_err(|_| Unresolved::OutOfRange)?;
         let in_range = |name| {
             if (index as usize) < self.document.table(name).len() { Ok(()) } else { Err(Unresolved::OutOfRange) }
         };
-        match table {
+        let resolved = match table {
             "nodes" => in_range("nodes").and_then(|()| self.node(index, property)),
             // Not in the ratified object model, but written by exporters that came before it.
-            "meshes" if property == "weights" => {
-                in_range("meshes")?;
-                self.morphing(ids_under(&self.ids_by_mesh, index), NodeProperty::MorphWeights)
-            }
+            "meshes" if property == "weights" => in_range("meshes").and_then(|()| self.default_weights(index)),
             "materials" => in_range("materials").and_then(|()| self.material(index, property)),
             "cameras" => in_range("cameras").and_then(|()| self.camera(index, property)),
             "lights" => self.light(index, property),
             _ => Err(Unresolved::Unsupported),
+        };
+        Ok(resolved?.filter(|resolved| resolved.count > 0))
+    }
+
+    fn node(&self, index: u32, property: &str) -> Result<Option<Resolved>, Unresolved> {
+        let (property, components) = match property {
+            "translation" => (NodeProperty::Translation, 3),
+            "rotation" => (NodeProperty::Rotation, 4),
+            "scale" => (NodeProperty::Scale, 3),
+            "extensions/KHR_node_visibility/visible" => (NodeProperty::Visible, 1),
+            "weights" => return self.weights(index, None),
+            _ => {
+                let weight = property.strip_prefix("weights/").and_then(|weight| weight.parse().ok());
+                return self.weights(index, Some(weight.ok_or(Unresolved::Unsupported)?));
+            }
+        };
+        let count = self.hierarchy.placings(index);
+        Ok(Some(Resolved { moved: Moved::Node(index, property), count, components, mesh: None }))
+    }
+
+    /// How many of the pack's nodes show this one's mesh.
+    fn showings(&self, node: u32) -> u64 {
+        self.hierarchy.copies[node as usize] * self.instanced.get(&node).map_or(1, |instancing| instancing.count as u64)
+    }
+
+    fn weights(&self, node: u32, only: Option<u32>) -> Result<Option<Resolved>, Unresolved> {
+        let (mesh, count) = (self.nodes[node as usize].mesh.ok_or(Unresolved::NoMorphs)?, self.showings(node));
+        if count == 0 {
+            return Ok(None);
+        }
+        let (property, components) = match (only, self.meshes.get(mesh).weights.len()) {
+            (Some(weight), all) if (weight as usize) < all => (NodeProperty::MorphWeight(weight), 1),
+            (None, all @ 1..) => (NodeProperty::MorphWeights, all),
+            _ => return Err(Unresolved::NoMorphs),
+        };
+        Ok(Some(Resolved { moved: Moved::Weights(node, property), count, components, mesh: Some(mesh) }))
+    }
+
+    fn default_weights(&self, mesh: u32) -> Result<Option<Resolved>, Unresolved> {
+        let showings = self.default_showings.get_or_init(|| {
+            let mut showings = HashMap::new();
+            for (index, node, _) in self.hierarchy.shown(self.nodes) {
+                if let Some(mesh) = node.default_weights_from() {
+                    *showings.entry(mesh).or_default() += self.showings(index);
+                }
+            }
+            showings
+        });
+        let Some(&count) = showings.get(&mesh) else { return Ok(None) };
+        match self.meshes.get(mesh).weights.len() {
+            0 => Err(Unresolved::NoMorphs),
+            components => {
+                Ok(Some(Resolved { moved: Moved::DefaultWeights(mesh), count, components, mesh: Some(mesh) }))
+            }
         }
     }
 
-    fn node(&self, index: u32, property: &str) -> Result<Vec<Target>, Unresolved> {
-        let ids = ids_under(&self.ids_by_source, index);
-        let property = match property {
-            "translation" => NodeProperty::Translation,
-            "rotation" => NodeProperty::Rotation,
-            "scale" => NodeProperty::Scale,
-            "extensions/KHR_node_visibility/visible" => NodeProperty::Visible,
-            _ => {
-                let property = match property.strip_prefix("weights/").map(str::parse) {
-                    Some(Ok(weight)) => NodeProperty::MorphWeight(weight),
-                    None if property == "weights" => NodeProperty::MorphWeights,
-                    _ => return Err(Unresolved::Unsupported),
-                };
-                return match self.nodes[index as usize].mesh {
-                    Some(_) => self.morphing(ids, property),
-                    None => Err(Unresolved::NoMorphs),
-                };
-            }
-        };
-        Ok(ids.map(|id| Target::Node(NodeId(id), property)).collect())
-    }
-
-    /// The weights belong to whatever shows the mesh: the node, or its instances.
-    fn morphing(&self, ids: impl Iterator<Item = u32>, property: NodeProperty) -> Result<Vec<Target>, Unresolved> {
-        let needed = if let NodeProperty::MorphWeight(weight) = property { weight as usize } else { 0 };
-        let showing = ids.flat_map(|id| self.instances.get(&id).cloned().unwrap_or(id..id + 1)).map(NodeId);
-        showing
-            .map(|id| match self.content.scene.node(id) {
-                Some(node) if needed < node.morph_weights.len() => Ok(Target::Node(id, property)),
-                _ => Err(Unresolved::NoMorphs),
-            })
-            .collect()
-    }
-
-    fn material(&self, index: u32, property: &str) -> Result<Vec<Target>, Unresolved> {
-        let Some(&id) = self.materials.get(&Some(index as usize)) else { return Ok(Vec::new()) };
-        let material = &self.content.assets.materials[id.index()];
+    fn material(&self, index: u32, property: &str) -> Result<Option<Resolved>, Unresolved> {
+        let Some(&id) = self.material_ids.get(&Some(index as usize)) else { return Ok(None) };
+        let material = &self.materials[id.index()];
         let path = format!("/{property}");
         for group in groups(material.shading) {
             let Some(key) = path.strip_prefix(group.path).and_then(|rest| rest.strip_prefix('/')) else { continue };
             if let Some(&(_, parameter)) = group.parameters.iter().find(|(name, _)| *name == key) {
-                return Ok(vec![Target::Material(id, parameter)]);
+                return Ok(Resolved::asset(Target::Material(id, parameter)));
             }
             if let Some((key, part)) = key.split_once("/extensions/KHR_texture_transform/")
                 && let Some(&(_, slot)) = group.textures.iter().find(|(name, _)| *name == key)
                 && let Some(&part) = UvTransformPart::ALL.iter().find(|known| known.name() == part)
             {
-                return Ok(material.texture(slot).map(|_| Target::UvTransform(id, slot, part)).into_iter().collect());
+                return Ok(material.texture(slot).and_then(|_| Resolved::asset(Target::UvTransform(id, slot, part))));
             }
         }
         Err(Unresolved::Unsupported)
     }
 
-    fn camera(&self, index: u32, property: &str) -> Result<Vec<Target>, Unresolved> {
+    fn camera(&self, index: u32, property: &str) -> Result<Option<Resolved>, Unresolved> {
         let property = match property {
             "perspective/yfov" => CameraProperty::YFov,
             "perspective/aspectRatio" => CameraProperty::Aspect,
@@ -132,10 +168,10 @@ impl Targets<'_> {
             "orthographic/ymag" => CameraProperty::HalfHeight,
             _ => return Err(Unresolved::Unsupported),
         };
-        Ok(self.imports.cameras.get(&index).map(|&id| Target::Camera(id, property)).into_iter().collect())
+        Ok(self.imports.cameras.get(&index).and_then(|&id| Resolved::asset(Target::Camera(id, property))))
     }
 
-    fn light(&self, index: u32, property: &str) -> Result<Vec<Target>, Unresolved> {
+    fn light(&self, index: u32, property: &str) -> Result<Option<Resolved>, Unresolved> {
         let property = match property {
             "color" => LightProperty::Color,
             "intensity" => LightProperty::Intensity,
@@ -144,6 +180,6 @@ impl Targets<'_> {
             "spot/outerConeAngle" => LightProperty::OuterAngle,
             _ => return Err(Unresolved::Unsupported),
         };
-        Ok(self.imports.lights.get(&index).map(|&id| Target::Light(id, property)).into_iter().collect())
+        Ok(self.imports.lights.get(&index).and_then(|&id| Resolved::asset(Target::Light(id, property))))
     }
 }

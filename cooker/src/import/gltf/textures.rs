@@ -7,9 +7,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use firepack::{Filter, ImageId, Sampler, Texture, TextureId, Wrap};
-use gltf::json;
-use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
-use gltf::json::validation::Checked;
 use serde::Deserialize;
 
 use super::buffers::Buffers;
@@ -28,6 +25,24 @@ struct SourceTexture {
     source: Option<usize>,
     #[serde(default)]
     extensions: Extensions,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WrittenImage {
+    name: Option<String>,
+    uri: Option<String>,
+    buffer_view: Option<usize>,
+}
+
+/// Each is one of OpenGL's constants.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SourceSampler {
+    mag_filter: Option<i64>,
+    min_filter: Option<i64>,
+    wrap_s: Option<i64>,
+    wrap_t: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -112,16 +127,16 @@ impl Textures<'_, '_> {
     }
 
     fn find_image(&mut self, index: usize) -> Result<(Option<String>, ImageBytes)> {
-        let image: json::Image = self.document.table("images").get(index)?;
+        let image: WrittenImage = self.document.table("images").get(index)?;
         let (name, place) = (image.name.filter(|name| !name.is_empty()), format!("images[{index}]"));
         Ok(match (image.buffer_view, image.uri) {
             (Some(view), _) => {
-                let shape = self.buffers.shape(view.value(), format_args!("{place}.bufferView"))?;
-                let bytes = match self.known.views.entry(view.value()) {
+                let shape = self.buffers.shape(view, format_args!("{place}.bufferView"))?;
+                let bytes = match self.known.views.entry(view) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(unknown) => {
                         self.allowance.spend_on_image(shape.len, &place)?;
-                        unknown.insert(self.buffers.bytes(view.value())?.into())
+                        unknown.insert(self.buffers.bytes(view)?.into())
                     }
                 };
                 (name, ImageBytes::Memory(bytes.clone()))
@@ -155,34 +170,30 @@ impl Textures<'_, '_> {
             return Ok(sampler);
         }
         let table = self.document.table("samplers");
-        let source: json::texture::Sampler = table.get(table.check(index, format_args!("{texture_place}.sampler"))?)?;
+        let source: SourceSampler = table.get(table.check(index, format_args!("{texture_place}.sampler"))?)?;
         let mut is_valid = true;
         let mut sampler = Sampler::default();
         match source.mag_filter {
-            Some(Checked::Valid(MagFilter::Nearest)) => sampler.magnify = Filter::Nearest,
-            Some(Checked::Invalid) => is_valid = false,
-            Some(Checked::Valid(MagFilter::Linear)) | None => {}
+            Some(9728) => sampler.magnify = Filter::Nearest,
+            Some(9729) | None => {}
+            Some(_) => is_valid = false,
         }
-        match source.min_filter {
-            Some(Checked::Valid(filter)) => {
-                (sampler.minify, sampler.mip) = match filter {
-                    MinFilter::Nearest => (Filter::Nearest, None),
-                    MinFilter::Linear => (Filter::Linear, None),
-                    MinFilter::NearestMipmapNearest => (Filter::Nearest, Some(Filter::Nearest)),
-                    MinFilter::LinearMipmapNearest => (Filter::Linear, Some(Filter::Nearest)),
-                    MinFilter::NearestMipmapLinear => (Filter::Nearest, Some(Filter::Linear)),
-                    MinFilter::LinearMipmapLinear => (Filter::Linear, Some(Filter::Linear)),
-                }
+        (sampler.minify, sampler.mip) = match source.min_filter {
+            Some(9728) => (Filter::Nearest, None),
+            Some(9729) => (Filter::Linear, None),
+            Some(9984) => (Filter::Nearest, Some(Filter::Nearest)),
+            Some(9985) => (Filter::Linear, Some(Filter::Nearest)),
+            Some(9986) => (Filter::Nearest, Some(Filter::Linear)),
+            other => {
+                is_valid &= matches!(other, Some(9987) | None);
+                (Filter::Linear, Some(Filter::Linear))
             }
-            Some(Checked::Invalid) => is_valid = false,
-            None => {}
-        }
+        };
         sampler.wrap = [source.wrap_s, source.wrap_t].map(|mode| match mode {
-            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-            Checked::Valid(WrappingMode::Repeat) => Wrap::Repeat,
-            Checked::Invalid => {
-                is_valid = false;
+            Some(33071) => Wrap::Clamp,
+            Some(33648) => Wrap::Mirror,
+            other => {
+                is_valid &= matches!(other, Some(10497) | None);
                 Wrap::Repeat
             }
         });

@@ -17,7 +17,6 @@ use self::mistakes::Mistakes;
 use self::model::{Model, Placement};
 use self::parse::{Entity, SceneFile};
 use self::resolve::Links;
-use self::size::Footprint;
 use self::sources::Sources;
 use super::files::Files;
 use super::problem::{Warnings, quoted};
@@ -36,8 +35,7 @@ pub fn import(path: &Path, options: &ImportOptions, files: &mut Files<'_>) -> Re
     let order = resolve::parents_first(&file, &links, &mut mistakes);
     let mut sources = sources::load(path, &file, &links, options, files, &mut mistakes, &mut warnings);
     let model_of = |links: &Links| sources.model_of[links.model?];
-    let entities = || file.entities.iter().zip(&links);
-    let clips: Vec<_> = entities()
+    let clips: Vec<_> = (file.entities.iter().zip(&links))
         .map(|(entity, links)| find_clip(entity, &sources.models[model_of(links)?].0, &mut mistakes))
         .collect();
     if sources.sky.is_none() && file.entities.iter().all(|entity| entity.model.is_none()) {
@@ -45,11 +43,7 @@ pub fn import(path: &Path, options: &ImportOptions, files: &mut Files<'_>) -> Re
     }
     warnings.report(path, files.log);
 
-    let footprints: Vec<_> = sources.models.iter().map(|(model, _)| Footprint::of(&model.content)).collect();
-    let footprint = |links| model_of(links).map(|model| footprints[model]).unwrap_or_default();
-    let too_large = size::check(entities().map(|(entity, links)| (entity, footprint(links)))).err();
     let mut errors = mistakes.into_errors(path);
-    errors.extend(too_large.map(|problem| problem.in_file(path)));
     errors.append(&mut sources.errors);
     if errors.is_empty() { Ok(build(path, &file, &links, &order, &clips, sources)) } else { Err(Refusal(errors)) }
 }

@@ -3,8 +3,8 @@
 use firepack::{Clip, Node, SceneContent};
 
 use super::parse::Entity;
-use crate::import::limits::{BYTES_PER_BINDING, BYTES_PER_NODE, MAX_LEVEL_TABLE_BYTES, check_node_count};
-use crate::import::problem::{Result, refuse};
+use crate::import::limits::{BYTES_PER_BINDING, BYTES_PER_NODE, Tables};
+use crate::import::problem::Result;
 
 /// About what a material, a render object, a light or a camera takes, without its texts.
 const BYTES_PER_ASSET: u64 = 256;
@@ -20,6 +20,11 @@ pub struct Footprint {
 }
 
 impl Footprint {
+    /// Of a model that has only been measured.
+    pub fn planned(Tables { nodes, bytes }: Tables) -> Self {
+        Self { nodes, bytes, ..Self::default() }
+    }
+
     pub fn of(model: &SceneContent<'_>) -> Self {
         let SceneContent { assets, scene, animations, .. } = model;
         let node_bytes = |node: Node<'_>| {
@@ -44,22 +49,13 @@ impl Footprint {
     }
 }
 
-pub fn check<'a>(entities: impl Iterator<Item = (&'a Entity<'a>, Footprint)>) -> Result<()> {
-    let (mut nodes, mut bytes) = (0, 0);
-    let mut looks = std::collections::HashSet::new();
+pub fn check<'a>(entities: impl Iterator<Item = (&'a Entity<'a>, Footprint)>, is_flattened: bool) -> Result<()> {
+    let (mut total, mut looks) = (Tables::default(), std::collections::HashSet::new());
     for (entity, footprint) in entities {
-        nodes += 1 + footprint.nodes;
-        check_node_count(nodes, entity.line)?;
         let is_new_look = looks.insert((entity.model, entity.texture)) || entity.animation.is_some();
-        bytes += footprint.bytes + footprint.clips * entity.name.len() as u64;
-        bytes += if is_new_look { footprint.own_look_bytes } else { 0 };
-        if bytes > MAX_LEVEL_TABLE_BYTES {
-            let limit = MAX_LEVEL_TABLE_BYTES >> 30;
-            refuse!(
-                entity.line,
-                "the entities' nodes, skins and clips are over the limit of {limit} GiB; split the level"
-            );
-        }
+        let look_bytes = if is_new_look { footprint.own_look_bytes } else { 0 };
+        let bytes = footprint.bytes + footprint.clips * entity.name.len() as u64 + look_bytes;
+        total.add(Tables { nodes: 1 + footprint.nodes, bytes }, is_flattened, entity.line)?;
     }
     Ok(())
 }

@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use super::mistakes::Mistakes;
 use super::parse::{Declaration, SceneFile};
 use super::resolve::Links;
+use super::size::{self, Footprint};
 use crate::diagnostic::{Diagnostic, Log, Refusal};
 use crate::import::files::Files;
-use crate::import::problem::{Warnings, quoted};
-use crate::import::{self, ImageBytes, ImportOptions, Imported, SourceImage};
+use crate::import::limits::FREE_BYTES;
+use crate::import::problem::{Problem, Warnings, quoted};
+use crate::import::{self, ImageBytes, ImportOptions, Imported, Loaded, SourceImage};
 
 pub struct Sources {
     /// Each file that an entity shows, once, with whether it is an OBJ.
@@ -21,7 +23,7 @@ pub struct Sources {
     /// For each `Texture` line.
     pub textures: Vec<ImageBytes>,
     pub sky: Option<SourceImage>,
-    /// What is wrong in the models' own files.
+    /// That the level is too large, and what is wrong in the models' own files.
     pub errors: Vec<Diagnostic>,
 }
 
@@ -64,18 +66,25 @@ pub fn load(
         }))
     });
     let file_of: Vec<_> = file_of.collect();
-    let results: Vec<_> = distinct.par_iter().map(|path| import_model(path, options)).collect();
+    let check_size = |footprints: &[Footprint]| {
+        let footprint = |links: &Links| Some(footprints[file_of[links.model?]?]);
+        let footprints = links.iter().map(|links| footprint(links).unwrap_or_default());
+        size::check(file.entities.iter().zip(footprints), options.flatten)
+    };
+    let (results, too_large) = import_models(&distinct, options, check_size);
 
-    let (mut models, mut errors, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut errors = Vec::from_iter(too_large.map(|problem| problem.in_file(path)));
+    let (mut models, mut outcomes) = (Vec::new(), Vec::new());
     for (path, (result, log)) in distinct.into_iter().zip(results) {
         log.warnings.into_iter().for_each(|(kind, warning)| files.log.warn(&kind, warning));
         files.log.files_read.extend(log.files_read);
         files.log.files_missed.extend(log.files_missed);
         outcomes.push(match result {
-            Some(Ok(model)) => {
-                models.push((model, import::extension(path) == "obj"));
-                Ok(models.len() - 1)
+            Some(Ok(Loaded::Whole(model))) => {
+                models.push((*model, import::extension(path) == "obj"));
+                Ok(Some(models.len() - 1))
             }
+            Some(Ok(Loaded::Deferred(_))) => Ok(None),
             Some(Err(refusal)) => {
                 errors.extend(refusal.0);
                 Err("cannot be cooked; its own errors follow")
@@ -87,20 +96,52 @@ pub fn load(
     }
     let model_of = file_of.into_iter().zip(&file.models).map(|(position, declared)| {
         let report = |cause: &&str| mistakes.add(declared.line, format!("Model {} {cause}", quoted(declared.name)));
-        outcomes[position?].inspect_err(report).ok()
+        outcomes[position?].inspect_err(report).ok()?
     });
     Sources { model_of: model_of.collect(), models, textures, sky, errors }
 }
 
-fn import_model(path: &Path, options: &ImportOptions) -> (Option<Result<Imported, Refusal>>, Log) {
+/// `None` for a file that is no model.
+type Attempt = (Option<Result<Loaded, Refusal>>, Log);
+
+/// Small files can decode to large models. Those are only measured at first, and stay so if the level is refused.
+fn import_models(
+    paths: &[&PathBuf],
+    options: &ImportOptions,
+    check_size: impl Fn(&[Footprint]) -> Result<(), Problem>,
+) -> (Vec<Attempt>, Option<Problem>) {
+    let check = |attempts: &[Attempt]| {
+        let footprints = attempts.iter().map(|(result, _)| match result {
+            Some(Ok(Loaded::Whole(model))) => Footprint::of(&model.content),
+            Some(Ok(Loaded::Deferred(tables))) => Footprint::planned(*tables),
+            _ => Footprint::default(),
+        });
+        check_size(&footprints.collect::<Vec<_>>()).err()
+    };
+    let whole = ImportOptions { scene: None, defer_beyond: None, ..options.clone() };
+    let wary = ImportOptions { defer_beyond: Some(FREE_BYTES / paths.len().max(1) as u64), ..whole.clone() };
+    let mut attempts: Vec<_> = paths.par_iter().map(|path| import_model(path, &wary)).collect();
+    let mut too_large = check(&attempts);
+
+    let is_deferred = |(result, _): &Attempt| matches!(result, Some(Ok(Loaded::Deferred(_))));
+    let is_refused = |(result, _): &Attempt| !matches!(result, Some(Ok(_)));
+    if too_large.is_none() && attempts.iter().any(is_deferred) && !attempts.iter().any(is_refused) {
+        let deferred = attempts.par_iter_mut().zip(paths).filter(|(attempt, _)| is_deferred(attempt));
+        deferred.for_each(|(attempt, path)| *attempt = import_model(path, &whole));
+        too_large = check(&attempts);
+    }
+    (attempts, too_large)
+}
+
+fn import_model(path: &Path, options: &ImportOptions) -> Attempt {
     let mut log = Log::default();
     let result = match Files::new(options, &mut log) {
-        Ok(mut files) => import::model(path, None, &mut files),
+        Ok(mut files) => import::model(path, options, &mut files),
         Err(problem) => Some(Err(problem.in_file(path).into())),
     };
     // In a level, a model that only brings lights or cameras is doing its job.
-    if let Some(Ok(Imported { content, .. })) = &result
-        && content.assets.lights.len() + content.assets.cameras.len() > 0
+    if let Some(Ok(Loaded::Whole(model))) = &result
+        && model.content.assets.lights.len() + model.content.assets.cameras.len() > 0
     {
         log.warnings.retain(|(kind, _)| kind != "nothing-to-draw");
     }

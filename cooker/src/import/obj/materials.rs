@@ -170,9 +170,8 @@ fn image_bytes(color_and_opacity: [Option<(&Map, Result<PathBuf>)>; 2]) -> Resul
         [Some((_, Ok(color))), Some((_, Ok(opacity)))] if color == opacity => Ok(ImageBytes::File(color)),
         [color @ (None | Some((_, Ok(_)))), Some((map, Ok(opacity)))] => {
             let color = color.and_then(|(_, path)| path.ok());
-            cutout::combine(color.as_deref(), &opacity).map(|png| ImageBytes::Memory(png.into())).map_err(|error| {
-                vec![Problem::new(map.line, format!("{} cannot be joined to its colour: {error}", opacity.display()))]
-            })
+            let png = cutout::combine(color.as_deref(), &opacity);
+            png.map(|png| ImageBytes::Memory(png.into())).map_err(|cause| vec![Problem::new(map.line, cause)])
         }
         found => Err(found.into_iter().flatten().filter_map(|(_, path)| path.err()).collect()),
     }

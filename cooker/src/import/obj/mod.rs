@@ -43,7 +43,7 @@ fn read(path: &Path, files: &Files<'_>, warnings: &mut Warnings) -> Result<ObjFi
     if file.positions.is_empty() && file.statement_count < file.unknown_count {
         refuse!("", "it is not a Wavefront OBJ file: it has no vertices, and most of its lines are something else");
     }
-    let mut allowance = Allowance::new(bytes.len());
+    let mut allowance = Allowance::new(bytes.len(), false);
     for part in &file.parts {
         let (name, line) = &file.objects.list[part.object];
         allowance.spend(name.len() as u64 * 2, line)?;

@@ -133,3 +133,68 @@ fn pointers_reach_nodes_materials_lights_and_cameras() {
         assert_eq!((content.animations.clips.len(), targets(&content)), (1, Vec::new()));
     }
 }
+
+/// Applies the channels one after another, as a player of the source would, and compares that with the clip.
+#[test]
+fn the_last_channel_to_set_a_weight_stands_and_each_weight_has_one_curve() {
+    let (mut random, folder) = (fastrand::Rng::with_seed(1), Folder::new());
+    for _ in 0..200 {
+        let mut gltf = Gltf::triangle();
+        gltf.primitive("targets", json!([{}, {}, {}]));
+        let (mut samplers, mut channels, mut wanted) = (Vec::new(), Vec::new(), [None; 3]);
+        let (mut is_any_overridden, mut duration) = (false, 0.0_f32);
+        for sampler in 0..random.usize(1..5) {
+            let (target, weights) = match random.usize(0..5) {
+                3 => (path("weights"), 0..3),
+                4 => (pointer("/meshes/0/weights"), 0..3),
+                weight => (pointer(&format!("/nodes/0/weights/{weight}")), weight..weight + 1),
+            };
+            let (interpolation, name) =
+                [(Interpolation::Linear, "LINEAR"), (Interpolation::CubicSpline, "CUBICSPLINE")][random.usize(0..2)];
+            let times = [0.0, f32::from(random.u8(1..9))];
+            let values: Vec<f32> =
+                (0..2 * weights.len() * interpolation.values_per_key()).map(|_| random.f32()).collect();
+            let (input, output) = (gltf.floats::<1>(times.as_chunks().0), gltf.floats::<1>(values.as_chunks().0));
+            samplers.push(json!({ "input": input, "output": output, "interpolation": name }));
+            channels.push(json!({ "sampler": sampler, "target": target }));
+
+            let mut sampled = [0.0; 3];
+            firepack::Curve::new(interpolation, weights.len(), &times[..], &values[..]).sample(0.7, &mut sampled);
+            weights
+                .zip(sampled)
+                .for_each(|(weight, value)| is_any_overridden |= wanted[weight].replace(value).is_some());
+            duration = duration.max(times[1]);
+        }
+        gltf.add("animations", json!({ "samplers": samplers, "channels": channels }));
+        let warnings: &[&str] = if is_any_overridden { &["repeated-channel"] } else { &[] };
+        let animations = gltf.import_in(&folder).warned(warnings).animations;
+
+        let mut found = [None; 3];
+        for binding in &animations.clips[0].bindings {
+            let weights = match binding.target {
+                Target::Node(_, NodeProperty::MorphWeight(weight)) => weight as usize..weight as usize + 1,
+                _ => 0..3,
+            };
+            let mut sampled = [0.0; 3];
+            animations.curves[binding.curve.index()].sample(0.7, &mut sampled);
+            weights.zip(sampled).for_each(|(weight, value)| assert_eq!(found[weight].replace(value), None));
+        }
+        assert_eq!((found, animations.clips[0].duration), (wanted, duration));
+        assert_eq!(animations.curves.len(), animations.clips[0].bindings.len());
+    }
+}
+
+#[test]
+fn two_pointers_to_one_property_make_one_binding() {
+    let mut gltf = Gltf::triangle().with("/nodes/0/camera", 0);
+    gltf.set("/cameras", [json!({ "perspective": { "yfov": 1, "znear": 1 } })]);
+    gltf.clip(pointer("/cameras/0/perspective/znear"), &[0.0], &[[1.0]]);
+    gltf.clip(pointer("/cameras/00/orthographic/znear"), &[0.0], &[[2.0]]);
+    let [first, mut second] = [0, 1].map(|index| gltf.json["animations"][index].clone());
+    second["channels"][0]["sampler"] = 1.into();
+    let both = |key: &str| json!([first[key][0], second[key][0]]);
+    gltf.set("/animations", [json!({ "samplers": both("samplers"), "channels": both("channels") })]);
+    let content = gltf.import().warned(&["repeated-channel"]);
+    assert_eq!(targets(&content), [Target::Camera(CameraId(0), CameraProperty::Near)]);
+    assert_eq!(*content.animations.curves[0].values.to_floats(), [2.0]);
+}

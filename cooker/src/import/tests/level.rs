@@ -162,3 +162,29 @@ fn a_model_may_bring_only_a_light() {
     let content = Folder::new().write("lamp.gltf", lamp.text()).import("level.scene", text).clean();
     assert_eq!((content.assets.lights.len(), content.scene.nodes().filter_map(|node| node.light).count()), (1, 2));
 }
+
+#[test]
+fn a_model_that_multiplies_is_measured_before_it_is_decoded() {
+    let field = |blades: u32| {
+        let mut grass = Gltf::triangle();
+        let blades = grass.add("accessors", json!({ "componentType": FLOAT, "type": "VEC3", "count": blades }));
+        grass.with("/nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION", blades)
+    };
+    let mut folder = Folder::new();
+    let mut text = String::new();
+    for model in 0..200 {
+        folder.write(&format!("{model}.gltf"), field(0).text());
+        text += &format!("Model M{model} {model}.gltf\nEntity e{model} model M{model}\n");
+    }
+    // Among so many models, this is more than its share of what is decoded unchecked.
+    let content = folder.write("0.gltf", field(20_000).text()).import("level.scene", &text).clean();
+    assert_eq!(content.scene.node_count(), 20_400);
+
+    // Decoding would find that its positions are not numbers.
+    folder.write("0.gltf", field(1_000_000).positions(&[[f32::NAN; 3]; 3]).text());
+    let with_copies =
+        |count| (0..count).map(|copy| format!("Entity copy{copy} model M0\n")).collect::<String>() + &text;
+    folder.import("level.scene", with_copies(17)).refused("line 17", "over the limit of 16777216");
+    folder.options.flatten = true;
+    folder.import("level.scene", with_copies(3)).refused("line 3", "over the limit of 2097152 for --flatten");
+}

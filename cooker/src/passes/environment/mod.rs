@@ -10,7 +10,7 @@ use glam::Vec3;
 use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
 
-use super::texture::{check_is_present, describe};
+use super::texture::{BadHeader, check_is_present, describe};
 use convolve::{Lobe, SkyTree};
 use cube::{Cube, Panorama, RGB9E5_MAX};
 
@@ -26,19 +26,21 @@ const MAX_TEXELS: u64 = 1 << 27;
 const MAX_RADIANCE: f32 = 2e9;
 
 /// The size that the header states, if it is within the limits.
-pub fn measure(bytes: &[u8]) -> Result<[u32; 2], String> {
+pub fn measure(bytes: &[u8]) -> Result<[u32; 2], BadHeader> {
     open(bytes).map(|decoder| decoder.dimensions().into())
 }
 
-fn open(bytes: &[u8]) -> Result<HdrDecoder<&[u8]>, String> {
+fn open(bytes: &[u8]) -> Result<HdrDecoder<&[u8]>, BadHeader> {
     check_is_present(bytes)?;
     if !bytes.starts_with(b"#?") {
-        return Err("it is not a Radiance picture; save the panorama as .hdr".into());
+        return Err(String::from("it is not a Radiance picture; save the panorama as .hdr").into());
     }
     let decoder = HdrDecoder::new_nonstrict(bytes).map_err(describe)?;
     let (width, height) = decoder.dimensions();
-    if !(1..=MAX_TEXELS).contains(&(u64::from(width) * u64::from(height))) {
-        return Err(format!("it is {width} x {height}, and a panorama has 1 to {MAX_TEXELS} texels (16384 x 8192)"));
+    let texels = u64::from(width) * u64::from(height);
+    if !(1..=MAX_TEXELS).contains(&texels) {
+        let cause = format!("it is {width} x {height}, and a panorama has 1 to {MAX_TEXELS} texels (16384 x 8192)");
+        return Err(BadHeader { cause, is_too_large: texels > 0 });
     }
     Ok(decoder)
 }

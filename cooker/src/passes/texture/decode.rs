@@ -4,9 +4,8 @@ use std::io::Cursor;
 
 use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-/// As many as 16384 x 16384.
-const MAX_TEXELS: u64 = 1 << 28;
-const MAX_SIDE: u32 = 1 << 16;
+use crate::import::limits::{check_image_size, decoder_limits};
+
 const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
 
 /// Rows from the top, of grey, grey and alpha, RGB or RGBA.
@@ -16,8 +15,33 @@ pub struct Decoded {
     pub bytes: Vec<u8>,
 }
 
+/// Why an image's header is refused.
+#[derive(Clone, Debug)]
+pub struct BadHeader {
+    pub cause: String,
+    pub is_too_large: bool,
+}
+
+impl BadHeader {
+    pub fn too_large(cause: String) -> Self {
+        Self { cause, is_too_large: true }
+    }
+}
+
+impl From<String> for BadHeader {
+    fn from(cause: String) -> Self {
+        Self { cause, is_too_large: false }
+    }
+}
+
+impl From<BadHeader> for String {
+    fn from(header: BadHeader) -> Self {
+        header.cause
+    }
+}
+
 /// The size that the header states, if it is within the limits.
-pub fn measure(bytes: &[u8]) -> Result<[u32; 2], String> {
+pub fn measure(bytes: &[u8]) -> Result<[u32; 2], BadHeader> {
     if bytes.starts_with(KTX2_MAGIC) { check_ktx2(bytes) } else { within_limits(open(bytes)?.dimensions().into()) }
 }
 
@@ -48,18 +72,11 @@ pub fn check_is_present(bytes: &[u8]) -> Result<(), String> {
     }
 }
 
-fn within_limits([width, height]: [u32; 2]) -> Result<[u32; 2], String> {
-    let texels = u64::from(width) * u64::from(height);
-    if texels == 0 {
-        Err(format!("it is {width} x {height}, which is no picture"))
-    } else if texels > MAX_TEXELS || width.max(height) > MAX_SIDE {
-        Err(format!(
-            "it is {width} x {height}, and the limit is {MAX_TEXELS} texels (16384 x 16384) and {MAX_SIDE} a side; \
-             export it smaller"
-        ))
-    } else {
-        Ok([width, height])
+fn within_limits(size @ [width, height]: [u32; 2]) -> Result<[u32; 2], BadHeader> {
+    if width == 0 || height == 0 {
+        return Err(format!("it is {width} x {height}, which is no picture").into());
     }
+    check_image_size(size).map(|()| size).map_err(BadHeader::too_large)
 }
 
 fn format_of(bytes: &[u8]) -> Result<ImageFormat, String> {
@@ -81,9 +98,7 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, String> {
 
 fn open(bytes: &[u8]) -> Result<impl ImageDecoder, String> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format_of(bytes)?);
-    let mut limits = image::Limits::no_limits();
-    limits.max_alloc = Some(MAX_TEXELS * 8);
-    reader.limits(limits);
+    reader.limits(decoder_limits(reader.format()));
     reader.into_decoder().map_err(describe)
 }
 
@@ -133,25 +148,28 @@ fn jpeg_lacks_its_end(bytes: &[u8]) -> bool {
 }
 
 /// The transcoder allocates what a header asks for, so the header is doubted first.
-fn check_ktx2(bytes: &[u8]) -> Result<[u32; 2], String> {
-    let reader = ktx2::Reader::new(bytes).map_err(|error| format!("the KTX2 file is damaged: {error}"))?;
-    let header = reader.header();
+fn check_ktx2(bytes: &[u8]) -> Result<[u32; 2], BadHeader> {
+    let damaged = |error: ktx2::ParseError| format!("the KTX2 file is damaged: {error}");
+    let header = bytes.first_chunk().ok_or(ktx2::ParseError::UnexpectedEnd);
+    let header = header.and_then(ktx2::Header::from_bytes).map_err(damaged)?;
     let [width, height] = within_limits([header.pixel_width, header.pixel_height])?;
     if width.max(height) > firepack::ImageLayout::MAX_SIDE {
-        return Err(format!("it is {width} x {height}, and the limit for KTX2 is 16384 a side"));
+        return Err(BadHeader::too_large(format!("it is {width} x {height}, and the limit for KTX2 is 16384 a side")));
     }
+    let reader = ktx2::Reader::new(bytes).map_err(damaged)?;
     if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count != 1 {
-        return Err("it is a KTX2 array, cube or volume, and a texture must be one flat image".into());
+        return Err(String::from("it is a KTX2 array, cube or volume, and a texture must be one flat image").into());
     }
     if let Some(format) = header.format {
-        return Err(format!("the KTX2 file holds {format:?}, and glTF allows only Basis Universal (ETC1S or UASTC)"));
+        let cause = format!("the KTX2 file holds {format:?}, and glTF allows only Basis Universal (ETC1S or UASTC)");
+        return Err(cause.into());
     }
     let is_plausible = |(index, level): (usize, ktx2::Level<'_>)| {
         let [across, down] = [width, height].map(|side| u64::from((side >> index).max(1).div_ceil(4)));
         level.uncompressed_byte_length <= across * down * 16
     };
     if header.level_count > 15 || !reader.levels().enumerate().all(is_plausible) {
-        return Err("the KTX2 file is damaged: its levels do not match its size".into());
+        return Err(String::from("the KTX2 file is damaged: its levels do not match its size").into());
     }
     Ok([width, height])
 }

@@ -17,7 +17,7 @@ use firepack::{Channel, Image, ImageFormat, ImageLayout};
 use crate::TextureQuality;
 use chain::chain;
 use decode::Decoded;
-pub use decode::{check_is_present, describe, measure};
+pub use decode::{BadHeader, check_is_present, describe, measure};
 use roles::{ALPHA, Alpha, Role};
 pub use roles::{Usage, split_by_role};
 use space::{Linear, SRGB, Space, UnitNormal};
