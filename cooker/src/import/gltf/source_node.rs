@@ -15,6 +15,7 @@ use crate::import::problem::{Result, Warnings, refuse};
 /// Nodes are parsed in runs of this many, on all cores where there are several runs.
 const RUN: usize = 4096;
 
+#[derive(Default)]
 pub struct SourceNode {
     pub name: Box<str>,
     pub extras: Box<str>,
@@ -77,21 +78,23 @@ pub fn parse_all(document: &Document<'_>, lights: Table<'_>, warnings: &mut Warn
     if count as u64 > MAX_NODES {
         refuse!("nodes", "there are {count}, over the limit of {MAX_NODES}");
     }
-    let parse_run = |run: usize| -> Result<_> {
+    let parse_run = |(run, nodes): (usize, &mut [SourceNode])| -> Result<_> {
         let mut warnings = Warnings::default();
-        let nodes = (run * RUN..count.min((run + 1) * RUN)).map(|index| parse(index, tables, lights, &mut warnings));
-        Ok((nodes.collect::<Result<Vec<_>>>()?, warnings))
+        for (index, node) in (run * RUN..).zip(nodes) {
+            *node = parse(index, tables, lights, &mut warnings)?;
+        }
+        Ok(warnings)
     };
+    // They are parsed in place, since joining the runs afterwards would take twice the memory.
+    let mut nodes = Vec::new();
+    nodes.resize_with(count, SourceNode::default);
     let runs = if count <= RUN {
-        vec![parse_run(0)]
+        vec![parse_run((0, &mut nodes))]
     } else {
-        (0..count.div_ceil(RUN)).into_par_iter().map(parse_run).collect()
+        nodes.par_chunks_mut(RUN).enumerate().map(parse_run).collect()
     };
-    let mut nodes = Vec::with_capacity(count);
     for run in runs {
-        let (parsed, noticed) = run?;
-        nodes.extend(parsed);
-        warnings.merge(noticed);
+        warnings.merge(run?);
     }
     Ok(nodes)
 }
