@@ -84,6 +84,25 @@ fn every_role_reads_back_its_channels_at_every_size() {
 }
 
 #[test]
+fn a_smooth_normal_map_stays_within_two_degrees() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for quality in QUALITIES.into_iter().cycle().take(30) {
+        let [across, down, steepness] = [0.1, 0.1, 1.0].map(|most| random.f32() * most);
+        let normal = |x: u32, y: u32| {
+            let phase = x as f32 * across + y as f32 * down;
+            glam::Vec3::new(phase.sin() * steepness, (phase * 0.7).cos() * steepness, 1.0).normalize()
+        };
+        let size = [random.u32(70..150), random.u32(70..150)];
+        let image = painted(size, |x, y| (normal(x, y).extend(1.0) * 127.5 + 128.0).as_u8vec4().to_array());
+        for (index, &[red, green, ..]) in (0..).zip(&sampled(&cooked(image, Role::Normal, quality))[0]) {
+            let found = UnitNormal.decode([red, green]).truncate();
+            let degrees = found.angle_between(normal(index % size[0], index / size[0])).to_degrees();
+            assert!(degrees <= 2.0, "{quality:?}: {degrees} degrees off");
+        }
+    }
+}
+
+#[test]
 fn bc4_is_within_half_a_step_and_its_search_never_loses() {
     let (mut random, mut totals) = (fastrand::Rng::with_seed(2), [0, 0]);
     for _ in 0..5000 {
