@@ -33,7 +33,7 @@ const ENTRY_SUFFIX: &str = ".cooked";
 const TALLY_FILE: &str = "firecook-tally";
 
 impl Cache {
-    /// The size limit of a new cache: 10 GiB.
+    /// The size limit of a new cache: 10 GiB in this version.
     pub const DEFAULT_MAX_BYTES: u64 = 10 << 30;
 
     /// The cache in `folder`, which is made when first needed.
@@ -56,7 +56,7 @@ impl Cache {
         self.max_bytes
     }
 
-    /// Counts the entries.
+    /// Counts the entries. A folder that does not exist has none.
     pub fn usage(&self) -> io::Result<CacheUsage> {
         let files = self.list()?;
         Ok(CacheUsage { entries: files.len(), bytes: files.iter().map(|file| file.bytes).sum() })

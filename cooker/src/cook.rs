@@ -10,14 +10,20 @@ use firepack::{AtomicFile, Committed, Faults, PackWriter, WriteError};
 use crate::diagnostic::{Log, Refusal};
 use crate::import::{ImportOptions, Imported, import};
 use crate::passes::{Context, animation, flatten, images::ImagePlan, mesh};
-use crate::{Diagnostic, Error, Options, Report, Trace};
+use crate::{Diagnostic, Error, Options, Report, Trace, overwrite};
 
-/// Cooks a `.gltf`, `.glb`, `.obj`, `.scene` or `.hdr` file into the pack `output`, making its folder if need be.
+/// Cooks a `.gltf`, `.glb`, `.vrm`, `.obj`, `.scene` or `.hdr` file into the pack `output`, making its folder if need be.
+/// It reads no `firecook.toml` and no environment variable of the program's: `options` has all the settings.
 ///
 /// Whatever happens, even if the process is killed, `output` is the old file or the new one, whole.
-pub fn cook(input: &Path, output: &Path, options: &Options) -> Result<Report, Error> {
+///
+/// # Errors
+///
+/// If the input or a file that it names is missing, faulty or past a limit; if there is a warning under
+/// [`Options::strict`]; or if `output` cannot be written, or is a model, an image or another source.
+pub fn cook(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options) -> Result<Report, Error> {
     let mut log = Log::default();
-    let result = pipeline(input, output, options, &mut log);
+    let result = pipeline(input.as_ref(), output.as_ref(), options, &mut log);
     let trace = Trace {
         warnings: log.warnings.into_iter().map(|(_, warning)| warning).collect(),
         files_read: log.files_read.into_iter().collect(),
@@ -105,17 +111,10 @@ fn obey_strict(options: &Options, log: &mut Log) -> Result<(), Refusal> {
     Err(Refusal(log.warnings.drain(..).map(as_error).collect()))
 }
 
-/// A source that this cook happens not to read, such as an unused texture, is someone's work all the same.
 fn refuse_to_overwrite(output: &Path, inputs: &BTreeSet<PathBuf>) -> Result<(), Refusal> {
-    const SOURCES: [&str; 14] =
-        ["gltf", "glb", "obj", "mtl", "scene", "hdr", "toml", "png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp"];
     // The folder is made later, and `new/../a.gltf` leads to `a.gltf` only then.
     make_folder_for(output).map_err(|error| Diagnostic::new(output, "", format!("cannot make its folder: {error}")))?;
-    let Ok(existing) = fs::canonicalize(output) else { return Ok(()) };
-    let extension = existing.extension().unwrap_or_default();
-    if SOURCES.iter().any(|source| extension.eq_ignore_ascii_case(source))
-        || inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == existing))
-    {
+    if overwrite::is_source(output) || overwrite::is_among(output, inputs.iter().map(PathBuf::as_path)) {
         let message = "the pack would overwrite this input file; choose another output, such as NAME.pack";
         return Err(Diagnostic::new(output, "", message).into());
     }

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// An error or a warning. Its fields hold the user's text as it is; whoever prints it escapes it.
+use crate::import::text::printable;
+
+/// An error or a warning. Its fields hold the user's text as it is, and [`Display`](fmt::Display) escapes what a
+/// terminal would obey. The wording of `place` and `message` is for people, and may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -26,11 +29,11 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: ", self.file.display())?;
+        write!(out, "{}: ", printable(&self.file.to_string_lossy()))?;
         if !self.place.is_empty() {
-            write!(out, "{}: ", self.place)?;
+            write!(out, "{}: ", printable(&self.place))?;
         }
-        write!(out, "{}", self.message)?;
+        write!(out, "{}", printable(&self.message))?;
         if self.count > 1 { write!(out, " (and {} more like it)", self.count - 1) } else { Ok(()) }
     }
 }

@@ -1,26 +1,25 @@
 //! Cooks glTF, OBJ, scene files and HDR skies into validated, GPU-ready packs.
 //!
 //! ```no_run
-//! use std::path::Path;
-//!
 //! let mut options = firecook::Options::default();
 //! options.max_texture_size = Some(1024);
 //! options.cache = Some(firecook::Cache::new("build/cache"));
-//! let report = firecook::cook(Path::new("art/crate.glb"), Path::new("build/crate.pack"), &options)?;
+//! let report = firecook::cook("art/crate.glb", "build/crate.pack", &options)?;
 //! for warning in &report.trace.warnings {
 //!     eprintln!("warning: {warning}");
 //! }
 //! # Ok::<(), firecook::Error>(())
 //! ```
 //!
-//! The work runs on the current rayon thread pool. The same input and options give the same bytes, whatever the number
-//! of threads or the state of the cache.
+//! The work is spread over all cores, and any number of cooks can run at once. With one version of this crate, the same
+//! input and options give the same bytes, whatever the number of threads or the state of the cache.
 
 mod cache;
 mod cook;
 mod diagnostic;
 mod import;
 mod options;
+mod overwrite;
 mod passes;
 mod report;
 

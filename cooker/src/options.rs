@@ -10,10 +10,10 @@ use crate::Cache;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureQuality {
-    /// BC7, BC5 or BC4.
+    /// Block compression: BC7, BC5 or BC4.
     #[default]
     Fast,
-    /// The same formats, searched about ten times as long.
+    /// The same formats, from a slower and better search.
     Best,
     /// RGBA8.
     Raw,
@@ -25,11 +25,11 @@ pub enum TextureQuality {
 pub struct Options {
     /// How textures are stored.
     pub textures: TextureQuality,
-    /// Larger images, and the faces of an environment, shrink until their longer side is at most this.
+    /// Larger images, and the faces of an environment, shrink until their longer side is at most this. 0 counts as 1.
     pub max_texture_size: Option<u32>,
     /// If not, vertices, indices and keys stay as the source has them. On by default.
     pub optimize: bool,
-    /// The name or index of a glTF scene other than the default one.
+    /// The name or index of a glTF scene other than the default one. Other kinds of input ignore it.
     pub scene: Option<String>,
     /// Bakes static nodes' world transforms into their vertices, and merges them by material.
     pub flatten: bool,
@@ -37,7 +37,7 @@ pub struct Options {
     pub placeholders: bool,
     /// Warnings are errors.
     pub strict: bool,
-    /// No file outside this folder is read.
+    /// No source outside this folder is read, through `..` or a link.
     pub root: Option<PathBuf>,
     /// Where cooked images and meshes are kept for next time. None by default.
     pub cache: Option<Cache>,

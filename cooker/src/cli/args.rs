@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgAction, Parser, Subcommand, ValueEnum, value_parser};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
 use super::units::parse_bytes;
 
@@ -36,9 +38,31 @@ pub struct Args {
     pub verbose: u8,
 }
 
+impl Args {
+    /// Cooking's own arguments are refused before a command, which would ignore them. clap can only refuse the general
+    /// flags along with them.
+    pub fn from_command_line() -> Result<Self, clap::Error> {
+        let mut program = Self::command();
+        let matches = program.try_get_matches_from_mut(std::env::args_os())?;
+        if let Some(command) = matches.subcommand_name() {
+            let is_ignored = |arg: &&clap::Arg| {
+                let is_about_the_cache = matches!(arg.get_long(), Some("cache" | "cache-size")) && command == "cache";
+                !(arg.is_global_set() || is_about_the_cache)
+                    && matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+            };
+            let ignored = program.get_arguments().find(is_ignored);
+            if let Some(arg) = ignored {
+                let message = format!("'{arg}' is for cooking, and cannot be used with '{command}'");
+                return Err(program.error(ErrorKind::ArgumentConflict, message));
+            }
+        }
+        Self::from_arg_matches(&matches)
+    }
+}
+
 #[derive(clap::Args)]
 pub struct CookArgs {
-    /// A .gltf, .glb, .obj, .scene or .hdr file, or a folder of them
+    /// A .gltf, .glb, .vrm, .obj, .scene or .hdr file, or a folder of them
     #[arg(required = true)]
     pub input: Option<PathBuf>,
     /// The pack, or the folder for packs [default: beside each source]

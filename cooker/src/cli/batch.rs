@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::args::CookArgs;
 use super::config::{self, Config};
 use super::units::{bytes, counted};
-use super::{Failure, Outcome, Problem, Terminal, cache, depfile, files};
+use super::{Failure, Outcome, Problem, Terminal, cache, depfile, files, overwrite};
 
 /// One pack to make.
 pub struct Job {
@@ -103,7 +103,7 @@ impl Plan {
                 _ => {}
             }
             // The library spares the files that it reads itself.
-            if config.as_ref().is_some_and(|config| files::are_same(config, &pack)) {
+            if overwrite::is_among(&pack, config.as_deref()) {
                 refusal.push(Problem::new(&pack, "the pack would overwrite its settings; choose another output"));
             }
             apply_flags(args, &mut options);
@@ -132,7 +132,8 @@ impl Plan {
         }
         let sources = files::below(input, &files::SOURCE_EXTENSIONS, args.root.as_deref(), &mut self.errors);
         if sources.is_empty() && self.errors.is_empty() {
-            self.errors.push(Problem::new(input, "there is no .gltf, .glb, .obj, .scene or .hdr file in this folder"));
+            self.errors
+                .push(Problem::new(input, "there is no .gltf, .glb, .vrm, .obj, .scene or .hdr file in this folder"));
         }
         let pack_of = |source: &Path| output.join(source.strip_prefix(input).unwrap_or(source)).with_extension("pack");
         sources.iter().map(|source| (source.clone(), pack_of(source))).collect()

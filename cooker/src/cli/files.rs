@@ -5,9 +5,9 @@ use std::{fs, io};
 
 use firepack::{AtomicFile, Pack, PackFile, ReadError};
 
-use super::{Failure, Problem};
+use super::{Failure, Problem, overwrite};
 
-pub const SOURCE_EXTENSIONS: [&str; 5] = ["gltf", "glb", "obj", "scene", "hdr"];
+pub const SOURCE_EXTENSIONS: [&str; 6] = ["gltf", "glb", "vrm", "obj", "scene", "hdr"];
 
 /// The files below `folder` that have one of `extensions`, sorted. Hidden names are passed over, and links are followed
 /// unless they lead back up or out of `root`. What cannot be listed is added to `errors`.
@@ -60,15 +60,13 @@ pub fn absolute(path: &Path) -> PathBuf {
     plain
 }
 
-pub fn are_same(one: &Path, other: &Path) -> bool {
-    fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
-}
-
-/// Replaces a report, unless that would destroy one of the files that it is about.
-pub fn write_report<'a>(path: &Path, text: &[u8], mut spared: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
+/// Replaces a report, unless that would destroy one of the files that it is about, or any source or pack, as
+/// `--junit a.pack b.pack` would.
+pub fn write_report<'a>(path: &Path, text: &[u8], spared: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
     let cannot_write = |error| Problem::new(path, format!("cannot write it: {error}"));
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot_write)?;
-    if path.exists() && spared.any(|other| are_same(other, path)) {
+    let is_named_as_pack = path.exists() && path.extension().is_some_and(|found| found.eq_ignore_ascii_case("pack"));
+    if is_named_as_pack || overwrite::is_pack(path) || overwrite::is_source(path) || overwrite::is_among(path, spared) {
         return Err(Problem::new(path, "the report would overwrite this input or pack; choose another name"));
     }
     AtomicFile::write(path, text).map(drop).map_err(cannot_write)

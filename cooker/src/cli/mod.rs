@@ -10,6 +10,8 @@ mod diff;
 mod files;
 mod info;
 mod junit;
+#[path = "../overwrite.rs"]
+mod overwrite;
 mod terminal;
 // Settings are saved by the same editors as scene files, and the library should not have to export its reader.
 #[expect(dead_code, reason = "the importers use the rest")]
@@ -21,11 +23,11 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use serde_json::{Value, json};
 
 use args::{Args, Command};
-use terminal::{Problem, Terminal};
+use terminal::{Format, Problem, Terminal};
 
 /// How a command ended. Its warnings and errors are already on standard error.
 struct Outcome {
@@ -40,17 +42,23 @@ struct Outcome {
 type Failure = Vec<Problem>;
 
 pub fn run() -> ExitCode {
-    let args = match Args::try_parse() {
+    let args = match Args::from_command_line() {
         Ok(args) => args,
         Err(error) => {
             if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") {
                 let problem = Problem::general(error.to_string().trim_end());
-                let _ = terminal::print(&format!("{:#}\n", json!({ "ok": false, "errors": [problem] })));
+                let json = json!({ "errors": [problem] });
+                Terminal::new(true, 0, Format::Json).finish(Outcome { ok: false, text: String::new(), json });
             }
             error.exit()
         }
     };
-    let terminal = Terminal::new(args.quiet, args.verbose, args.json);
+    let format = match (args.json, args.cook.watch) {
+        (false, _) => Format::Text,
+        (true, false) => Format::Json,
+        (true, true) => Format::JsonLines,
+    };
+    let terminal = Terminal::new(args.quiet, args.verbose, format);
     let outcome = dispatch(&args, &terminal).unwrap_or_else(|errors| terminal.failed(&errors));
     if terminal.finish(outcome) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

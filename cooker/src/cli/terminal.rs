@@ -12,6 +12,7 @@ use serde_json::json;
 use tracing_subscriber::EnvFilter;
 
 use super::Outcome;
+pub use super::text::printable;
 
 /// An error or a warning, from the library or from the program.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -58,23 +59,8 @@ impl std::fmt::Display for Problem {
     }
 }
 
-/// Escapes what a terminal would obey rather than show: control characters, and those that reorder text.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control()
-            || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-        {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
 /// A reader that has seen enough, such as `head`, is no error.
-pub fn print(text: &str) -> io::Result<()> {
+fn print(text: &str) -> io::Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -82,15 +68,24 @@ pub fn print(text: &str) -> io::Result<()> {
     }
 }
 
+/// What standard output holds.
+#[derive(Clone, Copy)]
+pub enum Format {
+    Text,
+    Json,
+    /// One document a line, so that a reader can take each as it comes.
+    JsonLines,
+}
+
 pub struct Terminal {
     quiet: bool,
-    json: bool,
+    format: Format,
     color: bool,
     bar: ProgressBar,
 }
 
 impl Terminal {
-    pub fn new(quiet: bool, verbose: u8, json: bool) -> Self {
+    pub fn new(quiet: bool, verbose: u8, format: Format) -> Self {
         let color = io::stderr().is_terminal()
             && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             && std::env::var_os("TERM").is_none_or(|value| value != "dumb");
@@ -103,7 +98,7 @@ impl Terminal {
             let tracer = tracing_subscriber::fmt().with_timer(tracing_subscriber::fmt::time::uptime());
             tracer.with_env_filter(filter).with_writer(io::stderr).with_ansi(color).log_internal_errors(false).init();
         }
-        Self { quiet, json, color, bar: ProgressBar::hidden() }
+        Self { quiet, format, color, bar: ProgressBar::hidden() }
     }
 
     pub fn is_quiet(&self) -> bool {
@@ -169,8 +164,13 @@ impl Terminal {
     pub fn finish(&self, Outcome { ok, text, mut json }: Outcome) -> bool {
         if let Some(fields) = json.as_object_mut() {
             fields.shift_insert(0, "ok".into(), ok.into());
+            fields.entry("errors").or_insert(json!([]));
         }
-        let printed = print(&if self.json { escape_json(&format!("{json:#}\n")) } else { text });
+        let printed = print(&match self.format {
+            Format::Text => text,
+            Format::Json => escape_json(&format!("{json:#}\n")),
+            Format::JsonLines => escape_json(&format!("{json}\n")),
+        });
         if let Err(error) = &printed {
             self.error(&Problem::general(format!("cannot write to standard output: {error}")));
         }

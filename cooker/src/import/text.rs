@@ -1,4 +1,4 @@
-//! Text in the encodings that editors and exporters save.
+//! Text in the encodings that editors and exporters save, and on its way to a terminal.
 
 use std::borrow::Cow;
 
@@ -83,4 +83,19 @@ pub fn split_word(line: &str) -> (&str, &str) {
 /// White space, and the invisible marks that pasting and joining files leave behind.
 pub fn is_blank(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '\0' | '\x1a' | '\u{200b}' | '\u{feff}')
+}
+
+/// Escapes what a terminal would obey rather than show: control characters, and those that reorder text.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control()
+            || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
 }

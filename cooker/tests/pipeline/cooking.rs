@@ -146,6 +146,19 @@ fn json_is_one_document_on_every_kind_of_failure() {
 }
 
 #[test]
+fn a_command_takes_the_general_flags_and_none_of_cookings() {
+    let studio = Studio::new();
+    studio.model("a", 1);
+    studio.run("a.gltf").exits(0);
+    for args in ["--strict validate a.pack", "a.gltf info a.pack", "-o pages man", "--cache x diff a.pack a.pack"] {
+        studio.run(args).exits(2).says(&["is for cooking"]);
+    }
+    for args in ["--json -q -j 1 validate a.pack", "--json info a.pack", "--cache x --json cache"] {
+        assert_eq!(studio.run(args).exits(0).json()["errors"], json!([]));
+    }
+}
+
+#[test]
 fn quiet_is_silent_and_help_is_generated() {
     let studio = Studio::new();
     studio.model("a", 1);

@@ -77,19 +77,67 @@ fn no_output_overwrites_an_input() {
     studio.model("art/a", 1);
     studio.write("art/unused.png", png(4, 1));
     studio.write("art/settings", "");
+    studio.model("art/b", 2);
+    studio.run("art/b.gltf").exits(0);
+    studio.run("art/b.gltf -o art/b.level").exits(0);
     let contents = || studio.files("art").iter().map(|name| studio.read(name)).collect::<Vec<_>>();
     let before = contents();
     let mut outputs = vec!["art/a.gltf", "art/a.bin", "./art/../art/a_color.png", "art/unused.png", "art/settings"];
+    outputs.extend(["art/b.gltf", "art/b.bin"]);
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("art/a.bin", studio.path("link.pack")).unwrap();
         outputs.extend(["link.pack", "not-yet/../art/a.bin"]);
     }
-    for output in outputs {
+    for output in &outputs {
         studio.run(&format!("art/a.gltf --config art/settings -o {output}")).exits(1).says(&["overwrite"]);
     }
-    studio.run("art/a.gltf -o a.pack --depfile art/a.bin").exits(1).says(&["overwrite"]);
+    for report in outputs.into_iter().chain(["a.pack", "art/b.pack", "art/b.level"]) {
+        studio
+            .run(&format!("art/a.gltf --config art/settings -o a.pack --depfile {report}"))
+            .exits(1)
+            .says(&["overwrite"]);
+        studio.run(&format!("validate a.pack --budget art/settings --junit {report}")).exits(1).says(&["overwrite"]);
+    }
     assert!(contents() == before);
+}
+
+#[test]
+fn a_pack_may_have_any_name() {
+    let studio = Studio::new();
+    for seed in 0..2 {
+        studio.model("a", seed);
+        studio.run("a.gltf -o level.bin").exits(0).says(&["Cooked"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn reports_and_cache_entries_are_whole_or_absent_and_leave_no_pile() {
+    let studio = Studio::new();
+    studio.model("a", 1);
+    let commands = ["a.gltf --depfile out/a.d", "validate a.pack --junit out/a.xml"];
+    commands.iter().for_each(|command| _ = studio.run(command).exits(0));
+    let files = || [studio.files("out"), studio.files("cache")].concat();
+    let (names, report) = (files(), studio.read("out/a.xml"));
+
+    // Passing the limit on a file's size kills the process in the middle of that write.
+    for _ in 0..3 {
+        assert_eq!(studio.run_after("ulimit -c 0; ulimit -f 0", commands[1]).code, None);
+        assert_eq!((studio.files("out").len(), studio.read("out/a.xml")), (3, report.clone()));
+    }
+    studio.run_after("trap '' XFSZ; ulimit -f 0", commands[1]).exits(1).says(&["out/a.xml", "cannot write"]);
+    assert_eq!((files(), studio.read("out/a.xml")), (names.clone(), report));
+
+    studio.run("cache clear").exits(0);
+    for _ in 0..3 {
+        assert_eq!(studio.run_after("ulimit -c 0; ulimit -f 8", commands[0]).code, None);
+        assert!(files().len() <= names.len());
+    }
+    assert!(studio.files("cache").iter().any(|name| name.contains(".tmp")));
+    studio.write("out/.a.d.tmp0", "left by a killed cook");
+    studio.run(commands[0]).exits(0).says(&["Unchanged"]);
+    assert_eq!(files(), names);
 }
 
 #[test]
@@ -97,16 +145,26 @@ fn a_closed_pipe_is_no_panic() {
     let studio = Studio::new();
     studio.model("a", 1);
     let closed = || Stdio::from(std::io::pipe().unwrap().1);
-    for args in [
-        "a.gltf --json -v",
-        "info a.pack --tree",
-        "validate a.pack",
-        "diff a.pack a.pack",
-        "man",
-        "completions zsh",
-        "--help",
+    for (args, code) in [
+        ("a.gltf --json -v", 0),
+        (". -vv", 0),
+        ("info a.pack --tree", 0),
+        ("validate a.pack", 0),
+        ("diff a.pack a.pack", 0),
+        ("cache", 0),
+        ("cache clear --json", 0),
+        ("man", 0),
+        ("completions zsh", 0),
+        ("--help", 0),
+        ("--version", 0),
+        ("absent.gltf --json", 1),
+        ("validate a.gltf", 1),
+        ("info a.gltf", 1),
+        ("diff a.pack a.gltf", 1),
+        ("--wrong --json", 2),
     ] {
-        Run::from(studio.program(FIRECOOK, args).stdout(closed()).output().unwrap()).exits(0);
-        assert!(studio.program(FIRECOOK, args).stdout(closed()).stderr(closed()).status().unwrap().success(), "{args}");
+        Run::from(studio.program(FIRECOOK, args).stdout(closed()).output().unwrap()).exits(code);
+        let status = studio.program(FIRECOOK, args).stdout(closed()).stderr(closed()).status().unwrap();
+        assert_eq!(status.code(), Some(code), "{args}");
     }
 }

@@ -5,6 +5,7 @@ mod cache;
 mod cooking;
 mod flatten;
 mod folders;
+mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lost_work;

@@ -1,7 +1,7 @@
 //! `--watch`.
 
 use std::fs::{self, File};
-use std::process::Child;
+use std::process::{Child, Stdio};
 
 use crate::studio::{FIRECOOK, Studio, png, wait_until};
 
@@ -48,4 +48,21 @@ fn watching_outlives_bad_saves_and_renames_and_notices_new_files() {
         studio.write("art/firecook.toml", format!("[defaults]\nmax-texture-size = {limit}"));
         becomes("packs/a.pack", limit);
     }
+}
+
+#[test]
+fn each_round_is_one_line_of_json() {
+    let studio = Studio::new();
+    studio.model("a", 1);
+    fs::rename(studio.path("a.gltf"), studio.path("a.vrm")).unwrap();
+    let log = File::create(studio.path("log")).unwrap();
+    let _watcher =
+        Watcher(studio.program(FIRECOOK, ". --watch --json").stdout(log).stderr(Stdio::null()).spawn().unwrap());
+    let last_round = || {
+        let log = studio.read("log");
+        serde_json::from_slice::<serde_json::Value>(log.strip_suffix(b"\n")?.rsplit(|&byte| byte == b'\n').next()?).ok()
+    };
+    wait_until("it cooked", || last_round().is_some_and(|round| round["ok"] == true));
+    studio.write("a.vrm", "{");
+    wait_until("it failed", || last_round().is_some_and(|round| round["failed"] == 1));
 }

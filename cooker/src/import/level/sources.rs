@@ -89,9 +89,9 @@ pub fn load(
                 errors.extend(refusal.0);
                 Err("cannot be cooked; its own errors follow")
             }
-            None => {
-                Err("is not a .gltf, .glb or .obj file; a scene file cannot hold other kinds, or other scene files")
-            }
+            None => Err(
+                "is not a .gltf, .glb, .vrm or .obj file; a scene file cannot hold other kinds, or other scene files",
+            ),
         });
     }
     let model_of = file_of.into_iter().zip(&file.models).map(|(position, declared)| {
