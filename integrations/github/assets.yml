@@ -44,7 +44,7 @@ jobs:
           key: firecook-cache-${{ github.sha }}
           restore-keys: firecook-cache-
       - name: Cook
-        run: .tools/bin/firecook art -o packs --root . --strict
+        run: .tools/bin/firecook art/ -o packs/ --root . --strict
       - name: Validate
         run: .tools/bin/firecook validate packs --budget firecook.toml --junit reports/packs.xml
       - name: Compare a picture
