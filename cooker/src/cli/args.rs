@@ -19,6 +19,7 @@ Exit status: 0 done, perhaps with warnings; 1 bad input, a failed check or an I/
 /// Cooks glTF, OBJ, scene files and HDR skies into validated, GPU-ready packs
 #[derive(Parser)]
 #[command(name = "firecook", version, subcommand_negates_reqs = true, arg_required_else_help = true, after_help = EXAMPLES)]
+#[command(override_usage = "firecook [OPTIONS] <INPUT>\n       firecook <COMMAND>")]
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
