@@ -42,6 +42,7 @@ pub struct Entity<'a> {
 
 pub fn parse<'a>(text: &'a str, mistakes: &mut Mistakes, warnings: &mut Warnings) -> SceneFile<'a> {
     let (mut file, mut up_line) = (SceneFile::default(), None);
+    let (mut first_unknown, mut has_known) = (None, false);
     for (number, text) in text::numbered_lines(text) {
         let (line, (words, is_closed)) = (Line(number), split(text));
         let Some((&first, rest)) = words.split_first() else { continue };
@@ -52,8 +53,10 @@ pub fn parse<'a>(text: &'a str, mistakes: &mut Mistakes, warnings: &mut Warnings
                 line,
                 format_args!("{} is unknown, so the line is skipped{hint}", quoted(first)),
             );
+            first_unknown.get_or_insert(line);
             continue;
         };
+        has_known = true;
         if !is_closed {
             mistakes.add(line, "a quote is not closed; add one after the path or name");
         }
@@ -84,6 +87,10 @@ pub fn parse<'a>(text: &'a str, mistakes: &mut Mistakes, warnings: &mut Warnings
             ("Up", _) => mistakes.add(line, "it should be `Up y` or `Up z`"),
             _ => mistakes.add(line, format!("it lacks its name, which comes straight after `{keyword}`")),
         }
+    }
+    // Other engines name their own formats `.scene` too.
+    if let Some(line) = first_unknown.filter(|_| !has_known) {
+        mistakes.add(line, format!("it is not a firecook scene file: no line starts with {}", KEYWORDS.join(", ")));
     }
     file
 }

@@ -188,3 +188,10 @@ fn a_model_that_multiplies_is_measured_before_it_is_decoded() {
     folder.options.flatten = true;
     folder.import("level.scene", with_copies(3)).refused("line 3", "over the limit of 2097152 for --flatten");
 }
+
+#[test]
+fn another_engines_scene_is_refused() {
+    let import = |text: &str| Folder::new().import("level.scene", text);
+    import("# exported\n<scene>\n</scene>").refused("line 2", "not a firecook scene file");
+    import("# nothing yet").warned(&["nothing-to-draw"]);
+}
