@@ -8,6 +8,7 @@ mod headless;
 mod large;
 mod lighting;
 mod pack_bytes;
+mod promises;
 mod studio;
 mod validation;
 #[cfg(target_os = "linux")]
