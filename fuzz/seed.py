@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fills fuzz/corpus/ from the project's samples, and from the small models below any folders given after FIRECOOK.
+"""Fills fuzz/corpus/ from the project's samples, and from the small models and images below any folders given after FIRECOOK.
 
 usage: seed.py FIRECOOK [FOLDER...]
 """
@@ -15,6 +15,7 @@ from urllib.parse import unquote
 HERE = Path(__file__).resolve().parent
 LARGEST_MODEL = 40_000
 LARGEST_PACK = 16_000
+IMAGE_ENDINGS = {".bmp", ".gif", ".jpeg", ".jpg", ".ktx2", ".png", ".tga", ".webp"}
 SCENE = b"""Up z
 Texture Hide Tentacle.png
 Model Thing input.obj
@@ -69,10 +70,15 @@ def gltf_input(model: Path) -> bytes:
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    corpus = {target: HERE / "corpus" / target for target in ("gltf", "pack", "scene")}
+    corpus = {target: HERE / "corpus" / target for target in ("gltf", "image", "pack", "scene")}
     for folder in corpus.values():
         folder.mkdir(parents=True, exist_ok=True)
     (corpus["scene"] / "seed").write_bytes(SCENE)
+
+    files = [file for folder in [HERE.parent / "assets", *sys.argv[2:]] for file in sorted(Path(folder).rglob("*"))]
+    for number, image in enumerate(file for file in files if file.suffix.lower() in IMAGE_ENDINGS):
+        if image.is_file() and image.stat().st_size <= LARGEST_MODEL:
+            (corpus["image"] / f"seed-{number}").write_bytes(image.read_bytes())
 
     samples = sorted((HERE.parent / "assets").rglob("*.gltf"))
     others = [model for folder in sys.argv[2:] for model in sorted(Path(folder).rglob("*.gl[tb]*"))]

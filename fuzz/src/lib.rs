@@ -1,10 +1,12 @@
-//! What the importers' targets share.
+//! The parts of firecook that the targets run.
 //!
-//! The importers are private to firecook, so their source is compiled in here. That also spares the fuzzer from
+//! The importers and decoders are private to firecook, so their source is compiled in here. That also spares the fuzzer from
 //! building the texture encoders.
 
 #![allow(dead_code, reason = "only the rest of the cooker reads some of what the importers return")]
 
+#[path = "../../cooker/src/passes/texture/decode.rs"]
+pub mod decode;
 #[path = "../../cooker/src/diagnostic.rs"]
 mod diagnostic;
 #[path = "../../cooker/src/import/mod.rs"]

@@ -156,7 +156,6 @@ fn check_ktx2(bytes: &[u8]) -> Result<[u32; 2], BadHeader> {
     if width.max(height) > firepack::ImageLayout::MAX_SIDE {
         return Err(BadHeader::too_large(format!("it is {width} x {height}, and the limit for KTX2 is 16384 a side")));
     }
-    let reader = ktx2::Reader::new(bytes).map_err(damaged)?;
     if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count != 1 {
         return Err(String::from("it is a KTX2 array, cube or volume, and a texture must be one flat image").into());
     }
@@ -164,11 +163,18 @@ fn check_ktx2(bytes: &[u8]) -> Result<[u32; 2], BadHeader> {
         let cause = format!("the KTX2 file holds {format:?}, and glTF allows only Basis Universal (ETC1S or UASTC)");
         return Err(cause.into());
     }
-    let is_plausible = |(index, level): (usize, ktx2::Level<'_>)| {
+    // `ktx2::Reader` is not used, since it panics on a damaged format descriptor.
+    let entries = bytes[ktx2::Header::LENGTH..].as_chunks().0.get(..header.level_count.clamp(1, 15) as usize);
+    let levels = entries.into_iter().flatten().map(ktx2::LevelIndex::from_bytes);
+    let is_whole = |level: ktx2::LevelIndex| level.byte_offset.saturating_add(level.byte_length) <= bytes.len() as u64;
+    if entries.is_none() || !levels.clone().all(is_whole) {
+        return Err(String::from("the KTX2 file is truncated; copy or export it again").into());
+    }
+    let is_plausible = |(index, level): (usize, ktx2::LevelIndex)| {
         let [across, down] = [width, height].map(|side| u64::from((side >> index).max(1).div_ceil(4)));
         level.uncompressed_byte_length <= across * down * 16
     };
-    if header.level_count > 15 || !reader.levels().enumerate().all(is_plausible) {
+    if header.level_count > 15 || !levels.enumerate().all(is_plausible) {
         return Err(String::from("the KTX2 file is damaged: its levels do not match its size").into());
     }
     Ok([width, height])

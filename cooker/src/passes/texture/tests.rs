@@ -285,4 +285,10 @@ fn ktx2_is_transcoded_once_its_header_is_believed() {
     {
         assert!(check(&bytes).unwrap_err().contains(cause));
     }
+    let whole = file(4, 0, 16);
+    assert!((80..whole.len()).all(|len| check(&whole[..len]).unwrap_err().contains("truncated")));
+    // A block 256 texels wide. The model alone says how wide they are.
+    let mut odd_descriptor = whole;
+    odd_descriptor[120] = 255;
+    assert_eq!(decode::decode(&odd_descriptor).unwrap().bytes, [250, 130, 10, 77].repeat(16));
 }
