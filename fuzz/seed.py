@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fills fuzz/corpus/ from the project's samples, and from the small models and images below any folders given after FIRECOOK.
+"""Fills fuzz/corpus/ from the project's samples, and from the small models and images below each FOLDER.
 
 usage: seed.py FIRECOOK [FOLDER...]
 """

@@ -8,7 +8,7 @@ use firepack::{Pack, PackFile, Parameter};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args_os().nth(1).ok_or("usage: read_pack PACK")?;
-    let file = PackFile::map(path.as_ref())?;
+    let file = PackFile::map(path)?;
     // From here on every id and index is in range, and the bulk data is still in the map.
     let content = Pack::open(file.bytes())?.verify()?;
     let assets = &content.assets;

@@ -31,7 +31,8 @@ const SLOTS: usize = 1024;
 
 impl AtomicFile {
     /// Starts a file that will replace `destination`, or the file that it links to. Its folder must exist.
-    pub fn create(destination: &Path) -> io::Result<Self> {
+    pub fn create(destination: impl AsRef<Path>) -> io::Result<Self> {
+        let destination = destination.as_ref();
         let destination = fs::canonicalize(destination).unwrap_or_else(|_| destination.to_owned());
         if fs::metadata(&destination).is_ok_and(|found| !found.is_file()) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it exists and is not a regular file"));
@@ -55,7 +56,7 @@ impl AtomicFile {
     }
 
     /// Replaces `destination` with `bytes`.
-    pub fn write(destination: &Path, bytes: &[u8]) -> io::Result<Committed> {
+    pub fn write(destination: impl AsRef<Path>, bytes: &[u8]) -> io::Result<Committed> {
         let mut file = Self::create(destination)?;
         file.write_all(bytes)?;
         file.commit()
@@ -206,6 +207,6 @@ mod tests {
     fn only_regular_files_are_replaced() {
         let folder = tempfile::tempdir().unwrap();
         assert!(AtomicFile::create(folder.path()).unwrap_err().to_string().contains("not a regular file"));
-        AtomicFile::write(&folder.path().join("n".repeat(255)), b"long name").unwrap();
+        AtomicFile::write(folder.path().join("n".repeat(255)), b"long name").unwrap();
     }
 }

@@ -45,7 +45,7 @@ fn fail_at_each_call(player: impl Fn(&str) -> Command, calls: &str, result: vk::
 fn with_card(color: [f32; 4]) -> Workshop {
     let (shop, mut content) = (Workshop::default(), SceneContent::default());
     add_shown(&mut content, square(), colored(color), Transform::IDENTITY);
-    firepack::write_file(&content, &shop.path("card.pack")).unwrap();
+    firepack::write_file(&content, shop.path("card.pack")).unwrap();
     shop
 }
 
@@ -92,7 +92,7 @@ fn a_pack_beyond_the_devices_limits_is_refused_with_both_figures() {
     let (shop, mut content) = (Workshop::default(), SceneContent::default());
     shop.cook("AnimatedCube/AnimatedCube.gltf", "image.pack", "");
     add_shown(&mut content, Mesh::new("", vec![[0.0; 3]; 400_000], vec![0, 1, 2]), chalk(), Transform::IDENTITY);
-    firepack::write_file(&content, &shop.path("mesh.pack")).unwrap();
+    firepack::write_file(&content, shop.path("mesh.pack")).unwrap();
     for words in [["image.pack", "512 x 512", "allows 256 a side"], ["mesh.pack", "needs 5 MiB", "allows 4 MiB"]] {
         let mut player = faulty_player(&shop, &format!("{} --size 64x64 --screenshot x.png", words[0]), "small");
         assert_fails(&player.output().unwrap(), 1, &words);

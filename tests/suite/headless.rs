@@ -31,7 +31,7 @@ fn content_made_in_code_plays_from_any_folder_over_an_exact_background() {
     let (shop, mut content) = (Workshop::default(), SceneContent::default());
     add_shown(&mut content, square(), chalk(), Transform::IDENTITY);
     fs::create_dir(shop.path("far")).unwrap();
-    firepack::write_file(&content, &shop.path("far/plain.pack")).unwrap();
+    firepack::write_file(&content, shop.path("far/plain.pack")).unwrap();
     for (view, middle) in [("base-color", [255; 3]), ("metallic", [0; 3])] {
         let picture = shop.screenshot(&format!("far/plain.pack --view {view} --background 0b80f4 --msaa 1"));
         assert_eq!([picture[(0, 0)].0, picture[(80, 60)].0], [[0x0b, 0x80, 0xf4], middle]);

@@ -66,7 +66,7 @@ fn the_end_of_a_chain_of_a_million_nodes_follows_its_root() {
     let rise = Curve::new(Interpolation::Linear, 3, vec![0.0, 1.0], vec![0.0, 0.0, 0.0, 0.0, 10.0, 0.0]);
     let curve = content.animations.add_curve(rise);
     content.animations.add_clip("rise", vec![Binding { curve, target: Target::Node(root, NodeProperty::Translation) }]);
-    write_file(&content, &shop.path("chain.pack")).unwrap();
+    write_file(&content, shop.path("chain.pack")).unwrap();
 
     assert_eq!(shop.json("firecook info chain.pack")["counts"]["nodes"], 1_000_000);
     let draw =

@@ -59,7 +59,7 @@ fn every_flag_exit_status_and_field_is_still_there() {
 fn a_stored_scene_file_and_its_settings_mean_what_they_meant() {
     let shop = with_golden_files();
     assert_eq!(shop.json("firecook project -o packs")["cooked"], 1);
-    let file = PackFile::read(&shop.path("packs/every-key.pack")).unwrap();
+    let file = PackFile::read(shop.path("packs/every-key.pack")).unwrap();
     let content = Pack::open(file.bytes()).unwrap().verify().unwrap();
     let [base, rider] = ["base", "rider"].map(|name| content.scene.find(name).unwrap());
 

@@ -145,7 +145,7 @@ fn it_survives_resizing_hiding_and_losing_its_window() {
 #[test]
 fn a_replaced_pack_shows_and_a_bad_one_leaves_the_last_good_scene() {
     let shop = Workshop::default();
-    let replace = |bytes: &[u8]| firepack::AtomicFile::write(&shop.path("card.pack"), bytes).unwrap();
+    let replace = |bytes: &[u8]| firepack::AtomicFile::write(shop.path("card.pack"), bytes).unwrap();
     replace(&card([0.0, 1.0, 0.0, 1.0]));
     let desktop = Desktop::open(&shop, "card.pack --view base-color --no-panel", [400, 300]);
     desktop.xdotool("mousemove 80 60 click --repeat 3 5");

@@ -3,7 +3,6 @@
 
 use std::error::Error;
 use std::hint::black_box;
-use std::path::Path;
 use std::time::Instant;
 
 use firepack::{Image, ImageFormat, Pack, PackFile, TextureSlot};
@@ -60,7 +59,7 @@ fn main() -> Result<()> {
             Ok(())
         })?);
         opens.push(milliseconds(|| {
-            black_box(Pack::open(PackFile::map(Path::new(pack))?.bytes())?.verify()?);
+            black_box(Pack::open(PackFile::map(pack)?.bytes())?.verify()?);
             Ok(())
         })?);
     }
@@ -70,7 +69,7 @@ fn main() -> Result<()> {
     let albedo = material.pbr_metallic_roughness().base_color_texture().ok_or("no base colour")?.texture();
     let normal = material.normal_texture().ok_or("no normal map")?.texture();
     let [albedo, normal] = [albedo, normal].map(|texture| &sources[texture.source().index()]);
-    let file = PackFile::map(Path::new(pack))?;
+    let file = PackFile::map(pack)?;
     let assets = Pack::open(file.bytes())?.verify()?.into_inner().assets;
     let cooked = |slot| {
         let used = assets.materials[0].texture(slot).ok_or("the pack lacks a texture")?;

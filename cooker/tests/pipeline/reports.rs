@@ -20,7 +20,7 @@ fn validate_lists_every_fault_and_overrun_with_its_amount() {
     let mut rig = SceneContent::default();
     let joint = rig.scene.add_node(&Node::named("hip"));
     rig.assets.add_skin(Skin::new("rig", vec![joint; 3], vec![Affine::default(); 3]));
-    firepack::write_file(&rig, &studio.path("packs/rig.pack")).unwrap();
+    firepack::write_file(&rig, studio.path("packs/rig.pack")).unwrap();
     studio.write(
         "firecook.toml",
         "[budget]\ntriangles = 500\ntexture-size = 64\ngpu-bytes = '10 KiB'\nfile-bytes = 20_000\nmaterials = 0\njoints = 2\n\

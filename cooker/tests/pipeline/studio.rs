@@ -106,7 +106,7 @@ impl Studio {
     }
 
     pub fn with_pack<T>(&self, name: &str, look: impl FnOnce(&SceneContent<'_>) -> T) -> T {
-        let file = PackFile::read(&self.path(name)).unwrap();
+        let file = PackFile::read(self.path(name)).unwrap();
         look(&Pack::open(file.bytes()).unwrap().verify().unwrap())
     }
 

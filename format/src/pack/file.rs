@@ -20,16 +20,16 @@ impl PackFile {
     /// [`Pack::verify`](crate::Pack::verify) proved, or end the process. This project's writers replace a pack by
     /// renaming, which is harmless. Where another kind of writer may be at work, use [`Self::read`].
     #[expect(unsafe_code, reason = "mapping a file cannot be done without it")]
-    pub fn map(path: &Path) -> io::Result<Self> {
-        let (file, len) = open_regular(path)?;
+    pub fn map(path: impl AsRef<Path>) -> io::Result<Self> {
+        let (file, len) = open_regular(path.as_ref())?;
         // SAFETY: the mapping is read-only and stays valid while the file is not written in place. No operating system
         // lets a reader enforce that, so it is the condition documented above.
         Ok(Self { memory: (len > 0).then(|| unsafe { Mmap::map(&file) }).transpose()? })
     }
 
     /// Reads the file into private memory, so that nothing that happens to it later matters.
-    pub fn read(path: &Path) -> io::Result<Self> {
-        let (mut file, len) = open_regular(path)?;
+    pub fn read(path: impl AsRef<Path>) -> io::Result<Self> {
+        let (mut file, len) = open_regular(path.as_ref())?;
         Self::filled(usize::try_from(len).map_err(io::Error::other)?, |memory| file.read_exact(memory))
     }
 

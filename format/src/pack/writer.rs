@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Validates `content` and replaces the file at `path` with its pack, through an [`AtomicFile`].
-pub fn write_file(content: &SceneContent<'_>, path: &Path) -> Result<Committed, WriteError> {
+pub fn write_file(content: &SceneContent<'_>, path: impl AsRef<Path>) -> Result<Committed, WriteError> {
     Ok(PackWriter::new(AtomicFile::create(path)?)?.finish(content)?.commit()?)
 }
 
