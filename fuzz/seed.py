@@ -75,7 +75,8 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
     (corpus["scene"] / "seed").write_bytes(SCENE)
 
-    files = [file for folder in [HERE.parent / "assets", *sys.argv[2:]] for file in sorted(Path(folder).rglob("*"))]
+    folders = [HERE.parent / "assets", *map(Path, sys.argv[2:])]
+    files = [file for folder in folders for file in sorted(folder.rglob("*"))]
     for number, image in enumerate(file for file in files if file.suffix.lower() in IMAGE_ENDINGS):
         if image.is_file() and image.stat().st_size <= LARGEST_MODEL:
             (corpus["image"] / f"seed-{number}").write_bytes(image.read_bytes())
