@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use fire_fuzz::decode::{decode, measure};
+use fire_fuzz::picture::{decode, measure};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     // Larger ones are within the limits too, and would only slow the search.

@@ -5,12 +5,12 @@
 
 #![allow(dead_code, reason = "only the rest of the cooker reads some of what the importers return")]
 
-#[path = "../../cooker/src/passes/texture/decode.rs"]
-pub mod decode;
 #[path = "../../cooker/src/diagnostic.rs"]
 mod diagnostic;
 #[path = "../../cooker/src/import/mod.rs"]
 mod import;
+
+pub use import::picture;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -6,6 +6,7 @@ mod level;
 pub mod limits;
 mod normals;
 mod obj;
+pub mod picture;
 mod problem;
 #[cfg(test)]
 mod tests;

@@ -7,10 +7,11 @@ use firepack::{Assets, Environment, Image, ImageId, ImageLayout, PackWriter, Sce
 
 use super::probe::{self, Probe, read};
 use super::stream::{self, Cost};
-use super::texture::{self, BadHeader, Usage};
+use super::texture::{self, Usage};
 use super::{Context, environment};
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Log, Refusal};
+use crate::import::picture::BadHeader;
 use crate::import::{ImageBytes, SourceImage};
 use crate::{Diagnostic, Options};
 
@@ -103,7 +104,8 @@ impl<'a> ImagePlan<'a> {
     /// Adds the faults that only decoding shows, so that one run names them all.
     fn with_decoding_errors(self, mut errors: Vec<Diagnostic>, options: &Options) -> Refusal {
         let mut jobs = self.jobs;
-        jobs.retain(|job| job.usage.is_some() && !options.placeholders);
+        // One without bytes has had its header refused already.
+        jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !options.placeholders);
         jobs.dedup_by_key(|job| job.probe.bytes);
         let check = |index: usize| read(jobs[index].source)?.map_or(Ok(()), |bytes| texture::check(&bytes));
         let costs: Vec<Cost> = jobs.iter().map(Job::cost).collect();

@@ -8,8 +8,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::texture::{self, BadHeader};
+use super::texture;
 use crate::cache::Key;
+use crate::import::picture::{self, BadHeader};
 use crate::import::{ImageBytes, SourceImage};
 
 /// Holds the largest image that is allowed, at 8 bits a channel and uncompressed.
@@ -55,7 +56,7 @@ pub fn textures(sources: &[SourceImage]) -> Vec<Result<Probe, BadHeader>> {
             distinct.len() - 1
         }));
     }
-    let probes: Vec<_> = distinct.par_iter().map(|source| Probe::of(source, texture::measure)).collect();
+    let probes: Vec<_> = distinct.par_iter().map(|source| Probe::of(source, picture::measure)).collect();
     place_of_source.into_iter().map(|place| probes[place].clone()).collect()
 }
 

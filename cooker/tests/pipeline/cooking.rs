@@ -101,6 +101,11 @@ fn all_unreadable_images_are_named_at_once_or_become_checkerboards() {
     studio.run("a.gltf").exits(1).says(&["a.gltf", "images[0]", "a_color.png", "truncated"]);
     studio.write("a_normal.png", "<html>An error page in its place</html>");
     studio.run("a.gltf").exits(1).says(&["a_color.png", "truncated", "a_normal.png", "no known image format"]);
+    assert_eq!(
+        studio.run("a.gltf --json").json()["packs"][0]["errors"].as_array().unwrap().len(),
+        2,
+        "each is named once"
+    );
     studio.run("a.gltf --placeholders --strict").exits(1).says(&["--strict"]);
     assert!(studio.read("a.pack") == good);
 

@@ -22,8 +22,12 @@ impl Difference {
 
 pub fn read_picture(path: &Path) -> Result<Picture> {
     let reader = image::ImageReader::open(path).and_then(image::ImageReader::with_guessed_format);
-    let decoded =
-        reader.and_then(|reader| reader.decode().map_err(io::Error::other)).map_err(Error::io(path))?.into_rgb8();
+    // The PNG decoder panics on some damaged palettes.
+    let decode = |reader: image::ImageReader<_>| match std::panic::catch_unwind(move || reader.decode()) {
+        Ok(decoded) => decoded.map_err(io::Error::other),
+        Err(_) => Err(io::Error::other("it is damaged, and stopped its decoder")),
+    };
+    let decoded = reader.and_then(decode).map_err(Error::io(path))?.into_rgb8();
     Ok(Picture { size: [decoded.width(), decoded.height()], pixels: decoded.pixels().map(|pixel| pixel.0).collect() })
 }
 

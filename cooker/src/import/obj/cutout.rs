@@ -4,17 +4,18 @@ use std::io::Cursor;
 use std::path::Path;
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ImageDecoder, ImageReader, Rgba, RgbaImage, imageops};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageReader, Rgba, RgbaImage, imageops};
 
 use crate::import::limits::{check_image_size, decoder_limits};
+use crate::import::picture::{self, Decoded};
 
 /// A PNG of `color`, or of white, whose alpha is that of `opacity` if it has any, else its brightness.
 pub fn combine(color: Option<&Path>, opacity: &Path) -> Result<Vec<u8>, String> {
     // Both headers are checked before either image is decoded.
-    let (color, opacity) = (color.map(open).transpose()?, open(opacity)?);
-    let opacity = opacity()?;
+    color.into_iter().chain([opacity]).try_for_each(check_header)?;
+    let opacity = read(opacity)?;
     let mut combined = match color {
-        Some(color) => color()?.into_rgba8(),
+        Some(color) => read(color)?.into_rgba8(),
         None => RgbaImage::from_pixel(opacity.width(), opacity.height(), Rgba([255; 4])),
     };
     let mut opacity = opacity.into_luma_alpha8();
@@ -29,14 +30,27 @@ pub fn combine(color: Option<&Path>, opacity: &Path) -> Result<Vec<u8>, String> 
     combined.write_with_encoder(encoder).map(|()| png).map_err(|error| error.to_string())
 }
 
-/// Reads the header, and returns what decodes the rest.
-fn open(path: &Path) -> Result<impl FnOnce() -> Result<DynamicImage, String>, String> {
-    let unreadable =
-        move |cause: &dyn std::fmt::Display| format!("the image {} cannot be read: {cause}", path.display());
-    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-    let mut reader = reader.map_err(|error| unreadable(&error))?;
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> String {
+    format!("the image {} cannot be read: {cause}", path.display())
+}
+
+/// Reads no more than the header. Any fault but its size is left for [`read`] to describe.
+fn check_header(path: &Path) -> Result<(), String> {
+    let Ok(mut reader) = ImageReader::open(path).and_then(ImageReader::with_guessed_format) else { return Ok(()) };
     reader.limits(decoder_limits(reader.format()));
-    let decoder = reader.into_decoder().map_err(|error| unreadable(&error))?;
-    check_image_size(decoder.dimensions().into()).map_err(|cause| unreadable(&cause))?;
-    Ok(move || DynamicImage::from_decoder(decoder).map_err(|error| unreadable(&error)))
+    let size = reader.into_decoder().map_or([1; 2], |decoder| decoder.dimensions().into());
+    check_image_size(size).map_err(|cause| unreadable(path, cause))
+}
+
+fn read(path: &Path) -> Result<DynamicImage, String> {
+    let file = std::fs::read(path).map_err(|error| unreadable(path, error))?;
+    let Decoded { size: [width, height], channels, bytes } =
+        picture::decode(&file).map_err(|cause| unreadable(path, cause))?;
+    let image = match channels {
+        1 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLuma8),
+        2 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLumaA8),
+        3 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgb8),
+        _ => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8),
+    };
+    image.ok_or_else(|| unreadable(path, "its texels do not match its size"))
 }

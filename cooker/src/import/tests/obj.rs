@@ -153,4 +153,10 @@ fn an_opacity_map_becomes_the_alpha_of_the_colour() {
     let imported = with_material(&folder, "map_Kd leaf.png\nmap_d mask.png").imported(&[]);
     let ImageBytes::Memory(png) = &imported.images[0].bytes else { panic!("the images were not joined") };
     assert_eq!(image::load_from_memory(png).unwrap().into_rgba8().into_raw(), [10, 20, 30, 77].repeat(4));
+
+    let noise = image::GrayImage::from_fn(64, 64, |x, y| image::Luma([(x * y * 37) as u8]));
+    noise.save(folder.path("cut.jpg")).unwrap();
+    let whole = std::fs::read(folder.path("cut.jpg")).unwrap();
+    std::fs::write(folder.path("cut.jpg"), &whole[..whole.len() / 2]).unwrap();
+    with_material(&folder, "map_Kd cut.jpg\nmap_d mask.png").refused_with(&[("line 3", "truncated")]);
 }

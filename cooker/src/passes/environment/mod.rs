@@ -10,7 +10,7 @@ use glam::Vec3;
 use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
 
-use super::texture::{BadHeader, check_is_present, describe};
+use crate::import::picture::{BadHeader, check_is_present, describe};
 use convolve::{Lobe, SkyTree};
 use cube::{Cube, Panorama, RGB9E5_MAX};
 

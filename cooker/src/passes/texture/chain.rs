@@ -3,9 +3,9 @@
 use firepack::{Image, ImageLayout};
 use rayon::prelude::*;
 
-use super::decode::Decoded;
 use super::plane::{Plane, TEXELS_A_TASK};
 use super::space::Space;
+use crate::import::picture::Decoded;
 
 /// `store` is given a plane, whether that was filtered, and its place in the image. A filtered plane is a whole level;
 /// the source itself may come in strips.

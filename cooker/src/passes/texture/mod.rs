@@ -2,7 +2,6 @@
 
 mod bc4;
 mod chain;
-mod decode;
 mod plane;
 mod roles;
 mod space;
@@ -15,9 +14,8 @@ use std::collections::HashSet;
 use firepack::{Channel, Image, ImageFormat, ImageLayout};
 
 use crate::TextureQuality;
+use crate::import::picture::{Decoded, decode};
 use chain::chain;
-use decode::Decoded;
-pub use decode::{BadHeader, check_is_present, describe, measure};
 use roles::{ALPHA, Alpha, Role};
 pub use roles::{Usage, split_by_role};
 use space::{Linear, SRGB, Space, UnitNormal};
@@ -30,12 +28,12 @@ pub fn cook(bytes: &[u8], usage: Usage, quality: TextureQuality, size: [u32; 2])
     if quality != TextureQuality::Raw && matches!(usage.role, Role::Color(_)) {
         store::prepare_bc7();
     }
-    Ok(cook_decoded(decode::decode(bytes)?, usage, quality, size))
+    Ok(cook_decoded(decode(bytes)?, usage, quality, size))
 }
 
 /// Whether it can be decoded.
 pub fn check(bytes: &[u8]) -> Result<(), String> {
-    decode::decode(bytes).map(drop)
+    decode(bytes).map(drop)
 }
 
 /// Magenta and black as a colour. In other roles it changes nothing, so that the surface stays visible and lit.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::decode::Decoded;
 use super::space::Space;
+use crate::import::picture::Decoded;
 
 /// Less work than this is not worth handing to another thread. A strip of this many fits a core's cache.
 pub const TEXELS_A_TASK: usize = 1 << 15;

@@ -212,12 +212,12 @@ fn formats_are_known_by_their_bytes() {
     for format in
         [FileFormat::Png, FileFormat::Jpeg, FileFormat::WebP, FileFormat::Gif, FileFormat::Bmp, FileFormat::Tga]
     {
-        let image = decode::decode(&encoded(source.clone(), format)).unwrap();
+        let image = decode(&encoded(source.clone(), format)).unwrap();
         assert_eq!(image.size, [16, 8]);
         assert!(image.bytes.iter().zip([250, 130, 10]).all(|(a, b)| a.abs_diff(b) <= 3), "{format:?}");
     }
     let deep = ImageBuffer::from_pixel(1, 1, image::LumaA([0x80ff_u16, 0x0081]));
-    assert_eq!(decode::decode(&encoded(deep, FileFormat::Png)).unwrap().bytes, [128, 1]);
+    assert_eq!(decode(&encoded(deep, FileFormat::Png)).unwrap().bytes, [128, 1]);
 }
 
 #[test]
@@ -280,7 +280,7 @@ fn ktx2_is_transcoded_once_its_header_is_believed() {
         let block = 0x17 | u128::from(u32::from_le_bytes([250, 130, 10, 77])) << 5;
         [&b"\xabKTX 20\xbb\r\n\x1a\n"[..], bytemuck::cast_slice(&words), &block.to_le_bytes()].concat()
     };
-    assert_eq!(decode::decode(&file(4, 0, 16)).unwrap().bytes, [250, 130, 10, 77].repeat(16));
+    assert_eq!(decode(&file(4, 0, 16)).unwrap().bytes, [250, 130, 10, 77].repeat(16));
     for (bytes, cause) in [(file(60_000, 0, 16), "60000"), (file(4, 9, 16), "array"), (file(4, 0, !0), "do not match")]
     {
         assert!(check(&bytes).unwrap_err().contains(cause));
@@ -290,5 +290,21 @@ fn ktx2_is_transcoded_once_its_header_is_believed() {
     // A block 256 texels wide. The model alone says how wide they are.
     let mut odd_descriptor = whole;
     odd_descriptor[120] = 255;
-    assert_eq!(decode::decode(&odd_descriptor).unwrap().bytes, [250, 130, 10, 77].repeat(16));
+    assert_eq!(decode(&odd_descriptor).unwrap().bytes, [250, 130, 10, 77].repeat(16));
+}
+
+#[test]
+fn a_ragged_or_overlong_palette_is_refused() {
+    let with_palette = |palette: &[u8]| {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, 1, 1);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(palette);
+        encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+        decode(&file).map(|decoded| decoded.bytes)
+    };
+    assert_eq!(with_palette(&[7; 768]), Ok(vec![7; 3]));
+    for len in [1, 2, 38, 771] {
+        assert!(with_palette(&vec![7; len]).unwrap_err().contains(&format!("its palette has {len} bytes")));
+    }
 }

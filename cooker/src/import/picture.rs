@@ -1,10 +1,11 @@
 //! From an encoded image, known by its bytes, to 8-bit texels. Colour and orientation metadata are ignored, as glTF asks.
 
 use std::io::Cursor;
+use std::panic::{UnwindSafe, catch_unwind};
 
 use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use crate::import::limits::{check_image_size, decoder_limits};
+use super::limits::{check_image_size, decoder_limits};
 
 const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
 
@@ -42,10 +43,24 @@ impl From<BadHeader> for String {
 
 /// The size that the header states, if it is within the limits.
 pub fn measure(bytes: &[u8]) -> Result<[u32; 2], BadHeader> {
-    if bytes.starts_with(KTX2_MAGIC) { check_ktx2(bytes) } else { within_limits(open(bytes)?.dimensions().into()) }
+    unless_it_panics(|| match bytes.starts_with(KTX2_MAGIC) {
+        true => check_ktx2(bytes),
+        false => within_limits(open(bytes)?.dimensions().into()),
+    })
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Decoded, String> {
+    unless_it_panics(|| decode_any(bytes))
+}
+
+/// The decoders are other people's, and trust some damaged files. The faults that are known to make one panic are refused
+/// before it meets them, except a run length that wraps in the KTX2 transcoder, which panics only with overflow checks.
+fn unless_it_panics<T, E: From<String>>(read: impl FnOnce() -> Result<T, E> + UnwindSafe) -> Result<T, E> {
+    catch_unwind(read)
+        .unwrap_or_else(|_| Err(String::from("it is damaged, and stopped its decoder; export it again").into()))
+}
+
+fn decode_any(bytes: &[u8]) -> Result<Decoded, String> {
     if bytes.starts_with(KTX2_MAGIC) {
         return decode_ktx2(bytes);
     }
@@ -97,6 +112,7 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, String> {
 }
 
 fn open(bytes: &[u8]) -> Result<impl ImageDecoder, String> {
+    check_png_palette(bytes)?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format_of(bytes)?);
     reader.limits(decoder_limits(reader.format()));
     reader.into_decoder().map_err(describe)
@@ -133,6 +149,22 @@ fn decode_common(bytes: &[u8]) -> Result<Decoded, String> {
         other => return Err(format!("{other:?} texels are not supported; save it with 8 or 16 bits a channel")),
     }
     Ok(Decoded { size, channels: color.channel_count().into(), bytes })
+}
+
+/// The PNG decoder panics on a palette that is not up to 256 whole colours. Only an indexed picture reads its palette.
+fn check_png_palette(bytes: &[u8]) -> Result<(), String> {
+    const INDEXED: u8 = 3;
+    let Some(mut rest) = bytes.strip_prefix(b"\x89PNG\r\n\x1a\n").filter(|_| bytes.get(25) == Some(&INDEXED)) else {
+        return Ok(());
+    };
+    while let [len, kind, ..] = rest.as_chunks().0 {
+        let len = u32::from_be_bytes(*len) as usize;
+        if kind == b"PLTE" && (!len.is_multiple_of(3) || len > 768) {
+            return Err(format!("the PNG is damaged: its palette has {len} bytes; export it again"));
+        }
+        rest = rest.get(len.saturating_add(12)..).filter(|_| kind != b"IDAT").unwrap_or_default();
+    }
+    Ok(())
 }
 
 /// Whether it is a JPEG with no end marker after its first scan starts. A thumbnail's marker comes before that.
@@ -189,4 +221,16 @@ fn decode_ktx2(bytes: &[u8]) -> Result<Decoded, String> {
         return Err("the KTX2 file is damaged: its texels do not match its size".into());
     }
     Ok(Decoded { size, channels: 4, bytes: texels })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overflow_in_a_decoder_is_a_damaged_file() {
+        let run_length = |stored: u32| unless_it_panics(move || Ok(stored.strict_add(3)));
+        assert_eq!(run_length(1), Ok(4));
+        assert!(run_length(u32::MAX).is_err_and(|cause: String| cause.contains("it is damaged")));
+    }
 }
