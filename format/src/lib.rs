@@ -38,6 +38,7 @@ pub use model::animation::{
 };
 pub use model::content::{Assets, Metadata, RenderObject, SceneContent, Skin};
 pub use model::curve::{Curve, CurveValues, Interpolation};
+pub use model::custom::CustomSection;
 pub use model::ids::{
     CameraId, ClipId, CurveId, EnvironmentId, ImageId, LightId, MaterialId, MeshId, NodeId, RenderObjectId, SkinId,
     TextureId, VariantId,
@@ -50,5 +51,5 @@ pub use model::morph::{MorphAttribute, MorphDelta, MorphTarget, Morphs};
 pub use model::scene::{Node, Scene};
 pub use model::space::{Aabb, Affine, Transform};
 pub use model::vertex::{Influences, PackedNormal, PackedTangent};
-pub use pack::{FORMAT_VERSION, Pack, PackFile, PackWriter, ReadError, Section, WriteError, write_file};
-pub use validate::{Fault, Faults, Validated};
+pub use pack::{FORMAT_VERSION, Pack, PackFile, PackWriter, ReadError, Section, SectionTable, WriteError, write_file};
+pub use validate::{Fault, FaultKind, Faults, Validated};

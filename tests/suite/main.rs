@@ -1,5 +1,6 @@
 //! The tests that need more than one crate, a device or a display. Without a Vulkan driver they fail; none is skipped.
 
+mod copying;
 mod drawing;
 #[cfg(target_os = "linux")]
 mod faults;
@@ -9,6 +10,7 @@ mod large;
 mod lighting;
 mod pack_bytes;
 mod promises;
+mod sections;
 mod studio;
 mod validation;
 #[cfg(target_os = "linux")]

@@ -144,3 +144,24 @@ fn every_faulty_item_is_listed() {
     let places: Vec<String> = content.check().unwrap_err().iter().map(|fault| fault.place.clone()).collect();
     assert_eq!(places, ["render object 0", "render object 1 \"fin\"", "render object 2", "render object 3"]);
 }
+
+#[test]
+fn a_fault_has_the_kind_of_its_rule() {
+    let cases: [(Damage, FaultKind); 9] = [
+        (|c| c.assets.textures[0].image = ImageId(7), FaultKind::Reference),
+        (|c| c.assets.meshes[0].lods[0].indices = Indices::U16(vec![0, 1, 9].into()), FaultKind::Reference),
+        (|c| _ = c.assets.meshes[0].normals.to_mut().pop(), FaultKind::Count),
+        (|c| c.animations.clips[0].bindings[0].curve = CurveId(3), FaultKind::Count),
+        (|c| c.animations.curves[1].times = vec![2.0, 1.0].into(), FaultKind::Order),
+        (|c| _ = c.scene.add_node(&Node::named("loop").under(NodeId(7))), FaultKind::Order),
+        (|c| c.assets.meshes[1].positions.to_mut()[2][0] = f32::NAN, FaultKind::Value),
+        (|c| c.assets.lights[0].intensity = -1.0, FaultKind::Value),
+        (|c| c.assets.meshes[0].joint_bounds.to_mut().resize(65_537, Aabb::EMPTY), FaultKind::Limit),
+    ];
+    for (damage, kind) in cases {
+        let mut content = everything();
+        damage(&mut content);
+        let faults = content.check().unwrap_err();
+        assert_eq!(faults[0].kind, kind, "{faults}");
+    }
+}

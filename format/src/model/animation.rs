@@ -22,7 +22,7 @@ pub enum NodeProperty {
     Visible,
 }
 
-coded_enum! {
+named_enum! {
     /// What a curve can move in a [`UvTransform`](crate::UvTransform).
     UvTransformPart {
         /// Two components.
@@ -34,7 +34,7 @@ coded_enum! {
     }
 }
 
-coded_enum! {
+named_enum! {
     /// What a curve can move in a light. All but the colour have one component.
     #[non_exhaustive]
     LightProperty {
@@ -51,7 +51,7 @@ coded_enum! {
     }
 }
 
-coded_enum! {
+named_enum! {
     /// The number of a [`Projection`](crate::Projection) that a curve moves. One that it lacks is ignored.
     #[non_exhaustive]
     CameraProperty {
@@ -99,8 +99,9 @@ impl Target {
         })
     }
 
-    /// The same for all targets that move one thing: a node's place counts as one, and so does its shape.
-    fn thing(self) -> Self {
+    /// Two clips conflict if their targets have the same key. A node's translation, rotation and scale share one key, and
+    /// so do its morph weights.
+    fn conflict_key(self) -> Self {
         match self {
             Self::Node(node, NodeProperty::Rotation | NodeProperty::Scale) => {
                 Self::Node(node, NodeProperty::Translation)
@@ -165,18 +166,13 @@ impl<'a> Animations<'a> {
         let mut moved = HashSet::new();
         let mut chosen = Vec::new();
         for (index, clip) in self.clips.iter().enumerate().filter(|(_, clip)| clip.autoplay) {
-            let things = clip.bindings.iter().map(|binding| binding.target.thing());
-            if !things.clone().any(|thing| moved.contains(&thing)) {
+            let keys = clip.bindings.iter().map(|binding| binding.target.conflict_key());
+            if !keys.clone().any(|key| moved.contains(&key)) {
                 chosen.push(ClipId::new(index));
             }
-            moved.extend(things);
+            moved.extend(keys);
         }
         chosen
-    }
-
-    /// A copy that borrows nothing.
-    pub fn to_static(&self) -> Animations<'static> {
-        Animations { curves: self.curves.iter().map(Curve::to_static).collect(), clips: self.clips.clone() }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use crate::{
-    Affine, Animations, Camera, CameraId, Environment, EnvironmentId, Image, ImageId, Light, LightId, Material,
-    MaterialId, Mesh, MeshId, NodeId, RenderObjectId, Scene, SkinId, Texture, TextureId, VariantId,
+    Affine, Animations, Camera, CameraId, CustomSection, Environment, EnvironmentId, Image, ImageId, Light, LightId,
+    Material, MaterialId, Mesh, MeshId, NodeId, RenderObjectId, Scene, SkinId, Texture, TextureId, VariantId,
 };
 
 /// Everything that a pack holds. Bulk data is owned, or borrowed for `'a` from the pack's bytes.
@@ -21,6 +21,8 @@ pub struct SceneContent<'a> {
     pub animations: Animations<'a>,
     /// Who made it.
     pub metadata: Metadata,
+    /// The engine's own data, in the order in which the pack holds it.
+    pub custom_sections: Vec<CustomSection<'a>>,
 }
 
 impl SceneContent<'_> {
@@ -59,7 +61,7 @@ pub struct Assets<'a> {
     pub skins: Vec<Skin<'a>>,
     /// Punctual lights.
     pub lights: Vec<Light>,
-    /// Lenses.
+    /// Cameras.
     pub cameras: Vec<Camera>,
     /// Prefiltered skies. The first one lights the scene.
     pub environments: Vec<Environment>,
@@ -122,7 +124,7 @@ impl RenderObject {
     }
 }
 
-/// The nodes that bend a mesh. A skinned vertex ends up at the weighted sum of
+/// The nodes that deform a mesh. A skinned vertex ends up at the weighted sum of
 /// `scene_from_joint * joint_from_mesh * position`; the transform of the node that shows it plays no part.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::Vec4;
 
-coded_enum! {
+named_enum! {
     /// How a curve gets from one key to the next.
     #[non_exhaustive]
     Interpolation {
@@ -101,7 +101,7 @@ pub struct Curve<'a> {
 }
 
 /// Where a time falls among the keys.
-enum Place {
+enum Segment {
     On(usize),
     After { key: usize, fraction: f32, seconds_to_next: f32 },
 }
@@ -136,10 +136,10 @@ impl<'a> Curve<'a> {
     /// Fills `value`, which has room for [`Self::components`], with the curve at `time`.
     #[inline]
     pub fn sample(&self, time: f32, value: &mut [f32]) {
-        let place = self.locate(time);
+        let segment = self.locate(time);
         for (component, number) in value.iter_mut().enumerate().take(self.components) {
             let read = |index: usize| self.values.number(index * self.components + component);
-            *number = self.interpolate(&place, read, |from, to, fraction| from + (to - from) * fraction);
+            *number = self.interpolate(&segment, read, |from, to, fraction| from + (to - from) * fraction);
         }
     }
 
@@ -147,7 +147,7 @@ impl<'a> Curve<'a> {
     /// [`Self::rotation`].
     #[inline]
     pub fn sample_rotation(&self, time: f32) -> [f32; 4] {
-        let rotation = self.interpolate(&self.locate(time), |index| self.values.quaternion(index), along_arc);
+        let rotation = self.interpolate(&self.locate(time), |index| self.values.quaternion(index), slerp);
         if self.interpolation == Interpolation::CubicSpline {
             return rotation.normalize_or(Vec4::W).to_array();
         }
@@ -155,34 +155,20 @@ impl<'a> Curve<'a> {
         (rotation * (1.5 - 0.5 * rotation.dot_into_vec(rotation))).to_array()
     }
 
-    /// A copy that borrows nothing.
-    pub fn to_static(&self) -> Curve<'static> {
-        let values = match &self.values {
-            CurveValues::Float(values) => CurveValues::Float(values.to_vec().into()),
-            CurveValues::Snorm16(values) => CurveValues::Snorm16(values.to_vec().into()),
-        };
-        Curve {
-            interpolation: self.interpolation,
-            components: self.components,
-            times: self.times.to_vec().into(),
-            values,
-        }
-    }
-
     #[inline]
-    fn locate(&self, time: f32) -> Place {
+    fn locate(&self, time: f32) -> Segment {
         let reached = self.times.partition_point(|&key_time| key_time <= time);
         if reached == 0 || reached == self.times.len() || self.interpolation == Interpolation::Step {
-            return Place::On(reached.saturating_sub(1));
+            return Segment::On(reached.saturating_sub(1));
         }
         let (start, end) = (self.times[reached - 1], self.times[reached]);
-        Place::After { key: reached - 1, fraction: (time - start) / (end - start), seconds_to_next: end - start }
+        Segment::After { key: reached - 1, fraction: (time - start) / (end - start), seconds_to_next: end - start }
     }
 
     #[inline]
     fn interpolate<Value>(
         &self,
-        place: &Place,
+        segment: &Segment,
         read: impl Fn(usize) -> Value,
         linear: impl Fn(Value, Value, f32) -> Value,
     ) -> Value
@@ -190,16 +176,16 @@ impl<'a> Curve<'a> {
         Value: std::ops::Add<Output = Value> + std::ops::Mul<f32, Output = Value>,
     {
         let cubic = self.interpolation == Interpolation::CubicSpline;
-        match *place {
-            Place::On(key) => read(if cubic { key * 3 + 1 } else { key }),
-            Place::After { key, fraction: t, seconds_to_next } if cubic => {
+        match *segment {
+            Segment::On(key) => read(if cubic { key * 3 + 1 } else { key }),
+            Segment::After { key, fraction: t, seconds_to_next } if cubic => {
                 let arrived = t * t * (3.0 - 2.0 * t);
                 read(key * 3 + 1) * (1.0 - arrived)
                     + read(key * 3 + 2) * (seconds_to_next * t * (1.0 - t) * (1.0 - t))
                     + read(key * 3 + 3) * (seconds_to_next * t * t * (t - 1.0))
                     + read(key * 3 + 4) * arrived
             }
-            Place::After { key, fraction, .. } => linear(read(key), read(key + 1), fraction),
+            Segment::After { key, fraction, .. } => linear(read(key), read(key + 1), fraction),
         }
     }
 }
@@ -209,7 +195,7 @@ impl<'a> Curve<'a> {
 /// `sin(t a) / sin(a)` is a power series in `cos(a) - 1` (Eberly, "A Fast and Accurate Algorithm for Computing SLERP",
 /// 2011), which costs far less than the trigonometry. Halving the arc first makes five terms enough for an `f32`.
 #[inline]
-fn along_arc(from: Vec4, to: Vec4, fraction: f32) -> Vec4 {
+fn slerp(from: Vec4, to: Vec4, fraction: f32) -> Vec4 {
     let middle = (from + to) / (from + to).length().max(1e-6);
     let (from, to, t) =
         if fraction < 0.5 { (from, middle, fraction * 2.0) } else { (middle, to, fraction * 2.0 - 1.0) };

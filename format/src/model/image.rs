@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::ImageId;
 
-coded_enum! {
+named_enum! {
     /// How texels are stored.
     #[non_exhaustive]
     ImageFormat {
@@ -50,7 +50,7 @@ impl ImageFormat {
     }
 }
 
-coded_enum! {
+named_enum! {
     /// How many pictures each level holds.
     #[non_exhaustive]
     ImageShape {
@@ -71,7 +71,7 @@ impl ImageShape {
     }
 }
 
-coded_enum! {
+named_enum! {
     /// Where one channel of a sample comes from.
     Channel {
         /// The stored red.
@@ -174,7 +174,7 @@ impl<'a> Image<'a> {
     }
 }
 
-coded_enum! {
+named_enum! {
     /// How neighbouring texels or levels are combined.
     Filter {
         /// The nearest one.
@@ -184,7 +184,7 @@ coded_enum! {
     }
 }
 
-coded_enum! {
+named_enum! {
     /// What lies outside the coordinates 0 to 1.
     #[non_exhaustive]
     Wrap {

@@ -6,7 +6,7 @@ use crate::TextureId;
 
 macro_rules! parameters {
     ($($(#[$doc:meta])* $variant:ident = $code:literal, $name:literal, $default:expr;)+) => {
-        coded_enum! {
+        named_enum! {
             /// A number or colour of a [`Material`]. Colours are linear.
             #[non_exhaustive]
             Parameter { $($(#[$doc])* $variant = $code, $name;)+ }
@@ -86,7 +86,7 @@ parameters! {
     Glossiness = 29, "glossiness", [1.0];
 }
 
-coded_enum! {
+named_enum! {
     /// A place for a texture in a [`Material`]. A sample multiplies the [`Parameter`] of the same name.
     #[non_exhaustive]
     TextureSlot {
@@ -133,7 +133,7 @@ coded_enum! {
     }
 }
 
-coded_enum! {
+named_enum! {
     /// The reflection model.
     #[non_exhaustive]
     Shading {
@@ -146,7 +146,7 @@ coded_enum! {
     }
 }
 
-coded_enum! {
+named_enum! {
     /// What the base colour's alpha does.
     #[non_exhaustive]
     AlphaMode {
@@ -219,8 +219,8 @@ pub struct Material {
     /// Whether back faces are drawn.
     pub double_sided: bool,
     // Both are sorted, and hold only what differs from a new material.
-    values: Vec<(Parameter, [f32; 4])>,
-    textures: Vec<(TextureSlot, TextureUse)>,
+    pub(crate) values: Vec<(Parameter, [f32; 4])>,
+    pub(crate) textures: Vec<(TextureSlot, TextureUse)>,
 }
 
 impl Material {

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::{Aabb, Influences, MorphAttribute, Morphs, PackedNormal, PackedTangent};
 
-coded_enum! {
+named_enum! {
     /// What a mesh's indices make. Strips, fans and loops are stored as lists.
     Topology {
         /// Three indices a triangle.
@@ -225,21 +225,40 @@ impl<'a> Mesh<'a> {
         self.influences.len().checked_div(self.vertex_count()).unwrap_or(0)
     }
 
+    /// The bytes of each attribute that has the same size for every vertex, which is all but the morph deltas. An attribute
+    /// that the mesh lacks is empty.
+    pub fn vertex_streams(&self) -> impl Iterator<Item = &[u8]> {
+        let Self {
+            positions,
+            normals,
+            tangents,
+            uv_sets,
+            colors,
+            influences,
+            name: _,
+            topology: _,
+            morphs: _,
+            indices: _,
+            lods: _,
+            bounds: _,
+            joint_bounds: _,
+        } = self;
+        let fixed = [
+            cast_slice(positions),
+            cast_slice(normals),
+            cast_slice(tangents),
+            cast_slice(colors),
+            cast_slice(influences),
+        ];
+        fixed.into_iter().chain(uv_sets.iter().map(UvSet::as_bytes))
+    }
+
     /// The bytes of all its vertices, morph targets and indices.
     pub fn byte_len(&self) -> u64 {
-        let streams = [
-            size_of_val(&*self.positions),
-            size_of_val(&*self.normals),
-            size_of_val(&*self.tangents),
-            size_of_val(&*self.colors),
-            size_of_val(&*self.influences),
-            size_of_val(&*self.morphs.starts),
-            size_of_val(&*self.morphs.deltas),
-            self.indices.as_bytes().len(),
-        ];
-        let uv_sets = self.uv_sets.iter().map(|set| set.as_bytes().len());
-        let lods = self.lods.iter().map(|lod| lod.indices.as_bytes().len());
-        streams.into_iter().chain(uv_sets).chain(lods).map(|len| len as u64).sum()
+        let Morphs { starts, deltas, .. } = &self.morphs;
+        let index_lists = self.lods.iter().map(|lod| &lod.indices).chain([&self.indices]).map(Indices::as_bytes);
+        let streams = self.vertex_streams().chain([cast_slice(starts), cast_slice(deltas)]);
+        streams.chain(index_lists).map(|bytes| bytes.len() as u64).sum()
     }
 
     /// Works out `bounds`, `joint_bounds` and each morph target's reach. Call it after changing positions, influences

@@ -1,7 +1,8 @@
 //! What a scene is made of, apart from any file format.
 
-/// Declares an enum whose variants have a number and a name that never change, so that packs can store them.
-macro_rules! coded_enum {
+/// Declares an enum whose variants have a number and a name that never change, since programs rely on both. The bytes that
+/// stand for them in a pack are listed apart, for each version of a section.
+macro_rules! named_enum {
     ($(#[$meta:meta])* $type:ident { $($(#[$variant_meta:meta])* $variant:ident = $code:literal, $name:literal;)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,36 +21,22 @@ macro_rules! coded_enum {
                 }
             }
         }
-
-        impl $crate::model::Coded for $type {
-            const KIND: &'static str = stringify!($type);
-
-            fn from_code(code: u8) -> Option<Self> {
-                match code {
-                    $($code => Some(Self::$variant),)+
-                    _ => None,
-                }
-            }
-        }
     };
-}
-
-/// An enum that packs store as one byte.
-pub(crate) trait Coded: Sized {
-    const KIND: &'static str;
-
-    fn from_code(code: u8) -> Option<Self>;
 }
 
 pub mod animation;
 pub mod content;
 pub mod curve;
+pub mod custom;
 pub mod ids;
 pub mod image;
 pub mod lighting;
 pub mod material;
 pub mod mesh;
+mod mesh_vertices;
 pub mod morph;
+pub mod node_row;
 pub mod scene;
 pub mod space;
+mod to_static;
 pub mod vertex;

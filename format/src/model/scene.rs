@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::Affine3A;
 
-use crate::pack::records::{NO_ID, NodeRecord, Span};
+use super::node_row::{NO_ID, NodeFlags, NodeRow, Span};
 use crate::{Affine, CameraId, LightId, NodeId, RenderObjectId, SkinId, Transform};
 
 /// One node, as it is added to a [`Scene`] and read from it.
@@ -19,19 +19,19 @@ pub struct Node<'a> {
     pub parent: Option<NodeId>,
     /// Its place in the parent.
     pub transform: Transform,
-    /// If not, what it and its descendants show and shine is hidden.
+    /// False hides the meshes and lights of this node and of its descendants.
     pub visible: bool,
     /// Whether what this node itself shows casts a shadow.
     pub casts_shadow: bool,
-    /// What it shows.
+    /// The meshes that it draws, each with its material.
     pub render_objects: &'a [RenderObjectId],
     /// The weight of each morph target of what it shows. Targets beyond these have weight 0.
     pub morph_weights: &'a [f32],
-    /// Bends those of its meshes that have influences.
+    /// The skin that deforms those of its meshes that have influences.
     pub skin: Option<SkinId>,
-    /// What it shines.
+    /// Its light.
     pub light: Option<LightId>,
-    /// What looks from here.
+    /// Its camera.
     pub camera: Option<CameraId>,
 }
 
@@ -77,8 +77,8 @@ pub struct Scene<'a> {
     pub name: String,
     /// The game's own data as JSON text, or empty.
     pub extras: String,
-    pub(crate) records: Cow<'a, [NodeRecord]>,
-    // What the records' spans point into.
+    pub(crate) rows: Cow<'a, [NodeRow]>,
+    // The rows' spans point into these.
     pub(crate) text: Cow<'a, str>,
     pub(crate) render_objects: Cow<'a, [RenderObjectId]>,
     pub(crate) morph_weights: Cow<'a, [f32]>,
@@ -94,10 +94,12 @@ impl Scene<'_> {
         let (name, extras) = (add_text(node.name), add_text(node.extras));
         self.render_objects.to_mut().extend_from_slice(node.render_objects);
         self.morph_weights.to_mut().extend_from_slice(node.morph_weights);
-        self.records.to_mut().push(NodeRecord {
+        let mut flags = NodeFlags::empty();
+        flags.set(NodeFlags::VISIBLE, node.visible);
+        flags.set(NodeFlags::CASTS_SHADOW, node.casts_shadow);
+        self.rows.to_mut().push(NodeRow {
             parent: node.parent.map_or(NO_ID, |id| id.0),
-            flags: (u32::from(node.visible) * NodeRecord::VISIBLE)
-                | (u32::from(node.casts_shadow) * NodeRecord::CASTS_SHADOW),
+            flags,
             transform: node.transform,
             name,
             extras,
@@ -107,23 +109,23 @@ impl Scene<'_> {
             light: node.light.map_or(NO_ID, |id| id.0),
             camera: node.camera.map_or(NO_ID, |id| id.0),
         });
-        NodeId::new(self.records.len() - 1)
+        NodeId::new(self.rows.len() - 1)
     }
 
     /// The number of nodes.
     pub fn node_count(&self) -> usize {
-        self.records.len()
+        self.rows.len()
     }
 
     /// One node, if there is such a one.
     #[inline]
     pub fn node(&self, id: NodeId) -> Option<Node<'_>> {
-        self.records.get(id.index()).map(|record| self.view(record))
+        self.rows.get(id.index()).map(|row| self.view(row))
     }
 
     /// All nodes, in the order of their ids.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = Node<'_>> + DoubleEndedIterator {
-        self.records.iter().map(|record| self.view(record))
+        self.rows.iter().map(|row| self.view(row))
     }
 
     /// The first node called `name`.
@@ -133,44 +135,32 @@ impl Scene<'_> {
 
     /// For each node, the matrix from its space to the scene's, with no animation.
     pub fn rest_transforms(&self) -> Vec<Affine> {
-        let mut placed: Vec<Affine> = Vec::with_capacity(self.records.len());
-        for record in self.records.iter() {
-            let local = record.transform.to_affine();
-            placed.push(placed.get(record.parent as usize).map_or(local, |parent| {
+        let mut world: Vec<Affine> = Vec::with_capacity(self.rows.len());
+        for row in self.rows.iter() {
+            let local = row.transform.to_affine();
+            world.push(world.get(row.parent as usize).map_or(local, |parent| {
                 (Affine3A::from_cols_array_2d(parent) * Affine3A::from_cols_array_2d(&local)).to_cols_array_2d()
             }));
         }
-        placed
-    }
-
-    /// A copy that borrows nothing.
-    pub fn to_static(&self) -> Scene<'static> {
-        Scene {
-            name: self.name.clone(),
-            extras: self.extras.clone(),
-            records: self.records.to_vec().into(),
-            text: self.text.to_string().into(),
-            render_objects: self.render_objects.to_vec().into(),
-            morph_weights: self.morph_weights.to_vec().into(),
-        }
+        world
     }
 
     /// A span that validation would refuse reads as empty.
     #[inline]
-    fn view(&self, record: &NodeRecord) -> Node<'_> {
+    fn view(&self, row: &NodeRow) -> Node<'_> {
         let id = |value: u32| (value != NO_ID).then_some(value);
         Node {
-            name: self.text.get(record.name.range()).unwrap_or_default(),
-            extras: self.text.get(record.extras.range()).unwrap_or_default(),
-            parent: id(record.parent).map(NodeId),
-            transform: record.transform,
-            visible: record.flags & NodeRecord::VISIBLE != 0,
-            casts_shadow: record.flags & NodeRecord::CASTS_SHADOW != 0,
-            render_objects: self.render_objects.get(record.render_objects.range()).unwrap_or_default(),
-            morph_weights: self.morph_weights.get(record.morph_weights.range()).unwrap_or_default(),
-            skin: id(record.skin).map(SkinId),
-            light: id(record.light).map(LightId),
-            camera: id(record.camera).map(CameraId),
+            name: self.text.get(row.name.range()).unwrap_or_default(),
+            extras: self.text.get(row.extras.range()).unwrap_or_default(),
+            parent: id(row.parent).map(NodeId),
+            transform: row.transform,
+            visible: row.flags.contains(NodeFlags::VISIBLE),
+            casts_shadow: row.flags.contains(NodeFlags::CASTS_SHADOW),
+            render_objects: self.render_objects.get(row.render_objects.range()).unwrap_or_default(),
+            morph_weights: self.morph_weights.get(row.morph_weights.range()).unwrap_or_default(),
+            skin: id(row.skin).map(SkinId),
+            light: id(row.light).map(LightId),
+            camera: id(row.camera).map(CameraId),
         }
     }
 }

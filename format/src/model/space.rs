@@ -46,17 +46,17 @@ impl Transform {
         let x_sign = if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 };
         let fallback = || y.cross(z).try_normalize().unwrap_or_else(|| perpendicular_to(y + z, DVec3::X));
         let x_axis = (x * x_sign).try_normalize().unwrap_or_else(fallback);
-        let upright = |axis: DVec3| {
+        let orthogonal_part = |axis: DVec3| {
             let rest = axis.reject_from_normalized(x_axis);
             (rest.length() > axis.length() * 1e-9).then(|| rest.normalize())
         };
-        let y_axis = upright(y)
-            .or_else(|| upright(z).map(|z_axis| z_axis.cross(x_axis)))
+        let y_axis = orthogonal_part(y)
+            .or_else(|| orthogonal_part(z).map(|z_axis| z_axis.cross(x_axis)))
             .unwrap_or_else(|| perpendicular_to(x_axis, DVec3::Y));
         let z_axis = x_axis.cross(y_axis);
 
         // What rounding leaves in the matrix of a plain rotation is not shear.
-        let lean = |axis: DVec3, towards: DVec3| {
+        let shear = |axis: DVec3, towards: DVec3| {
             let amount = axis.dot(towards);
             if amount.abs() > axis.length() * 1e-6 { amount as f32 } else { 0.0 }
         };
@@ -64,7 +64,7 @@ impl Transform {
             translation: matrix[3],
             rotation: DQuat::from_mat3(&DMat3::from_cols(x_axis, y_axis, z_axis)).normalize().as_quat().to_array(),
             scale: DVec3::new(x.dot(x_axis), y.dot(y_axis), z.dot(z_axis)).as_vec3().to_array(),
-            shear: [lean(y, x_axis), lean(z, x_axis), lean(z, y_axis)],
+            shear: [shear(y, x_axis), shear(z, x_axis), shear(z, y_axis)],
         }
     }
 

@@ -8,18 +8,22 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, pod_read_unaligned};
 use twox_hash::XxHash3_64;
 
-use crate::{Fault, Faults, ReadError};
-
-/// The format version that this release writes, and the latest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+use super::error::ReadError;
+use super::payload::Payload;
+use super::sections::{self, Count, FORMAT_VERSION, Need, SectionType, Tag};
+use crate::{Fault, FaultKind, Faults};
 
 /// The high byte, the line ends and the end-of-file mark show up any tool that took the pack for text.
 const MAGIC: [u8; 8] = *b"\x89FPK\r\n\x1a\n";
 const SECTION_ALIGNMENT: u64 = 64;
-const REQUIRED: u16 = 1;
-pub const SECTION_VERSION: u16 = 1;
 
-pub type Tag = [u8; 4];
+bitflags::bitflags! {
+    #[repr(transparent)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+    struct SectionFlags: u16 {
+        const REQUIRED = 1;
+    }
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,7 +35,7 @@ struct Header {
     table_offset: u64,
     table_checksum: u64,
     reserved: [u64; 2],
-    /// Of the fields above.
+    /// The checksum of the fields above.
     checksum: u64,
 }
 const HEADER_BYTES: usize = 64;
@@ -50,9 +54,9 @@ pub struct Entry {
     pub(super) tag: Tag,
     pub(super) index: u32,
     pub(super) version: u16,
-    flags: u16,
+    flags: SectionFlags,
     reserved: u32,
-    offset: u64,
+    pub(super) offset: u64,
     pub(super) byte_len: u64,
     checksum: u64,
 }
@@ -60,34 +64,46 @@ const _: () = assert!(size_of::<Entry>() == 40);
 
 impl Entry {
     pub(super) fn is_required(&self) -> bool {
-        self.flags & REQUIRED != 0
+        self.flags.contains(SectionFlags::REQUIRED)
     }
 
-    /// Within the file, once [`read_table`] has accepted the section.
+    /// The row of the table of sections that describes it, if this release has one.
+    pub(super) fn known_type(&self) -> Option<SectionType> {
+        let found = sections::ALL.iter().find(|known| (known.tag, known.version) == (self.tag, self.version));
+        found.copied().filter(|known| self.index == 0 || known.count == Count::Indexed)
+    }
+
+    /// Its bytes, which lie within the file once [`read_table`] has accepted the entry.
     pub(super) fn range(&self) -> Range<usize> {
         self.offset as usize..(self.offset + self.byte_len) as usize
     }
 
-    pub(super) fn fault(&self, cause: impl Into<String>) -> Fault {
-        Fault::new(format!("section {self}"), cause)
+    fn fault(&self, kind: FaultKind, cause: &str) -> Fault {
+        Fault::new(kind, format!("section {self}"), cause)
     }
 
-    pub(super) fn check_sum(&self, file: &[u8]) -> Result<(), Fault> {
-        if XxHash3_64::oneshot(&file[self.range()]) == self.checksum { Ok(()) } else { Err(self.fault(DAMAGED)) }
+    pub(super) fn verify_checksum(&self, file: &[u8]) -> Result<(), Fault> {
+        let matches = XxHash3_64::oneshot(&file[self.range()]) == self.checksum;
+        if matches { Ok(()) } else { Err(self.fault(FaultKind::Damaged, WRONG_CHECKSUM)) }
     }
 }
 
 impl fmt::Display for Entry {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.tag.escape_ascii())?;
-        if self.index > 0 || self.tag == super::records::TEXELS { write!(out, "[{}]", self.index) } else { Ok(()) }
+        let is_indexed = sections::ALL.iter().any(|known| known.tag == self.tag && known.count == Count::Indexed);
+        if self.index > 0 || is_indexed { write!(out, "[{}]", self.index) } else { Ok(()) }
     }
 }
 
-const DAMAGED: &str = "its checksum is wrong, so the file is damaged; copy or cook it again";
+const WRONG_CHECKSUM: &str = "its checksum is wrong, so the file is damaged; copy or cook it again";
 
-fn invalid(place: &str, cause: impl Into<String>) -> ReadError {
-    Faults::from(Fault::new(place, cause)).into()
+fn damaged(place: &str, cause: impl Into<String>) -> ReadError {
+    Faults::from(Fault::new(FaultKind::Damaged, place, cause)).into()
+}
+
+fn malformed_header(cause: &str) -> ReadError {
+    Faults::from(Fault::new(FaultKind::Malformed, "header", cause)).into()
 }
 
 /// The format version, and the sections, which are known to lie in order within the file.
@@ -95,20 +111,20 @@ pub fn read_table(file: &[u8]) -> Result<(u32, &[Entry]), ReadError> {
     let header = read_header(file)?;
     let table_len = u64::from(header.section_count) * size_of::<Entry>() as u64;
     if header.table_offset.checked_add(table_len) != Some(header.file_len) {
-        return Err(invalid("header", "the section table does not end where the file does"));
+        return Err(malformed_header("the section table does not end where the file does"));
     }
     let table = &file[header.table_offset as usize..];
     if XxHash3_64::oneshot(table) != header.table_checksum {
-        return Err(invalid("section table", DAMAGED));
+        return Err(damaged("section table", WRONG_CHECKSUM));
     }
     if !header.table_offset.is_multiple_of(SECTION_ALIGNMENT) || header.table_offset == 0 {
-        return Err(invalid("header", "the section table is misplaced"));
+        return Err(malformed_header("the section table is misplaced"));
     }
     let sections: &[Entry] = bytemuck::try_cast_slice(table).map_err(|_| ReadError::Misaligned)?;
 
     let (mut end, mut seen) = (HEADER_BYTES as u64, HashSet::new());
     for section in sections {
-        let refuse = |cause| Err(Faults::from(section.fault(cause)).into());
+        let refuse = |cause| Err(Faults::from(section.fault(FaultKind::Malformed, cause)).into());
         if section.offset < end || !section.offset.is_multiple_of(SECTION_ALIGNMENT) {
             return refuse("it is misaligned, or starts before the section in front of it ends");
         }
@@ -116,7 +132,7 @@ pub fn read_table(file: &[u8]) -> Result<(u32, &[Entry]), ReadError> {
         if end > header.table_offset {
             return refuse("it runs into the section table");
         }
-        if section.reserved != 0 || section.flags & !REQUIRED != 0 {
+        if section.reserved != 0 || !SectionFlags::all().contains(section.flags) {
             return refuse("reserved bits are set");
         }
         if !section.tag.iter().all(u8::is_ascii_alphanumeric) {
@@ -140,15 +156,15 @@ fn read_header(file: &[u8]) -> Result<Header, ReadError> {
     let header = file.get(..HEADER_BYTES).ok_or(ReadError::Truncated { expected: HEADER_BYTES as u64, actual })?;
     let header: Header = pod_read_unaligned(header);
     if header.own_checksum() != header.checksum {
-        Err(invalid("header", DAMAGED))
+        Err(damaged("header", WRONG_CHECKSUM))
     } else if header.version > FORMAT_VERSION {
         Err(ReadError::LaterVersion(header.version))
     } else if header.version == 0 || header.reserved != [0; 2] {
-        Err(invalid("header", "the version is 0, or reserved bytes are set"))
+        Err(malformed_header("the version is 0, or reserved bytes are set"))
     } else if actual < header.file_len {
         Err(ReadError::Truncated { expected: header.file_len, actual })
     } else if actual > header.file_len {
-        Err(invalid("header", format!("{} bytes follow the end of the pack", actual - header.file_len)))
+        Err(damaged("header", format!("{} bytes follow the end of the pack", actual - header.file_len)))
     } else {
         Ok(header)
     }
@@ -161,7 +177,10 @@ pub fn padding_faults<'a>(file: &'a [u8], sections: &'a [Entry]) -> impl Iterato
     let damaged = starts.zip(ends).enumerate().filter(|(_, (start, end))| file[*start..*end].iter().any(|&b| b != 0));
     damaged.map(|(gap, _)| {
         let cause = "the padding after it is not zero, so the file is damaged; copy or cook it again";
-        gap.checked_sub(1).map_or_else(|| Fault::new("header", cause), |before| sections[before].fault(cause))
+        match gap.checked_sub(1) {
+            Some(before) => sections[before].fault(FaultKind::Damaged, cause),
+            None => Fault::new(FaultKind::Damaged, "header", cause),
+        }
     })
 }
 
@@ -180,8 +199,9 @@ impl<W: Write + Seek> ContainerWriter<W> {
         Ok(Self { out, position: HEADER_BYTES as u64, sections: Vec::new(), is_torn: false })
     }
 
-    /// Writes `parts` end to end as one section. An empty section is left out.
-    pub fn add(&mut self, tag: Tag, index: u32, parts: &[&[u8]]) -> io::Result<()> {
+    /// Writes one section. An empty one is left out.
+    pub fn add(&mut self, payload: &Payload<'_>) -> io::Result<()> {
+        let &Payload { section: SectionType { tag, version, need, .. }, index, ref parts } = payload;
         let byte_len: u64 = parts.iter().map(|part| part.len() as u64).sum();
         if byte_len == 0 {
             return Ok(());
@@ -195,7 +215,7 @@ impl<W: Write + Seek> ContainerWriter<W> {
             self.out.write_all(part)?;
         }
         let (offset, checksum) = (self.position, std::hash::Hasher::finish(&hasher));
-        let (version, flags) = (SECTION_VERSION, REQUIRED);
+        let flags = if need == Need::Required { SectionFlags::REQUIRED } else { SectionFlags::empty() };
         self.sections.push(Entry { tag, index, version, flags, reserved: 0, offset, byte_len, checksum });
         self.position = (offset + byte_len).next_multiple_of(SECTION_ALIGNMENT);
         self.out.write_all(&[0; SECTION_ALIGNMENT as usize][..(self.position - offset - byte_len) as usize])?;

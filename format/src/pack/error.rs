@@ -2,7 +2,8 @@
 
 use std::io;
 
-use crate::{FORMAT_VERSION, Faults};
+use super::sections::FORMAT_VERSION;
+use crate::Faults;
 
 /// Why bytes are not a usable pack.
 #[derive(Debug, thiserror::Error)]

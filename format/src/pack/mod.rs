@@ -1,18 +1,24 @@
 //! The bytes of a pack, which `docs/pack-format.md` specifies.
+//!
+//! `container` knows the header, the section table and the checksums. `sections` lists the sections, `codecs` says which
+//! functions turn content into each version of them, and `v1` holds those functions for the sections of release 1.
 
+mod codecs;
 mod container;
-mod decode;
-mod encode;
 mod error;
 mod file;
+mod payload;
 mod reader;
-pub(crate) mod records;
+mod section_table;
+mod sections;
+mod v1;
 mod writer;
 
-pub use container::FORMAT_VERSION;
 pub use error::{ReadError, WriteError};
 pub use file::PackFile;
-pub use reader::{Pack, Section};
+pub use reader::Pack;
+pub use section_table::{Section, SectionTable};
+pub use sections::FORMAT_VERSION;
 pub use writer::{PackWriter, write_file};
 
 #[cfg(target_endian = "big")]

@@ -1,27 +1,37 @@
 //! Rules for the small assets.
 
+use std::collections::HashSet;
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use super::{Checked, all_finite, in_range};
+use super::rule::{Checked, all_finite, in_range, require};
 use crate::{
-    Assets, Camera, Environment, Image, ImageId, ImageLayout, ImageShape, Light, LightKind, Material, Mesh, Projection,
-    RenderObject, Skin, Texture,
+    Assets, Camera, CustomSection, Environment, Image, ImageId, ImageLayout, ImageShape, Light, LightKind, Material,
+    Mesh, Projection, RenderObject, Skin, Texture,
 };
 
 pub fn image(image: &Image<'_>) -> Checked {
     let layout @ ImageLayout { width, height, mip_count, .. } = image.layout;
     let sides = 1..=ImageLayout::MAX_SIDE;
-    require!(sides.contains(&width) && sides.contains(&height), "{width} x {height} is outside 1 to {}", sides.end());
-    require!(layout.shape != ImageShape::Cube || width == height, "a cube's faces cannot be {width} x {height}");
-    require!((1..=layout.full_mip_count()).contains(&mip_count), "{width} x {height} cannot have {mip_count} levels");
+    require!(
+        Limit,
+        sides.contains(&width) && sides.contains(&height),
+        "{width} x {height} is outside 1 to {}",
+        sides.end()
+    );
+    require!(Value, layout.shape != ImageShape::Cube || width == height, "a cube's faces cannot be {width} x {height}");
+    require!(
+        Count,
+        (1..=layout.full_mip_count()).contains(&mip_count),
+        "{width} x {height} cannot have {mip_count} levels"
+    );
     let (found, needed) = (image.texels.len(), layout.byte_len());
-    require!(found == needed, "it has {found} bytes of texels, and its levels take {needed}");
+    require!(Count, found == needed, "it has {found} bytes of texels, and its levels take {needed}");
     Ok(())
 }
 
 fn image_of_shape(id: ImageId, shape: ImageShape, images: &[ImageLayout]) -> Checked {
     in_range("image", id.index(), images.len())?;
-    require!(images[id.index()].shape == shape, "image {} should have the shape {:?}", id.0, shape.name());
+    require!(Reference, images[id.index()].shape == shape, "image {} should have the shape {:?}", id.0, shape.name());
     Ok(())
 }
 
@@ -30,23 +40,31 @@ pub fn texture(texture: &Texture, images: &[ImageLayout]) -> Checked {
 }
 
 pub fn environment(environment: &Environment, images: &[ImageLayout]) -> Checked {
-    require!((0.0..=f32::MAX).contains(&environment.intensity), "its intensity is {}", environment.intensity);
+    require!(Value, (0.0..=f32::MAX).contains(&environment.intensity), "its intensity is {}", environment.intensity);
     let mut cubes = [environment.diffuse, environment.specular].into_iter().chain(environment.sky);
     cubes.try_for_each(|cube| image_of_shape(cube, ImageShape::Cube, images))
 }
 
 pub fn material(material: &Material, assets: &Assets<'_>) -> Checked {
     for (parameter, value) in material.changed_parameters() {
-        require!(all_finite(value), "its {} is {value:?}", parameter.name());
+        require!(Value, all_finite(value), "its {} is {value:?}", parameter.name());
     }
     for (slot, texture) in material.textures() {
         in_range("texture", texture.texture.index(), assets.textures.len())?;
         let (name, set) = (slot.name(), texture.uv_set);
-        require!(usize::from(set) < Mesh::MAX_UV_SETS, "its {name} texture reads UV set {set}, which no mesh can have");
-        require!(all_finite(texture.transform.rows().as_flattened()), "its {name} texture's transform is not finite");
+        require!(
+            Limit,
+            usize::from(set) < Mesh::MAX_UV_SETS,
+            "its {name} texture reads UV set {set}, which no mesh can have"
+        );
+        require!(
+            Value,
+            all_finite(texture.transform.rows().as_flattened()),
+            "its {name} texture's transform is not finite"
+        );
     }
     let (sets, most) = (material.uv_sets().len(), Material::MAX_UV_SETS);
-    require!(sets <= most, "its textures read {sets} different UV sets, and the limit is {most}");
+    require!(Limit, sets <= most, "its textures read {sets} different UV sets, and the limit is {most}");
     Ok(())
 }
 
@@ -61,8 +79,8 @@ pub fn render_object(object: &RenderObject, assets: &Assets<'_>) -> Checked {
 
 pub fn skin(skin: &Skin<'_>, node_count: usize) -> Checked {
     let (joints, matrices) = (skin.joints.len(), skin.joint_from_mesh.len());
-    require!(joints == matrices, "it has {joints} joints and {matrices} inverse bind matrices");
-    require!(all_finite(bytemuck::cast_slice(&skin.joint_from_mesh)), "an inverse bind matrix is not finite");
+    require!(Count, joints == matrices, "it has {joints} joints and {matrices} inverse bind matrices");
+    require!(Value, all_finite(bytemuck::cast_slice(&skin.joint_from_mesh)), "an inverse bind matrix is not finite");
     skin.joints.iter().try_for_each(|joint| in_range("node", joint.index(), node_count))
 }
 
@@ -73,14 +91,16 @@ fn is_positive(number: f32) -> bool {
 pub fn light(light: &Light) -> Checked {
     let amounts = light.color.iter().chain([&light.intensity]);
     require!(
+        Value,
         amounts.into_iter().all(|amount| (0.0..=f32::MAX).contains(amount)),
         "its colour {:?} or its intensity {} is negative or not finite",
         light.color,
         light.intensity
     );
-    require!(light.range.is_none_or(is_positive), "its range is not a positive number");
+    require!(Value, light.range.is_none_or(is_positive), "its range is not a positive number");
     if let LightKind::Spot { inner_angle, outer_angle } = light.kind {
         require!(
+            Value,
             0.0 <= inner_angle && inner_angle <= outer_angle && outer_angle <= FRAC_PI_2,
             "its angles {inner_angle} and {outer_angle} are not in order between 0 and a right angle"
         );
@@ -91,15 +111,39 @@ pub fn light(light: &Light) -> Checked {
 pub fn camera(camera: &Camera) -> Checked {
     match camera.projection {
         Projection::Perspective { y_fov, aspect, near, far } => {
-            require!(y_fov > 0.0 && y_fov < PI, "its field of view is {y_fov} radians");
-            require!(aspect.is_none_or(is_positive), "its aspect ratio is not a positive number");
-            require!(is_positive(near), "its near distance is {near}");
-            require!(far.is_none_or(|far| is_positive(far - near)), "its far distance is not beyond its near one");
+            require!(Value, y_fov > 0.0 && y_fov < PI, "its field of view is {y_fov} radians");
+            require!(Value, aspect.is_none_or(is_positive), "its aspect ratio is not a positive number");
+            require!(Value, is_positive(near), "its near distance is {near}");
+            require!(
+                Value,
+                far.is_none_or(|far| is_positive(far - near)),
+                "its far distance is not beyond its near one"
+            );
         }
         Projection::Orthographic { half_width, half_height, near, far } => {
-            require!(is_positive(half_width.abs()) && is_positive(half_height.abs()), "its size is zero or not finite");
-            require!(is_positive(far - near), "its far distance is not beyond its near one");
+            require!(
+                Value,
+                is_positive(half_width.abs()) && is_positive(half_height.abs()),
+                "its size is zero or not finite"
+            );
+            require!(Value, is_positive(far - near), "its far distance is not beyond its near one");
         }
     }
+    Ok(())
+}
+
+/// `seen` holds the tags, indices and versions of the sections before this one.
+pub fn custom_section(section: &CustomSection<'_>, seen: &mut HashSet<([u8; 4], u32, u16)>) -> Checked {
+    let &CustomSection { tag, index, version, .. } = section;
+    require!(
+        Value,
+        CustomSection::is_allowed_tag(tag),
+        "its tag is not a lower-case letter and three letters or digits; all other tags are reserved"
+    );
+    require!(
+        Order,
+        seen.insert((tag, index, version)),
+        "an earlier one has its tag, index {index} and version {version}"
+    );
     Ok(())
 }

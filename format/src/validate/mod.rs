@@ -1,33 +1,25 @@
 //! The rules that content must keep, whoever made it.
 
-/// Returns the formatted cause unless the condition holds. Write conditions so that NaN fails them.
-macro_rules! require {
-    ($condition:expr, $($cause:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err(format!($($cause)+));
-        }
-    };
-}
-
 mod animation;
 mod assets;
 mod fault;
 mod mesh;
+mod rule;
 mod scene;
+
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use fault::MOST_OF_A_KIND;
-pub use fault::{Fault, Faults};
+use fault::MAX_FAULTS_PER_TABLE;
+pub use fault::{Fault, FaultKind, Faults};
+use rule::Checked;
 
+use crate::model::node_row::NodeRow;
 use crate::{Image, ImageId, ImageLayout, Mesh, SceneContent};
 
 /// Below this, waking other threads costs more than it saves.
 pub(crate) const PARALLEL_BYTES: u64 = 4 << 20;
-
-/// The cause alone; the caller adds the place.
-type Checked = Result<(), String>;
 
 /// Content that has passed validation and cannot be changed.
 ///
@@ -39,6 +31,11 @@ impl<'a> Validated<'a> {
     /// Gives up the proof, so that the content can be changed.
     pub fn into_inner(self) -> SceneContent<'a> {
         self.0
+    }
+
+    /// A copy that borrows nothing, and is as valid.
+    pub fn to_static(&self) -> Validated<'static> {
+        Validated(self.0.to_static())
     }
 }
 
@@ -67,10 +64,10 @@ impl<'a> SceneContent<'a> {
 }
 
 pub(crate) fn image(id: ImageId, image: &Image<'_>) -> Result<(), Faults> {
-    assets::image(image).map_err(|cause| Fault::in_item("image", id.index(), &image.name, cause).into())
+    assets::image(image).map_err(|fault| fault.in_item("image", id.index(), &image.name).into())
 }
 
-/// For a writer that has checked the images one by one, and kept only their layouts.
+/// Checks the rest of the content for a writer that has checked the images one by one, and kept only their layouts.
 pub(crate) fn all_but_images(content: &SceneContent<'_>, images: Vec<ImageLayout>) -> Result<(), Faults> {
     let mut report = Report::default();
     report.all_but_images(content, &images);
@@ -98,12 +95,16 @@ impl Report {
         self.each("environment", &assets.environments, |item| &item.name, |item| assets::environment(item, images));
 
         let mut nodes = scene::Nodes::new(content);
-        let node_name = |record: &crate::pack::records::NodeRecord| scene.text.get(record.name.range()).unwrap_or("");
-        self.each("node", &scene.records, node_name, |record| nodes.check_next(record));
+        let node_name = |row: &NodeRow| scene.text.get(row.name.range()).unwrap_or("");
+        self.each("node", &scene.rows, node_name, |row| nodes.check_next(row));
+
+        let mut seen = HashSet::new();
+        let custom = |section| assets::custom_section(section, &mut seen);
+        self.each("custom section", &content.custom_sections, |item| str::from_utf8(&item.tag).unwrap_or(""), custom);
 
         let faults_before_curves = self.0.len();
         self.each("curve", &animations.curves, |_| "", animation::curve);
-        // What a binding asks of a curve can only be asked of a sound one.
+        // The rules for clips read the keys of their curves, so those must be sound first.
         if self.0.len() == faults_before_curves {
             let mut clips = animation::Clips::new(content);
             self.each("clip", &animations.clips, |item| &item.name, |item| clips.check(item));
@@ -112,7 +113,7 @@ impl Report {
 
     fn each<'a, Item>(
         &mut self,
-        kind: &str,
+        noun: &str,
         items: &'a [Item],
         name: impl Fn(&'a Item) -> &'a str,
         mut check: impl FnMut(&'a Item) -> Checked,
@@ -120,8 +121,8 @@ impl Report {
         let faults = items
             .iter()
             .enumerate()
-            .filter_map(|(index, item)| check(item).err().map(|cause| Fault::in_item(kind, index, name(item), cause)));
-        self.0.extend(faults.take(MOST_OF_A_KIND));
+            .filter_map(|(index, item)| check(item).err().map(|fault| fault.in_item(noun, index, name(item))));
+        self.0.extend(faults.take(MAX_FAULTS_PER_TABLE));
     }
 
     fn meshes(&mut self, meshes: &[Mesh<'_>]) {
@@ -131,19 +132,4 @@ impl Report {
         let mut results = meshes.par_iter().map(mesh::check).collect::<Vec<_>>().into_iter();
         self.each("mesh", meshes, |mesh| &mesh.name, |_| results.next().unwrap_or(Ok(())));
     }
-}
-
-/// Without an early exit, so that it compiles to vector code.
-fn all_finite(numbers: &[f32]) -> bool {
-    numbers.iter().fold(true, |finite, number| finite & number.is_finite())
-}
-
-fn in_range(kind: &str, index: usize, count: usize) -> Checked {
-    require!(index < count, "it refers to {kind} {index}, and there are {count}");
-    Ok(())
-}
-
-/// Loose enough for components that were rounded to 16 bits.
-fn is_unit(quaternion: glam::Vec4) -> bool {
-    (quaternion.length_squared() - 1.0).abs() < 1e-3
 }

@@ -2,9 +2,9 @@
 
 use bytemuck::{bytes_of, cast_slice};
 
-use super::{Checked, all_finite, in_range, is_unit};
-use crate::SceneContent;
-use crate::pack::records::{NO_ID, NodeRecord, Span};
+use super::rule::{Checked, all_finite, fault, in_range, is_unit, require};
+use crate::model::node_row::{NO_ID, NodeFlags, NodeRow, Span};
+use crate::{Fault, SceneContent};
 
 /// Checks the nodes in their order.
 pub struct Nodes<'c, 'a> {
@@ -21,24 +21,28 @@ impl<'c, 'a> Nodes<'c, 'a> {
         Self { content, checked: 0, text_end: 0, objects_end: 0, weights_end: 0 }
     }
 
-    pub fn check_next(&mut self, node: &NodeRecord) -> Checked {
+    pub fn check_next(&mut self, node: &NodeRow) -> Checked {
         let SceneContent { assets, scene, .. } = self.content;
         let index = self.checked;
         self.checked += 1;
 
         let parent = node.parent;
-        require!(parent == NO_ID || (parent as usize) < index, "its parent, node {parent}, does not come before it");
-        require!(node.flags & !(NodeRecord::VISIBLE | NodeRecord::CASTS_SHADOW) == 0, "reserved flags are set");
-        require!(all_finite(cast_slice(bytes_of(&node.transform))), "its transform holds NaN or infinity");
+        require!(
+            Order,
+            parent == NO_ID || (parent as usize) < index,
+            "its parent, node {parent}, does not come before it"
+        );
+        require!(Value, NodeFlags::all().contains(node.flags), "reserved flags are set");
+        require!(Value, all_finite(cast_slice(bytes_of(&node.transform))), "its transform holds NaN or infinity");
         let rotation = node.transform.rotation;
-        require!(is_unit(rotation.into()), "its rotation {rotation:?} is not a unit quaternion");
+        require!(Value, is_unit(rotation.into()), "its rotation {rotation:?} is not a unit quaternion");
 
         for (kind, span) in [("name", node.name), ("extras", node.extras)] {
             claim(kind, span, &mut self.text_end, scene.text.get(span.range()))?;
         }
         let weights = scene.morph_weights.get(node.morph_weights.range());
         let weights = claim("morph weights", node.morph_weights, &mut self.weights_end, weights)?;
-        require!(all_finite(weights), "a morph weight is not finite");
+        require!(Value, all_finite(weights), "a morph weight is not finite");
 
         let references = [
             ("skin", node.skin, assets.skins.len()),
@@ -57,6 +61,7 @@ impl<'c, 'a> Nodes<'c, 'a> {
             {
                 let (needed, joints) = (mesh.joint_bounds.len(), skin.joints.len());
                 require!(
+                    Count,
                     needed <= joints,
                     "mesh {} needs {needed} joints, and the node's skin has {joints}",
                     mesh_id.0
@@ -68,9 +73,10 @@ impl<'c, 'a> Nodes<'c, 'a> {
 }
 
 /// `found` is what `span` covers, if it lies within its array.
-fn claim<T>(kind: &str, span: Span, claimed_end: &mut usize, found: Option<T>) -> Result<T, String> {
+fn claim<T>(kind: &str, span: Span, claimed_end: &mut usize, found: Option<T>) -> Result<T, Fault> {
     let found = found.filter(|_| span.len == 0 || span.start as usize >= *claimed_end);
-    let found = found.ok_or_else(|| format!("the span of its {kind} is out of range or overlaps an earlier one"))?;
+    let found =
+        found.ok_or_else(|| fault!(Reference, "the span of its {kind} is out of range or overlaps an earlier one"))?;
     if span.len > 0 {
         *claimed_end = span.range().end;
     }

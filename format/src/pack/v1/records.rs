@@ -1,126 +1,31 @@
 //! What the sections hold. bincode does not describe itself, so the order and types of these fields are the format:
 //! none of them may change. Something new is a new section, or a new version of one.
 
-use std::ops::Range;
+use std::mem::offset_of;
 
-use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::container::Tag;
+use crate::model::node_row::NodeRow;
+use crate::pack::payload::Slice;
 use crate::{Aabb, Influences, MorphDelta, Transform};
 
-// Tables, each a bincode list of records.
-pub const ABOUT: Tag = *b"META";
-pub const IMAGES: Tag = *b"IMGS";
-pub const TEXTURES: Tag = *b"TXTR";
-pub const MATERIALS: Tag = *b"MATL";
-pub const MESHES: Tag = *b"MESH";
-pub const RENDER_OBJECTS: Tag = *b"OBJS";
-pub const VARIANTS: Tag = *b"VARS";
-pub const SKINS: Tag = *b"SKIN";
-pub const LIGHTS: Tag = *b"LITE";
-pub const CAMERAS: Tag = *b"CAMS";
-pub const ENVIRONMENTS: Tag = *b"ENVS";
-pub const CURVES: Tag = *b"CURV";
-pub const CLIPS: Tag = *b"CLIP";
-
-// Arrays, used in place.
-pub const TEXELS: Tag = *b"TEXL";
-pub const VERTICES: Tag = *b"VERT";
-pub const INDICES: Tag = *b"INDX";
-pub const JOINTS: Tag = *b"JNTS";
-pub const KEY_TIMES: Tag = *b"KTIM";
-pub const KEY_VALUES: Tag = *b"KVAL";
-pub const NODES: Tag = *b"NODE";
-pub const NODE_TEXT: Tag = *b"NTXT";
-pub const NODE_OBJECTS: Tag = *b"NOBJ";
-pub const NODE_WEIGHTS: Tag = *b"NWGT";
-
-/// What opening a pack reads, and so checks at once.
-pub const READ_ON_OPEN: [Tag; 14] = [
-    ABOUT,
-    IMAGES,
-    TEXTURES,
-    MATERIALS,
-    MESHES,
-    RENDER_OBJECTS,
-    VARIANTS,
-    SKINS,
-    LIGHTS,
-    CAMERAS,
-    ENVIRONMENTS,
-    CURVES,
-    CLIPS,
-    NODE_TEXT,
-];
-pub const PAYLOADS: [Tag; 9] =
-    [TEXELS, VERTICES, INDICES, JOINTS, KEY_TIMES, KEY_VALUES, NODES, NODE_OBJECTS, NODE_WEIGHTS];
-
-/// Little-endian, with integers at their full width.
-pub fn table_config() -> impl bincode::config::Config {
-    bincode::config::legacy()
+/// Arrays hold these types of the model as they lie in memory. A change to one of them must not compile.
+macro_rules! frozen_layout {
+    ($type:ty, $size:literal bytes: $($field:ident at $offset:literal),+) => {
+        const _: () = assert!(size_of::<$type>() == $size $(&& offset_of!($type, $field) == $offset)+);
+    };
 }
-
-/// Stands for no id in a [`NodeRecord`].
-pub const NO_ID: u32 = u32::MAX;
-
-/// Elements of one of the nodes' side arrays.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-pub struct Span {
-    pub start: u32,
-    pub len: u32,
-}
-
-impl Span {
-    /// One that does not fit 32 bits is made to fail validation.
-    pub fn ending_at(end: usize, len: usize) -> Self {
-        match u32::try_from(end) {
-            Ok(end) => Self { start: end - len as u32, len: len as u32 },
-            Err(_) => Self { start: u32::MAX, len: u32::MAX },
-        }
-    }
-
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..(self.start as usize).saturating_add(self.len as usize)
-    }
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct NodeRecord {
-    pub parent: u32,
-    pub flags: u32,
-    pub transform: Transform,
-    pub name: Span,
-    pub extras: Span,
-    pub render_objects: Span,
-    pub morph_weights: Span,
-    pub skin: u32,
-    pub light: u32,
-    pub camera: u32,
-}
-
-impl NodeRecord {
-    pub const VISIBLE: u32 = 1;
-    pub const CASTS_SHADOW: u32 = 2;
-}
-
-const _: () = assert!(size_of::<NodeRecord>() == 104);
-const _: () = assert!(size_of::<Aabb>() == 24 && size_of::<Influences>() == 16 && size_of::<MorphDelta>() == 16);
-
-/// Bytes of an array section.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Slice {
-    pub offset: u64,
-    pub byte_len: u64,
-}
-/// Enough for a shader to read any stream as `vec4`s from a section that was uploaded whole.
-pub const SLICE_ALIGNMENT: u64 = 16;
+frozen_layout!(Aabb, 24 bytes: min at 0, max at 12);
+frozen_layout!(Influences, 16 bytes: joints at 0, weights at 8);
+frozen_layout!(MorphDelta, 16 bytes: key at 0, offset at 4);
+frozen_layout!(Transform, 52 bytes: translation at 0, rotation at 12, scale at 28, shear at 40);
+frozen_layout!(
+    NodeRow, 104 bytes: parent at 0, flags at 4, transform at 8, name at 60, extras at 68, render_objects at 76,
+    morph_weights at 84, skin at 92, light at 96, camera at 100
+);
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct AboutRecord<'a> {
+pub struct MetadataRecord<'a> {
     pub scene_name: &'a str,
     pub scene_extras: &'a str,
     pub copyright: &'a str,

@@ -1,91 +1,116 @@
 //! From records to the model. Only structure is checked here; meaning is validation's job.
 
-use std::borrow::Cow;
-
-use bytemuck::Pod;
-
+use super::codes::from_code;
 use super::records::*;
-use crate::model::Coded;
-use crate::*;
+use crate::pack::payload::{Decoded, SliceReader, StoredSections, malformed};
+use crate::pack::sections;
+use crate::{
+    Aabb, Binding, Camera, CameraId, Clip, Curve, CurveId, CurveValues, Environment, Fault, Image, ImageId,
+    ImageLayout, Indices, Light, LightId, LightKind, Lod, Material, MaterialId, Mesh, MeshId, Metadata, MorphTarget,
+    Morphs, NodeId, NodeProperty, Parameter, Projection, RenderObject, Sampler, SceneContent, Skin, Target, Texture,
+    TextureId, TextureUse, UvSet, UvTransform, VariantId,
+};
 
-/// The cause alone; the reader adds the place.
-pub type Decoded<T> = Result<T, String>;
-
-/// An array section that records take slices of.
-pub struct Stream<'a> {
-    bytes: &'a [u8],
-    /// Slices may not add up to more than the section, or a small file could ask for endless checking.
-    unclaimed: u64,
+pub fn metadata<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+    let mut records = stored.table(sections::METADATA, |record: MetadataRecord<'_>| Ok(record))?;
+    let MetadataRecord { scene_name, scene_extras, copyright, xmp } = records.pop().unwrap_or_default();
+    if !records.is_empty() {
+        return Err(malformed(sections::METADATA, "it has more than one record"));
+    }
+    (content.scene.name, content.scene.extras) = (scene_name.into(), scene_extras.into());
+    content.metadata = Metadata { copyright: copyright.into(), xmp: xmp.into() };
+    Ok(())
 }
 
-impl<'a> Stream<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, unclaimed: bytes.len() as u64 }
-    }
+pub fn nodes<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+    let (scene, text) = (&mut content.scene, str::from_utf8(stored.bytes(sections::NODE_TEXT, 0)));
+    scene.rows = stored.array(sections::NODES)?;
+    scene.text = text.map_err(|error| malformed(sections::NODE_TEXT, error.to_string()))?.into();
+    scene.render_objects = stored.array(sections::NODE_OBJECTS)?;
+    scene.morph_weights = stored.array(sections::NODE_WEIGHTS)?;
+    Ok(())
+}
 
-    fn take<T: Pod>(&mut self, slice: Slice) -> Decoded<Cow<'a, [T]>> {
-        let items = self.share(slice)?;
-        let unclaimed = self.unclaimed.checked_sub(slice.byte_len);
-        self.unclaimed = unclaimed.ok_or("the slices so far add up to more than the section that they lie in")?;
-        Ok(items)
-    }
+pub fn images<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+    let mut texels = (0..=u32::MAX).map(|id| stored.bytes(sections::TEXELS, id));
+    content.assets.images =
+        stored.table(sections::IMAGES, |record| image(record, texels.next().unwrap_or_default()))?;
+    Ok(())
+}
 
-    fn share<T: Pod>(&self, Slice { offset, byte_len }: Slice) -> Decoded<Cow<'a, [T]>> {
-        let end = offset.checked_add(byte_len).filter(|&end| end <= self.bytes.len() as u64);
-        let end = end.ok_or_else(|| format!("{byte_len} bytes at {offset} lie outside their section"))?;
-        if !offset.is_multiple_of(SLICE_ALIGNMENT) {
-            return Err(format!("the data at {offset} is misaligned"));
+pub fn meshes<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+    let [mut vertices, mut indices] = [sections::VERTICES, sections::INDICES].map(|section| stored.slices(section));
+    content.assets.meshes = stored.table(sections::MESHES, |record| mesh(record, &mut vertices, &mut indices))?;
+    Ok(())
+}
+
+pub fn skins<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+    let mut joints = stored.slices(sections::JOINTS);
+    content.assets.skins = stored.table(sections::SKINS, |record| skin(record, &mut joints))?;
+    Ok(())
+}
+
+pub fn curves<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+    let [times, mut values] = [sections::KEY_TIMES, sections::KEY_VALUES].map(|section| stored.slices(section));
+    content.animations.curves = stored.table(sections::CURVES, |record| curve(record, &times, &mut values))?;
+    Ok(())
+}
+
+/// Declares the decoders of the tables that refer to no array.
+macro_rules! plain_tables {
+    ($($part:ident.$table:ident = $section:ident, $item:expr;)+) => {$(
+        pub fn $table<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+            content.$part.$table = stored.table(sections::$section, $item)?;
+            Ok(())
         }
-        array(&self.bytes[offset as usize..end as usize])
-    }
+    )+};
 }
 
-pub fn array<T: Pod>(bytes: &[u8]) -> Decoded<Cow<'_, [T]>> {
-    if bytes.is_empty() {
-        return Ok(Cow::default());
-    }
-    let ragged = |_| format!("{} bytes are not a whole number of {}-byte elements", bytes.len(), size_of::<T>());
-    bytemuck::try_cast_slice(bytes).map(Cow::Borrowed).map_err(ragged)
+plain_tables! {
+    assets.textures = TEXTURES, texture;
+    assets.materials = MATERIALS, material;
+    assets.render_objects = RENDER_OBJECTS, render_object;
+    assets.variants = VARIANTS, |name: &str| Ok(name.to_owned());
+    assets.lights = LIGHTS, light;
+    assets.cameras = CAMERAS, camera;
+    assets.environments = ENVIRONMENTS, environment;
+    animations.clips = CLIPS, clip;
 }
 
-fn coded<T: Coded>(code: u8) -> Decoded<T> {
-    T::from_code(code).ok_or_else(|| format!("{code} is not a known {}", T::KIND))
-}
-
-pub fn image<'a>(record: ImageRecord<'_>, texels: &'a [u8]) -> Decoded<Image<'a>> {
-    let [red, green, blue, alpha] = record.swizzle.map(coded);
+fn image<'a>(record: ImageRecord<'_>, texels: &'a [u8]) -> Decoded<Image<'a>> {
+    let [red, green, blue, alpha] = record.swizzle.map(from_code);
     let layout = ImageLayout {
         width: record.width,
         height: record.height,
-        format: coded(record.format)?,
-        shape: coded(record.shape)?,
+        format: from_code(record.format)?,
+        shape: from_code(record.shape)?,
         mip_count: record.mip_count,
         swizzle: [red?, green?, blue?, alpha?],
     };
     Ok(Image::new(record.name, layout, texels))
 }
 
-pub fn texture(record: TextureRecord<'_>) -> Decoded<Texture> {
+fn texture(record: TextureRecord<'_>) -> Decoded<Texture> {
     let sampler = Sampler {
-        magnify: coded(record.magnify)?,
-        minify: coded(record.minify)?,
-        mip: record.mip.map(coded).transpose()?,
-        wrap: [coded(record.wrap[0])?, coded(record.wrap[1])?],
+        magnify: from_code(record.magnify)?,
+        minify: from_code(record.minify)?,
+        mip: record.mip.map(from_code).transpose()?,
+        wrap: [from_code(record.wrap[0])?, from_code(record.wrap[1])?],
     };
     Ok(Texture { name: record.name.into(), image: ImageId(record.image), sampler })
 }
 
-pub fn material(record: MaterialRecord<'_>) -> Decoded<Material> {
+fn material(record: MaterialRecord<'_>) -> Decoded<Material> {
     if !record.parameters.is_sorted_by(|a, b| a.0 < b.0) || !record.textures.is_sorted_by(|a, b| a.slot < b.slot) {
         return Err("its parameters or textures are repeated or out of order".into());
     }
     let mut material = Material::new(record.name);
     material.extras = record.extras.into();
-    material.shading = coded(record.shading)?;
-    material.alpha_mode = coded(record.alpha_mode)?;
+    material.shading = from_code(record.shading)?;
+    material.alpha_mode = from_code(record.alpha_mode)?;
     material.double_sided = record.double_sided;
     for (code, value) in record.parameters {
-        let parameter: Parameter = coded(code)?;
+        let parameter: Parameter = from_code(code)?;
         if value.len() != parameter.default_value().len() {
             return Err(format!("{} has {} components", parameter.name(), value.len()));
         }
@@ -93,12 +118,16 @@ pub fn material(record: MaterialRecord<'_>) -> Decoded<Material> {
     }
     for TextureUseRecord { slot, texture, uv_set, offset, rotation, scale } in record.textures {
         let transform = UvTransform { offset, rotation, scale };
-        material.set_texture(coded(slot)?, Some(TextureUse { texture: TextureId(texture), uv_set, transform }));
+        material.set_texture(from_code(slot)?, Some(TextureUse { texture: TextureId(texture), uv_set, transform }));
     }
     Ok(material)
 }
 
-pub fn mesh<'a>(record: MeshRecord<'_>, vertices: &mut Stream<'a>, indices: &mut Stream<'a>) -> Decoded<Mesh<'a>> {
+fn mesh<'a>(
+    record: MeshRecord<'_>,
+    vertices: &mut SliceReader<'a>,
+    indices: &mut SliceReader<'a>,
+) -> Decoded<Mesh<'a>> {
     let mut index_list = |slice| match record.index_bytes {
         2 => indices.take(slice).map(Indices::U16),
         4 => indices.take(slice).map(Indices::U32),
@@ -111,7 +140,7 @@ pub fn mesh<'a>(record: MeshRecord<'_>, vertices: &mut Stream<'a>, indices: &mut
     let targets = record.morph_targets.iter().map(|&(name, reach)| MorphTarget { name: name.into(), reach });
     Ok(Mesh {
         name: record.name.into(),
-        topology: coded(record.topology)?,
+        topology: from_code(record.topology)?,
         uv_sets: uv_sets.collect::<Decoded<_>>()?,
         positions: vertices.take(record.positions)?,
         normals: vertices.take(record.normals)?,
@@ -134,7 +163,7 @@ pub fn mesh<'a>(record: MeshRecord<'_>, vertices: &mut Stream<'a>, indices: &mut
     })
 }
 
-pub fn render_object(record: RenderObjectRecord<'_>) -> Decoded<RenderObject> {
+fn render_object(record: RenderObjectRecord<'_>) -> Decoded<RenderObject> {
     Ok(RenderObject {
         name: record.name.into(),
         extras: record.extras.into(),
@@ -148,11 +177,11 @@ pub fn render_object(record: RenderObjectRecord<'_>) -> Decoded<RenderObject> {
     })
 }
 
-pub fn skin<'a>(record: SkinRecord<'_>, joints: &mut Stream<'a>) -> Decoded<Skin<'a>> {
+fn skin<'a>(record: SkinRecord<'_>, joints: &mut SliceReader<'a>) -> Decoded<Skin<'a>> {
     Ok(Skin::new(record.name, joints.take(record.joints)?, joints.take(record.joint_from_mesh)?))
 }
 
-pub fn light(record: LightRecord<'_>) -> Decoded<Light> {
+fn light(record: LightRecord<'_>) -> Decoded<Light> {
     let kind = match record.kind {
         LightKindRecord::Directional => LightKind::Directional,
         LightKindRecord::Point => LightKind::Point,
@@ -161,7 +190,7 @@ pub fn light(record: LightRecord<'_>) -> Decoded<Light> {
     Ok(Light { name: record.name.into(), kind, color: record.color, intensity: record.intensity, range: record.range })
 }
 
-pub fn camera(record: CameraRecord<'_>) -> Decoded<Camera> {
+fn camera(record: CameraRecord<'_>) -> Decoded<Camera> {
     let projection = match record.projection {
         ProjectionRecord::Perspective { y_fov, aspect, near, far } => {
             Projection::Perspective { y_fov, aspect, near, far }
@@ -173,7 +202,7 @@ pub fn camera(record: CameraRecord<'_>) -> Decoded<Camera> {
     Ok(Camera::new(record.name, projection))
 }
 
-pub fn environment(record: EnvironmentRecord<'_>) -> Decoded<Environment> {
+fn environment(record: EnvironmentRecord<'_>) -> Decoded<Environment> {
     Ok(Environment {
         name: record.name.into(),
         diffuse: ImageId(record.diffuse),
@@ -184,9 +213,9 @@ pub fn environment(record: EnvironmentRecord<'_>) -> Decoded<Environment> {
 }
 
 /// Curves may share times: validation reads no more of them than the curve has values of its own.
-pub fn curve<'a>(record: CurveRecord, times: &Stream<'a>, values: &mut Stream<'a>) -> Decoded<Curve<'a>> {
+fn curve<'a>(record: CurveRecord, times: &SliceReader<'a>, values: &mut SliceReader<'a>) -> Decoded<Curve<'a>> {
     Ok(Curve {
-        interpolation: coded(record.interpolation)?,
+        interpolation: from_code(record.interpolation)?,
         components: record.components as usize,
         times: times.share(record.times)?,
         values: if record.snorm16 {
@@ -197,7 +226,7 @@ pub fn curve<'a>(record: CurveRecord, times: &Stream<'a>, values: &mut Stream<'a
     })
 }
 
-pub fn clip(record: ClipRecord<'_>) -> Decoded<Clip> {
+fn clip(record: ClipRecord<'_>) -> Decoded<Clip> {
     let bindings =
         record.bindings.into_iter().map(|(curve, to)| Ok(Binding { curve: CurveId(curve), target: target(to)? }));
     let bindings = bindings.collect::<Decoded<_>>()?;
@@ -212,11 +241,11 @@ fn target(record: TargetRecord) -> Decoded<Target> {
         TargetRecord::MorphWeights { node } => Target::Node(NodeId(node), NodeProperty::MorphWeights),
         TargetRecord::MorphWeight { node, target } => Target::Node(NodeId(node), NodeProperty::MorphWeight(target)),
         TargetRecord::Visible { node } => Target::Node(NodeId(node), NodeProperty::Visible),
-        TargetRecord::Material { material, parameter } => Target::Material(MaterialId(material), coded(parameter)?),
+        TargetRecord::Material { material, parameter } => Target::Material(MaterialId(material), from_code(parameter)?),
         TargetRecord::UvTransform { material, slot, part } => {
-            Target::UvTransform(MaterialId(material), coded(slot)?, coded(part)?)
+            Target::UvTransform(MaterialId(material), from_code(slot)?, from_code(part)?)
         }
-        TargetRecord::Light { light, property } => Target::Light(LightId(light), coded(property)?),
-        TargetRecord::Camera { camera, property } => Target::Camera(CameraId(camera), coded(property)?),
+        TargetRecord::Light { light, property } => Target::Light(LightId(light), from_code(property)?),
+        TargetRecord::Camera { camera, property } => Target::Camera(CameraId(camera), from_code(property)?),
     })
 }
