@@ -2,6 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
+use half::f16;
+
 const SAMPLES: u32 = 512;
 
 /// Four half floats a texel, with `n . v` across and roughness down, each from 0 at the first texel's centre to 1 at
@@ -17,14 +19,14 @@ pub fn table(side: u32) -> Vec<u8> {
         bytes.extend(
             [scale, bias, sheen, sheen_under_sky(cosine, roughness.max(0.07))]
                 .into_iter()
-                .flat_map(|value| half_float(value).to_le_bytes()),
+                .flat_map(|value| f16::from_f64(value).to_le_bytes()),
         );
     }
     bytes
 }
 
-/// Evenly spread over the unit square.
-fn points() -> impl Iterator<Item = (f64, f64)> {
+/// A Fibonacci lattice, which covers the unit square evenly.
+fn sample_points() -> impl Iterator<Item = (f64, f64)> {
     (0..SAMPLES).map(|index| {
         ((f64::from(index) + 0.5) / f64::from(SAMPLES), (f64::from(index) * 0.618_033_988_749_895).fract())
     })
@@ -34,15 +36,15 @@ fn points() -> impl Iterator<Item = (f64, f64)> {
 fn split_sum(n_v: f64, alpha: f64) -> [f64; 2] {
     let alpha_2 = alpha * alpha;
     let mut sums = [0.0; 2];
-    for (rise, turn) in points() {
+    for (rise, turn) in sample_points() {
         let n_h = ((1.0 - rise) / (1.0 + (alpha_2 - 1.0) * rise)).sqrt();
         let v_h = (1.0 - n_v * n_v).sqrt() * (1.0 - n_h * n_h).sqrt() * (TAU * turn).cos() + n_v * n_h;
         let n_l = 2.0 * v_h * n_h - n_v;
         if n_l > 0.0 {
-            let lean = |cosine: f64| (alpha_2 + (1.0 - alpha_2) * cosine * cosine).sqrt();
-            let weight = 2.0 * n_l * v_h / n_h / (n_l * lean(n_v) + n_v * lean(n_l));
-            let grazing = (1.0 - v_h).powi(5);
-            sums = [sums[0] + weight * (1.0 - grazing), sums[1] + weight * grazing];
+            let smith = |cosine: f64| (alpha_2 + (1.0 - alpha_2) * cosine * cosine).sqrt();
+            let weight = 2.0 * n_l * v_h / n_h / (n_l * smith(n_v) + n_v * smith(n_l));
+            let fresnel = (1.0 - v_h).powi(5);
+            sums = [sums[0] + weight * (1.0 - fresnel), sums[1] + weight * fresnel];
         }
     }
     sums.map(|sum| sum / f64::from(SAMPLES))
@@ -55,12 +57,14 @@ fn sheen_albedo(n_v: f64, alpha: f64) -> f64 {
         [(21.5473, 25.3245), (3.82987, 3.32435), (0.19823, 0.16801), (-1.97760, -1.27393), (-4.32054, -4.85967)]
             .map(|(rough, fine)| rough + (fine - rough) * smooth);
     let fit = |x: f64| a / (1.0 + b * x.powf(c)) + d * x + e;
-    let hidden = |cosine: f64| if cosine < 0.5 { fit(cosine) } else { 2.0 * fit(0.5) - fit(1.0 - cosine) }.exp();
-    let hidden_from_view = hidden(n_v);
-    let reflected = points().map(|(n_l, turn)| {
+    let lambda = |cosine: f64| if cosine < 0.5 { fit(cosine) } else { 2.0 * fit(0.5) - fit(1.0 - cosine) }.exp();
+    let lambda_view = lambda(n_v);
+    let reflected = sample_points().map(|(n_l, turn)| {
         let v_l = (1.0 - n_v * n_v).sqrt() * (1.0 - n_l * n_l).sqrt() * (TAU * turn).cos() + n_v * n_l;
         let sine_2 = (1.0 - (n_v + n_l).powi(2) / (2.0 + 2.0 * v_l)).max(0.0);
-        fibres(sine_2, alpha) * (1.0 / ((1.0 + hidden_from_view + hidden(n_l)) * 4.0 * n_v * n_l)).min(1.0) * n_l
+        charlie_distribution(sine_2, alpha)
+            * (1.0 / ((1.0 + lambda_view + lambda(n_l)) * 4.0 * n_v * n_l)).min(1.0)
+            * n_l
     });
     (reflected.sum::<f64>() * 2.0 * PI / f64::from(SAMPLES)).min(1.0)
 }
@@ -69,24 +73,18 @@ fn sheen_albedo(n_v: f64, alpha: f64) -> f64 {
 /// is the integral that it takes: it counts each fibre by the distributions of both the roughness and its square, under
 /// Ashikhmin's visibility, which draws the sheen further towards the rim than the lobe's albedo would.
 fn sheen_under_sky(n_v: f64, roughness: f64) -> f64 {
-    let shown = points().map(|(share, turn)| {
+    let shown = sample_points().map(|(share, turn)| {
         let sine = share.powf(1.0 / (2.0 + roughness.powi(-2)));
         let n_h = (1.0 - sine * sine).sqrt();
         let v_h = (1.0 - n_v * n_v).sqrt() * sine * (TAU * turn).cos() + n_v * n_h;
         let n_l = (2.0 * v_h * n_h - n_v).max(0.0);
-        fibres(sine * sine, roughness) * (0.25 / (n_l + n_v - n_l * n_v)).min(1.0) * n_l * v_h.max(0.0)
+        charlie_distribution(sine * sine, roughness) * (0.25 / (n_l + n_v - n_l * n_v)).min(1.0) * n_l * v_h.max(0.0)
     });
     (shown.sum::<f64>() * 4.0 * TAU / f64::from(SAMPLES)).min(1.0)
 }
 
-/// How many face a direction with this squared sine to the normal.
-fn fibres(sine_2: f64, alpha: f64) -> f64 {
+/// The density of fibres that face a direction whose angle to the normal has this squared sine (Estevez and Kulla,
+/// "Production Friendly Microfacet Sheen BRDF", 2017).
+fn charlie_distribution(sine_2: f64, alpha: f64) -> f64 {
     (2.0 + 1.0 / alpha) * sine_2.powf(0.5 / alpha) / TAU
-}
-
-/// For numbers from 0 to 65504. Those too small to be normal become 0.
-fn half_float(value: f64) -> u16 {
-    const EXPONENT_GAP: u32 = (127 - 15) << 10;
-    let rounded = ((value as f32).to_bits() + (1 << 12)) >> 13;
-    if rounded < EXPONENT_GAP + (1 << 10) { 0 } else { (rounded - EXPONENT_GAP) as u16 }
 }

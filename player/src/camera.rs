@@ -3,13 +3,13 @@
 use firepack::{Aabb, Affine, Projection};
 use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
 
-/// A place and a lens. It looks along its own -Z, with +Y up.
+/// A transform and a projection. It looks along its own -Z, with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
     /// Its place. Any scale in it is ignored.
     pub world_from_camera: Affine,
-    /// Its lens. The picture's own shape decides the width that is seen, so nothing is stretched.
+    /// Its projection. The picture's own shape decides the width that is seen, so nothing is stretched.
     pub projection: Projection,
 }
 
@@ -41,7 +41,7 @@ impl Camera {
         self.world_from_camera[3].into()
     }
 
-    /// Right, up and back, at right angles and of unit length.
+    /// The directions right, up and back, at right angles and of unit length.
     pub(crate) fn axes(&self) -> Mat3 {
         let back = Vec3::from(self.world_from_camera[2]).normalize_or(Vec3::Z);
         match Vec3::from(self.world_from_camera[1]).cross(back).try_normalize() {
@@ -50,13 +50,13 @@ impl Camera {
         }
     }
 
-    /// From the world with the eye as its origin, which keeps precision far from the world's own.
+    /// The view matrix for positions that are relative to the eye, which keeps precision far from the world's origin.
     pub(crate) fn clip_from_eye_space(&self, aspect: f32) -> Mat4 {
         clip_from_view(self.projection, aspect) * Mat4::from_mat3(self.axes().transpose())
     }
 }
 
-/// From the scene towards the default camera. Seen from exactly in front, a floor or a side wall would not show.
+/// The direction from the scene towards the default camera. Seen from exactly in front, a floor or a side wall would not show.
 pub(crate) const DEFAULT_SIDE: Vec3 = Vec3::new(0.4, 0.3, 1.0);
 
 pub(crate) fn upright_axes(back: Vec3) -> Mat3 {

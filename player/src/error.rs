@@ -64,20 +64,17 @@ impl Error {
     }
 }
 
+/// Which kinds of source can be cooked is the cooker's to say, so any file that is not named as a pack gets the advice.
 fn explain(path: &Path, error: &ReadError) -> String {
-    if matches!(error, ReadError::NotAPack) && is_source(path) {
+    let is_named_as_pack = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pack"));
+    if matches!(error, ReadError::NotAPack) && !is_named_as_pack {
         let (file, pack) = (shell_word(path), shell_word(&path.with_extension("pack")));
-        return format!("this is not a pack; cook it first: firecook {file} -o {pack}");
+        return format!("this is not a pack; if it is a source, cook it first: firecook {file} -o {pack}");
     }
     error.to_string()
 }
 
-fn is_source(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["gltf", "glb", "obj", "scene", "hdr"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}
-
-/// Quoted where a shell would otherwise split or expand it.
+/// Quotes a path where a shell would otherwise split or expand it.
 fn shell_word(path: &Path) -> String {
     let text = path.to_string_lossy();
     if text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter)) {

@@ -19,7 +19,11 @@
 //! player.picture(&view, [1280, 720])?.save_png("fox.png")?;
 //! # Ok::<(), fireplay::Error>(())
 //! ```
+//!
+//! The default feature `viewer` is the `fireplay` program. A game turns it off with `default-features = false`, and then
+//! compiles neither clap, egui nor winit.
 
+#[cfg(feature = "viewer")]
 mod app;
 mod camera;
 mod constants;
@@ -32,6 +36,7 @@ mod render;
 mod view;
 mod world;
 
+#[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub use app::run_command_line;
 pub use camera::Camera;

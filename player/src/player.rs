@@ -17,7 +17,7 @@ pub struct Player {
     pub(crate) renderer: Renderer,
     pub(crate) swapchain: Option<Swapchain>,
     world: World,
-    /// Of the world that the renderer mirrors.
+    /// The id of the world whose data the renderer holds.
     world_id: u32,
 }
 
@@ -59,7 +59,7 @@ impl Player {
         &self.world
     }
 
-    /// To spawn, move and animate instances.
+    /// The instances, for spawning, moving and animating them.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
@@ -77,7 +77,7 @@ impl Player {
         self.insert(self.loader().prepare(content)?)
     }
 
-    /// For loading in the background.
+    /// A handle that loads packs on another thread.
     pub fn loader(&self) -> Loader {
         Loader { context: Arc::clone(&self.renderer.context) }
     }
@@ -122,6 +122,7 @@ impl Player {
         self.renderer.present(&mut self.world, view, swapchain, size, overlay)
     }
 
+    #[cfg(feature = "viewer")]
     pub(crate) fn draw_unseen(&mut self, view: &View, size: [u32; 2]) -> Result<()> {
         self.renderer.draw_unseen(&mut self.world, view, size)
     }
@@ -131,7 +132,7 @@ impl Player {
         self.renderer.finish()
     }
 
-    /// Of the last frame that is known to have finished.
+    /// The figures of the last frame that is known to have finished.
     pub fn stats(&self) -> FrameStats {
         self.renderer.stats
     }

@@ -13,11 +13,11 @@ pub enum ViewMode {
     BaseColor,
     /// The shading normal in the world, as `n / 2 + 1 / 2`.
     Normal,
-    /// As a grey level.
+    /// The metallic value as a grey level.
     Metallic,
-    /// As a grey level.
+    /// The roughness as a grey level.
     Roughness,
-    /// As a grey level.
+    /// The occlusion map as a grey level.
     Occlusion,
     /// The light given off, clamped to 1.
     Emissive,
@@ -44,7 +44,7 @@ pub struct View {
     pub camera: Camera,
     /// What is shown.
     pub mode: ViewMode,
-    /// In sRGB. Uncovered pixels get exactly this.
+    /// The colour in sRGB that uncovered pixels get, exactly.
     pub background: [u8; 3],
     /// Whether the environment shows in place of the background.
     pub sky: bool,
@@ -90,10 +90,10 @@ pub struct FrameStats {
     pub parts_drawn: u64,
     /// Their triangles, at the levels of detail that were chosen.
     pub triangles_drawn: u64,
-    /// In all passes.
+    /// The draw calls of all passes.
     pub draw_calls: u32,
-    /// Uploading, recording and submitting, without waits.
+    /// The time spent on uploading, recording and submitting, without waits.
     pub cpu_ms: f64,
-    /// From the GPU's timestamps; 0 where it has none.
+    /// The time between the GPU's timestamps, or 0 where it has none.
     pub gpu_ms: f64,
 }

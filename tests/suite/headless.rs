@@ -152,12 +152,14 @@ fn a_bad_pack_is_named_and_an_earlier_picture_kept() {
     bytes[100] ^= 1;
     fs::write(shop.path("damaged.pack"), bytes).unwrap();
     fs::write(shop.path("model.gltf"), "{}").unwrap();
+    fs::write(shop.path("avatar.vrm"), "glTF").unwrap();
     fs::write(shop.path("old.png"), "earlier").unwrap();
     for (file, cause) in [
         ("short.pack", "truncated"),
         ("damaged.pack", "section TEXL[0]"),
         ("absent.pack", "os error 2"),
         ("model.gltf", "firecook model.gltf -o model.pack"),
+        ("avatar.vrm", "firecook avatar.vrm -o avatar.pack"),
     ] {
         let output = shop.run(&format!("fireplay {file} --screenshot old.png --json"));
         assert_fails(&output, 1, &[file, cause]);

@@ -77,7 +77,7 @@ pub struct OutputArguments {
     /// The percentage of pixels that may differ
     #[arg(long, value_name = "PERCENT", default_value_t = 0.05, value_parser = not_negative, requires = "compare")]
     pub max_differing: f32,
-    /// Draw a film with no window: an animated .png or .gif, or numbered PNGs in a folder
+    /// Draw a recording with no window: an animated .png or .gif, or numbered PNGs in a folder
     #[arg(long, value_name = "OUT")]
     pub record: Option<PathBuf>,
     /// Circle the scene once during the recording

@@ -20,18 +20,18 @@ fn ms(duration: Duration) -> f64 {
 pub fn run(arguments: &Arguments, frames: u32, started: Instant) -> Result<Outcome> {
     let size = arguments.output.size_or(None);
     let Opened { mut player, mut stage, device_time, load_time } = stage::open_headless(arguments)?;
-    let lens = stage.lens(player.world(), arguments, size)?;
-    player.draw_unseen(&arguments.look.view(lens.camera(&stage, player.world())?), size)?;
+    let cameras = stage.cameras(player.world(), arguments, size)?;
+    player.draw_unseen(&arguments.look.view(cameras.camera(&stage, player.world())?), size)?;
     player.finish()?;
     let first_frame_time = started.elapsed();
 
-    // A frame's figures arrive once the frames in flight have gone round, and the first round fills the pipe.
+    // A frame's figures arrive only when its slot is used again, so the first frames in flight report nothing.
     let warm_up = 2 * FRAMES_IN_FLIGHT;
     let (mut animating, mut cpu, mut gpu, mut whole) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for frame in 0..frames as usize + warm_up {
         let frame_started = Instant::now();
         stage.advance(player.world_mut(), FRAME_SECONDS);
-        let view = arguments.look.view(lens.camera(&stage, player.world())?);
+        let view = arguments.look.view(cameras.camera(&stage, player.world())?);
         animating.push(ms(frame_started.elapsed()));
         player.draw_unseen(&view, size)?;
         if frame >= warm_up {

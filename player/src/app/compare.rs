@@ -31,7 +31,7 @@ pub fn read_picture(path: &Path) -> Result<Picture> {
     Ok(Picture { size: [decoded.width(), decoded.height()], pixels: decoded.pixels().map(|pixel| pixel.0).collect() })
 }
 
-/// For pictures of one size.
+/// Compares two pictures, which must have one size.
 pub fn difference(reference: &Picture, drawn: &Picture, tolerance: u8) -> Difference {
     let differs = |index| excess(drawn, reference, index).max(excess(reference, drawn, index)) > tolerance;
     let mut differing = 0;

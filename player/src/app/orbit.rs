@@ -13,7 +13,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 pub struct Orbit {
     target: Vec3,
-    /// From the target to the eye.
+    /// The direction from the target to the eye.
     offset: Vec3,
     y_fov: f32,
 }
@@ -77,7 +77,7 @@ impl Orbit {
     }
 
     pub fn zoom(&mut self, factor: f32) {
-        // Any closer, and the eye could not be told from the target in 32 bits.
+        // If the eye came any closer, 32-bit floats could not tell it from the target.
         let nearest = (self.target.abs().max_element() * 1e-5).max(1e-7);
         self.offset = (self.offset * factor).clamp_length(nearest, nearest.max(1e12));
     }

@@ -1,4 +1,4 @@
-//! `--record`: a film at a fixed time step.
+//! `--record`: a sequence of frames at a fixed time step.
 
 use std::f32::consts::TAU;
 use std::io::{self, BufWriter, Write};
@@ -24,29 +24,29 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
     let seconds = output.duration.unwrap_or(if stage.duration > 0.0 { stage.duration } else { SECONDS_WITHOUT_CLIPS });
     let count = ((seconds * f32::from(output.fps)).round() as u32).max(1);
 
-    let mut lens = stage.lens(player.world(), arguments, size)?;
+    let mut cameras = stage.cameras(player.world(), arguments, size)?;
     let swept = swept_bounds(&mut stage, player.world_mut(), seconds, output.turntable)?;
-    lens.orbit = Orbit::new(&arguments.camera, || swept, stage.default_side(), size[0] as f32 / size[1] as f32)?;
+    cameras.orbit = Orbit::new(&arguments.camera, || swept, stage.default_side(), size[0] as f32 / size[1] as f32)?;
     let mut frames = (0..count).map(|_| {
-        let picture = player.picture(&arguments.look.view(lens.camera(&stage, player.world())?), size)?;
+        let picture = player.picture(&arguments.look.view(cameras.camera(&stage, player.world())?), size)?;
         stage.advance(player.world_mut(), 1.0 / f64::from(output.fps));
         if output.turntable {
-            lens.orbit.turn(Vec2::new(-TAU / count as f32, 0.0));
+            cameras.orbit.turn(Vec2::new(-TAU / count as f32, 0.0));
         }
         Ok(picture)
     });
 
-    let film = Film { path, size, count, fps: output.fps };
+    let recording = Recording { path, size, count, fps: output.fps };
     let file = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-        Some("gif") => Some(film.encode(Film::write_gif, &mut frames)?),
-        Some("png" | "apng") => Some(film.encode(Film::write_apng, &mut frames)?),
+        Some("gif") => Some(recording.encode(Recording::write_gif, &mut frames)?),
+        Some("png" | "apng") => Some(recording.encode(Recording::write_apng, &mut frames)?),
         Some(other @ ("mp4" | "webm" | "mov" | "avi" | "mkv" | "webp")) => {
             return Err(Error::Argument(format!(
                 "{}: .{other} cannot be written; name a .png, a .gif or a folder",
                 path.display()
             )));
         }
-        _ => film.write_folder(&mut frames).map(|()| None)?,
+        _ => recording.write_folder(&mut frames).map(|()| None)?,
     };
     player.close()?;
     file.map(AtomicFile::commit).transpose().map_err(Error::io(path))?;
@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
     })
 }
 
-/// Holds the scene all through the film, and for a turntable from every side.
+/// A box that holds the scene all through the recording, and for a turntable from every side.
 fn swept_bounds(stage: &mut Stage, world: &mut World, seconds: f32, turns: bool) -> Result<Aabb> {
     const LOOKS: u32 = 24;
     let (start, mut bounds) = (stage.clock, Aabb::EMPTY);
@@ -78,19 +78,19 @@ fn swept_bounds(stage: &mut Stage, world: &mut World, seconds: f32, turns: bool)
 
 type Frames<'a> = &'a mut dyn Iterator<Item = Result<Picture>>;
 
-struct Film<'a> {
+struct Recording<'a> {
     path: &'a Path,
     size: [u32; 2],
     count: u32,
     fps: u16,
 }
 
-impl Film<'_> {
+impl Recording<'_> {
     fn failed(&self, error: impl std::error::Error + Send + Sync + 'static) -> Error {
         Error::io(self.path)(io::Error::other(error))
     }
 
-    /// The whole film in a file that is not in place yet.
+    /// The whole recording in a file that is not in place yet.
     fn encode(
         &self,
         write: fn(&Self, &mut dyn Write, Frames<'_>) -> Result<()>,

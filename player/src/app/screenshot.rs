@@ -17,7 +17,7 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
 
     let Opened { mut player, stage, .. } = stage::open_headless(arguments)?;
     prepare_output(arguments, path)?;
-    let camera = stage.lens(player.world(), arguments, size)?.camera(&stage, player.world())?;
+    let camera = stage.cameras(player.world(), arguments, size)?.camera(&stage, player.world())?;
     let picture = player.picture(&arguments.look.view(camera), size)?;
     let (device, stats) = (player.device_name().to_owned(), player.stats());
     player.close()?;

@@ -11,44 +11,44 @@ use super::args::{Arguments, SceneArguments};
 use super::orbit::Orbit;
 use crate::{Camera, Clips, Error, InstanceId, Model, PackId, Player, Prepared, Result, World, camera, loader};
 
-pub struct Shown {
+pub struct StagedPack {
     pub path: PathBuf,
     pub pack: PackId,
-    /// One for each copy; none for a pack that has no nodes.
+    /// There is one instance for each copy, and none for a pack that has no nodes.
     pub instances: Vec<InstanceId>,
 }
 
 /// A node with a camera.
-pub struct Viewpoint {
-    /// Its camera's, or else its node's. Any number of nodes can share one camera.
+pub struct SceneCamera {
+    /// The name of its camera, or else of its node. Any number of nodes can share one camera.
     pub name: Rc<str>,
     node_name: String,
     instance: InstanceId,
     node: NodeId,
 }
 
-impl Viewpoint {
+impl SceneCamera {
     pub fn camera(&self, world: &World) -> Result<Camera> {
         world.instance(self.instance)?.camera(self.node)
     }
 }
 
 pub struct Stage {
-    pub shown: Vec<Shown>,
-    pub viewpoints: Vec<Viewpoint>,
+    pub shown: Vec<StagedPack>,
+    pub scene_cameras: Vec<SceneCamera>,
     /// The choices in force, which outlast a reload.
     pub choices: SceneArguments,
     pub clock: f64,
-    /// Of the longest clip that is playing.
+    /// The length of the longest clip that is playing.
     pub duration: f32,
 }
 
-/// A player with its stage set.
+/// A player with the packs loaded and spawned.
 pub struct Opened {
     pub player: Player,
     pub stage: Stage,
     pub device_time: Duration,
-    /// Mapping, verifying and uploading, without the wait for the device.
+    /// The time spent on mapping, verifying and uploading, without the wait for the device.
     pub load_time: Duration,
 }
 
@@ -79,17 +79,17 @@ pub fn open(arguments: &Arguments, make_player: impl FnOnce() -> Result<Player>)
             .collect::<Result<Vec<_>>>()
     });
 
-    tracing::debug!("mapped in {map_time:.1?}, verified in {verify_time:.1?}, uploaded in {upload_time:.1?}");
+    tracing::debug!(?map_time, ?verify_time, ?upload_time, "loaded the packs");
 
     let choices = arguments.scene.clone();
     let mut stage =
-        Stage { shown: Vec::new(), viewpoints: Vec::new(), clock: choices.time.into(), choices, duration: 0.0 };
+        Stage { shown: Vec::new(), scene_cameras: Vec::new(), clock: choices.time.into(), choices, duration: 0.0 };
     stage.replace(&mut player, paths, prepared?)?;
     stage.check_choices(player.world())?;
     Ok(Opened { player, stage, device_time, load_time: map_time + verify_time + upload_time })
 }
 
-/// With no window.
+/// Opens the packs in a player that has no window.
 pub fn open_headless(arguments: &Arguments) -> Result<Opened> {
     open(arguments, || Player::new(&arguments.device.options()))
 }
@@ -99,14 +99,14 @@ impl Stage {
     pub fn replace(&mut self, player: &mut Player, paths: &[PathBuf], prepared: Vec<Prepared>) -> Result<()> {
         let mut other = Vec::new();
         for (path, prepared) in paths.iter().zip(prepared) {
-            other.push(Shown { path: path.clone(), pack: player.insert(prepared)?, instances: Vec::new() });
+            other.push(StagedPack { path: path.clone(), pack: player.insert(prepared)?, instances: Vec::new() });
         }
         let spawned = spawn_copies(player.world_mut(), &mut other, self.choices.copies);
         if spawned.is_ok() {
             std::mem::swap(&mut self.shown, &mut other);
         }
         other.iter().try_for_each(|gone| player.unload(gone.pack)).and(spawned)?;
-        self.viewpoints = viewpoints(player.world(), &self.shown)?;
+        self.scene_cameras = scene_cameras(player.world(), &self.shown)?;
         self.apply_choices(player.world_mut())
     }
 
@@ -128,7 +128,7 @@ impl Stage {
             self.duration = self.duration.max(duration);
             world.set_variant(shown.pack, variant)?;
             for (copy, &instance) in shown.instances.iter().enumerate() {
-                // Steps of the golden ratio never bunch up.
+                // Phases that step by the golden ratio are spread evenly, however many copies there are.
                 let phase = (copy as f64 * 0.618_033_988_749_895).fract() * f64::from(duration);
                 let mut instance = world.instance_mut(instance)?;
                 instance.play(clips).map_err(|error| in_pack(shown, error))?.seek(self.clock + phase);
@@ -170,43 +170,48 @@ impl Stage {
         Error::Argument(format!("{}: there is no {kind} {name:?}; {advice}", paths.join(", ")))
     }
 
-    /// The position in [`Self::viewpoints`] of the camera that `--camera` names.
+    /// The position in [`Self::scene_cameras`] of the camera that `--camera` names.
     pub fn find_viewpoint(&self, name: &str) -> Result<usize> {
-        let named =
-            self.viewpoints.iter().position(|viewpoint| &*viewpoint.name == name || viewpoint.node_name == name);
-        named.or_else(|| name.parse().ok().filter(|&index| index < self.viewpoints.len())).ok_or_else(|| {
+        let named = self
+            .scene_cameras
+            .iter()
+            .position(|scene_camera| &*scene_camera.name == name || scene_camera.node_name == name);
+        named.or_else(|| name.parse().ok().filter(|&index| index < self.scene_cameras.len())).ok_or_else(|| {
             self.lacks(
                 "camera",
                 name,
-                self.viewpoints.iter().enumerate().map(|(index, viewpoint)| format!("{index} {:?}", viewpoint.name)),
+                self.scene_cameras
+                    .iter()
+                    .enumerate()
+                    .map(|(index, scene_camera)| format!("{index} {:?}", scene_camera.name)),
             )
         })
     }
 
-    /// From the scene towards the camera that frames it. A grid of copies is seen squarely.
+    /// The direction from the scene towards the camera that frames it. A grid of copies is seen squarely.
     pub fn default_side(&self) -> Vec3 {
         if self.choices.copies > 1 { Vec3::Z } else { camera::DEFAULT_SIDE }
     }
 
     /// The cameras that the arguments ask for, in a picture of this size.
-    pub fn lens(&self, world: &World, arguments: &Arguments, [width, height]: [u32; 2]) -> Result<Lens> {
-        let viewpoint = arguments.camera.camera.as_deref().map(|name| self.find_viewpoint(name)).transpose()?;
+    pub fn cameras(&self, world: &World, arguments: &Arguments, [width, height]: [u32; 2]) -> Result<Cameras> {
+        let scene_camera = arguments.camera.camera.as_deref().map(|name| self.find_viewpoint(name)).transpose()?;
         let orbit =
             Orbit::new(&arguments.camera, || world.bounds(), self.default_side(), width as f32 / height as f32)?;
-        Ok(Lens { orbit, viewpoint })
+        Ok(Cameras { orbit, scene_camera })
     }
 }
 
 /// The free camera, and the packs' camera that stands in for it if one is chosen.
-pub struct Lens {
+pub struct Cameras {
     pub orbit: Orbit,
-    pub viewpoint: Option<usize>,
+    pub scene_camera: Option<usize>,
 }
 
-impl Lens {
+impl Cameras {
     pub fn camera(&self, stage: &Stage, world: &World) -> Result<Camera> {
-        let viewpoint = self.viewpoint.and_then(|index| stage.viewpoints.get(index));
-        viewpoint.map_or_else(|| Ok(self.orbit.camera()), |viewpoint| viewpoint.camera(world))
+        let scene_camera = self.scene_camera.and_then(|index| stage.scene_cameras.get(index));
+        scene_camera.map_or_else(|| Ok(self.orbit.camera()), |scene_camera| scene_camera.camera(world))
     }
 }
 
@@ -216,7 +221,7 @@ pub fn find_clips(model: &Model, name: &str) -> Option<Clips> {
     if name == "none" { Some(Clips::None) } else { model.find_clip(name).or_else(numbered).map(Clips::One) }
 }
 
-fn spawn_copies(world: &mut World, all: &mut [Shown], copies: u32) -> Result<()> {
+fn spawn_copies(world: &mut World, all: &mut [StagedPack], copies: u32) -> Result<()> {
     let mut bounds = Aabb::EMPTY;
     for shown in all.iter_mut() {
         if world.model(shown.pack)?.scene().node_count() > 0 {
@@ -228,7 +233,7 @@ fn spawn_copies(world: &mut World, all: &mut [Shown], copies: u32) -> Result<()>
             }
         }
     }
-    // Far enough apart to turn about their middles without touching.
+    // The copies stand far enough apart to turn about their middles without touching.
     let pitch = if bounds.is_empty() { 1.0 } else { 2.0 * Vec3::from(bounds.half_size()).length() };
     let side = f64::from(copies).sqrt().ceil() as u32;
     for shown in all.iter_mut().filter(|shown| !shown.instances.is_empty()) {
@@ -241,12 +246,12 @@ fn spawn_copies(world: &mut World, all: &mut [Shown], copies: u32) -> Result<()>
     Ok(())
 }
 
-fn in_pack(shown: &Shown, error: Error) -> Error {
+fn in_pack(shown: &StagedPack, error: Error) -> Error {
     Error::Limit(format!("{}: {error}", shown.path.display()))
 }
 
-/// In the order of the packs, and of each one's cameras.
-fn viewpoints(world: &World, all: &[Shown]) -> Result<Vec<Viewpoint>> {
+/// Lists the nodes with cameras, in the order of the packs and of each one's cameras.
+fn scene_cameras(world: &World, all: &[StagedPack]) -> Result<Vec<SceneCamera>> {
     let mut found = Vec::new();
     for (shown, &instance) in all.iter().filter_map(|shown| Some((shown, shown.instances.first()?))) {
         let model = world.model(shown.pack)?;
@@ -261,7 +266,7 @@ fn viewpoints(world: &World, all: &[Shown]) -> Result<Vec<Viewpoint>> {
         found.extend(nodes.into_iter().map(|(camera, index, node_name)| {
             let own_name = &names[camera.index()];
             let name = if own_name.is_empty() { node_name.into() } else { Rc::clone(own_name) };
-            Viewpoint { name, node_name: node_name.to_owned(), instance, node: NodeId::new(index) }
+            SceneCamera { name, node_name: node_name.to_owned(), instance, node: NodeId::new(index) }
         }));
     }
     Ok(found)

@@ -95,13 +95,13 @@ impl Mirror {
                 &mut self.copies,
                 cast_slice(&group.copies),
                 size_of::<CopyRecord>(),
-                group.changed_copies.take(group.copies.len()),
+                group.dirty_copies.take(group.copies.len()),
             ),
             (
                 &mut self.poses,
                 cast_slice(&group.poses),
                 pose_len * 4,
-                group.changed_poses.take(group.poses.len() / pose_len),
+                group.dirty_poses.take(group.poses.len() / pose_len),
             ),
         ];
         for (buffer, bytes, stride, changed) in arrays {

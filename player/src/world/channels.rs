@@ -36,12 +36,15 @@ pub struct Channels {
 }
 
 impl Channels {
-    /// `placed` are the nodes whose transforms clips may move, in order; `morphed` those with morph weights, and how
+    /// `transformed_nodes` are the nodes whose transforms clips may move, in order; `morphed` those with morph weights, and how
     /// many each needs.
-    pub fn new(model: &Model, placed: &[NodeId], morphed: &[(NodeId, usize)]) -> Self {
-        let mut channels =
-            Self { transform_count: placed.len(), default_clips: model.animations.default_clips(), ..Self::default() };
-        for node in placed.iter().filter_map(|&node| model.scene.node(node)) {
+    pub fn new(model: &Model, transformed_nodes: &[NodeId], morphed: &[(NodeId, usize)]) -> Self {
+        let mut channels = Self {
+            transform_count: transformed_nodes.len(),
+            default_clips: model.animations.default_clips(),
+            ..Self::default()
+        };
+        for node in transformed_nodes.iter().filter_map(|&node| model.scene.node(node)) {
             channels.rest.extend_from_slice(cast_slice(bytes_of(&node.transform)));
         }
         for &(node, count) in morphed {
@@ -52,7 +55,11 @@ impl Channels {
         for clip in &model.animations.clips {
             let tracks = clip.bindings.iter().filter_map(|binding| {
                 let is_rotation = matches!(binding.target, Target::Node(_, NodeProperty::Rotation));
-                Some(Track { curve: binding.curve, at: channels.locate(model, placed, binding.target)?, is_rotation })
+                Some(Track {
+                    curve: binding.curve,
+                    at: channels.locate(model, transformed_nodes, binding.target)?,
+                    is_rotation,
+                })
             });
             let tracks = tracks.collect();
             channels.clips.push(tracks);
@@ -60,8 +67,8 @@ impl Channels {
         channels
     }
 
-    fn locate(&mut self, model: &Model, placed: &[NodeId], target: Target) -> Option<usize> {
-        let transform = |node| placed.binary_search(&node).ok().map(|index| index * TRANSFORM_LEN);
+    fn locate(&mut self, model: &Model, transformed_nodes: &[NodeId], target: Target) -> Option<usize> {
+        let transform = |node| transformed_nodes.binary_search(&node).ok().map(|index| index * TRANSFORM_LEN);
         let weights = |node| Some(self.values_start() + self.value_at(Target::Node(node, NodeProperty::MorphWeights))?);
         match target {
             Target::Node(node, NodeProperty::Translation) => transform(node),
@@ -153,7 +160,7 @@ impl Channels {
         for at in rotations {
             let [start, end] = [&from[at..], &sampled[at..]].map(glam::Quat::from_slice);
             let blended = Vec4::from(start.slerp(end, progress)).normalize_or(Vec4::W);
-            // Equal on both sides, it passes through the linear blend below.
+            // Both sides get the result, so that the linear blend below leaves it as it is.
             blended.write_to_slice(&mut from[at..]);
             blended.write_to_slice(&mut sampled[at..]);
         }

@@ -3,12 +3,12 @@
 use firepack::{Aabb, Affine, Node, NodeId};
 use glam::Affine3A;
 
-use super::group::{Actor, Group};
+use super::group::{Animator, Group};
 use super::{Clips, Model, PackId, finite_matrix, rig};
 use crate::constants::{CASTS_SHADOW, VISIBLE};
 use crate::{Camera, Error, Result};
 
-/// A look at one instance, from [`World::instance`](super::World::instance).
+/// Read access to one instance, from [`World::instance`](super::World::instance).
 #[derive(Clone, Copy, Debug)]
 pub struct Instance<'a> {
     pub(super) group: &'a Group,
@@ -33,12 +33,12 @@ impl<'a> Instance<'a> {
 
     /// What it plays.
     pub fn clips(&self) -> Clips {
-        self.group.actor(self.copy).map_or(Clips::None, |actor| actor.playback.clips)
+        self.group.animator(self.copy).map_or(Clips::None, |animator| animator.playback.clips)
     }
 
     /// Its clock in seconds, which runs on past the end of a looping clip.
     pub fn time(&self) -> f64 {
-        self.group.actor(self.copy).map_or(0.0, |actor| actor.playback.time)
+        self.group.animator(self.copy).map_or(0.0, |animator| animator.playback.time)
     }
 
     /// The box in the world that holds its visible parts as they are now.
@@ -65,16 +65,22 @@ impl<'a> Instance<'a> {
         Ok(self.group.bounds(&self.group.copies[self.copy], |node| included[node.index()]))
     }
 
-    /// Whether a node's own switch is on. An ancestor's can still hide it.
+    /// Whether the node itself is visible. A hidden ancestor can still hide it.
     pub fn node_is_visible(&self, node: NodeId) -> Result<bool> {
-        let switches = self.group.actor(self.copy).and_then(|actor| actor.switches.as_deref());
-        Ok(self.group.pose(&self.group.copies[self.copy]).node_is_switched_on(node, self.node(node)?.visible, switches))
+        let visibility_overrides =
+            self.group.animator(self.copy).and_then(|animator| animator.visibility_overrides.as_deref());
+        Ok(self.group.pose(&self.group.copies[self.copy]).node_is_visible(
+            node,
+            self.node(node)?.visible,
+            visibility_overrides,
+        ))
     }
 
     /// The view from a node that has a camera, as it is now.
     pub fn camera(&self, node: NodeId) -> Result<Camera> {
-        let lens = self.node(node)?.camera.ok_or_else(|| Error::Argument(format!("node {} has no camera", node.0)))?;
-        Ok(Camera::new(self.node_transform(node)?, self.group.pose(&self.group.copies[self.copy]).projection(lens)))
+        let camera =
+            self.node(node)?.camera.ok_or_else(|| Error::Argument(format!("node {} has no camera", node.0)))?;
+        Ok(Camera::new(self.node_transform(node)?, self.group.pose(&self.group.copies[self.copy]).projection(camera)))
     }
 }
 
@@ -116,7 +122,7 @@ impl InstanceMut<'_> {
     /// Switches a node on or off, whatever the pack and its clips say. Off hides its descendants too.
     pub fn set_node_visible(&mut self, node: NodeId, visible: bool) -> Result<&mut Self> {
         self.group.rig.model.node(node)?;
-        self.direct(|actor| _ = actor.switches.get_or_insert_default().insert(node, visible))
+        self.update_animator(|animator| _ = animator.visibility_overrides.get_or_insert_default().insert(node, visible))
     }
 
     /// Starts `clips` from time 0.
@@ -132,8 +138,8 @@ impl InstanceMut<'_> {
             return Err(Error::Argument(format!("the pack has no clip {}", clip.0)));
         }
         // A copy with nothing to play goes on sharing the rest pose, and costs a frame nothing.
-        if !chosen.is_empty() || self.group.actor(self.copy).is_some() {
-            self.direct(|actor| actor.playback.start(clips, seconds))?;
+        if !chosen.is_empty() || self.group.animator(self.copy).is_some() {
+            self.update_animator(|animator| animator.playback.start(clips, seconds))?;
         }
         Ok(self)
     }
@@ -141,30 +147,32 @@ impl InstanceMut<'_> {
     /// Sets the clock, on the clip's own key times. A time that is not finite counts as 0. Call it after
     /// [`Self::play`], which starts from 0.
     pub fn seek(&mut self, seconds: f64) -> &mut Self {
-        if self.group.actor(self.copy).is_some() {
-            self.group.direct(self.copy, |actor| actor.playback.time = if seconds.is_finite() { seconds } else { 0.0 });
+        if self.group.animator(self.copy).is_some() {
+            self.group.update_animator(self.copy, |animator| {
+                animator.playback.time = if seconds.is_finite() { seconds } else { 0.0 }
+            });
         }
         self
     }
 
     /// Stops the clock, or lets it run again.
     pub fn set_paused(&mut self, paused: bool) -> Result<&mut Self> {
-        self.direct(|actor| actor.paused = paused)
+        self.update_animator(|animator| animator.paused = paused)
     }
 
     /// How fast the clock runs; negative is backwards. A speed that is not finite counts as 0.
     pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self> {
-        self.direct(|actor| actor.speed = if speed.is_finite() { speed } else { 0.0 })
+        self.update_animator(|animator| animator.speed = if speed.is_finite() { speed } else { 0.0 })
     }
 
     /// Whether clips start again at their end, as they do at first, or hold their last key.
     pub fn set_looping(&mut self, looping: bool) -> Result<&mut Self> {
-        self.direct(|actor| actor.playback.looping = looping)
+        self.update_animator(|animator| animator.playback.looping = looping)
     }
 
-    fn direct(&mut self, change: impl FnOnce(&mut Actor)) -> Result<&mut Self> {
-        self.group.check_room_to_direct(self.copy)?;
-        self.group.direct(self.copy, change);
+    fn update_animator(&mut self, change: impl FnOnce(&mut Animator)) -> Result<&mut Self> {
+        self.group.check_room_to_animate(self.copy)?;
+        self.group.update_animator(self.copy, change);
         Ok(self)
     }
 }

@@ -1,7 +1,7 @@
 //! Loaded packs, their instances and their animation. Nothing here knows of a device.
 
-mod changes;
 mod channels;
+mod dirty_ranges;
 pub(crate) mod group;
 mod instance;
 mod model;
@@ -50,7 +50,7 @@ pub struct InstanceId {
 struct LoadedPack {
     model: Arc<Model>,
     variant: Option<VariantId>,
-    /// By the root of their subtree.
+    /// Its groups, by the root of the subtree that each one shows.
     groups: HashMap<Option<NodeId>, GroupKey>,
 }
 
@@ -89,7 +89,7 @@ impl World {
         self.packs.get(pack.key).filter(|_| pack.world == self.id).ok_or(Error::StaleHandle)
     }
 
-    fn place_of(&self, instance: InstanceId) -> Result<(GroupKey, usize)> {
+    fn locate(&self, instance: InstanceId) -> Result<(GroupKey, usize)> {
         let place = self.instances.get(instance.key).filter(|_| instance.world == self.id);
         place.map(|&(group, copy)| (group, copy as usize)).ok_or(Error::StaleHandle)
     }
@@ -145,7 +145,7 @@ impl World {
 
     /// Removes an instance. Its pack stays loaded.
     pub fn despawn(&mut self, instance: InstanceId) -> Result<()> {
-        let (group, copy) = self.place_of(instance)?;
+        let (group, copy) = self.locate(instance)?;
         self.instances.remove(instance.key);
         if let Some(moved) = self.groups[group].remove(copy) {
             self.instances[moved].1 = copy as u32;
@@ -153,14 +153,14 @@ impl World {
         Ok(())
     }
 
-    /// To read an instance.
+    /// Gives read access to an instance.
     pub fn instance(&self, instance: InstanceId) -> Result<Instance<'_>> {
-        self.place_of(instance).map(|(group, copy)| Instance { group: &self.groups[group], copy })
+        self.locate(instance).map(|(group, copy)| Instance { group: &self.groups[group], copy })
     }
 
-    /// To move an instance, or steer its animation.
+    /// Gives the controls that move an instance and steer its animation.
     pub fn instance_mut(&mut self, instance: InstanceId) -> Result<InstanceMut<'_>> {
-        self.place_of(instance).map(|(group, copy)| InstanceMut { group: &mut self.groups[group], copy })
+        self.locate(instance).map(|(group, copy)| InstanceMut { group: &mut self.groups[group], copy })
     }
 
     /// Lets time pass for every instance that is playing. A span that is not finite is ignored.

@@ -7,13 +7,13 @@ use firepack::{
 
 /// A mesh without its vertices.
 #[derive(Debug)]
-pub(crate) struct MeshOutline {
+pub(crate) struct MeshInfo {
     name: String,
     pub topology: Topology,
     pub bounds: Aabb,
     /// Empty unless the mesh has influences.
     pub joint_bounds: Vec<Aabb>,
-    /// Of each morph target; empty unless one of them moves something.
+    /// How far each morph target can move a vertex. It is empty unless one of them moves something.
     pub morph_reach: Vec<f32>,
 }
 
@@ -27,7 +27,7 @@ pub struct Model {
     pub(crate) rest: Vec<Affine>,
     pub(crate) animations: Animations<'static>,
     pub(crate) materials: Vec<Material>,
-    pub(crate) meshes: Vec<MeshOutline>,
+    pub(crate) meshes: Vec<MeshInfo>,
     pub(crate) render_objects: Vec<RenderObject>,
     pub(crate) skins: Vec<Skin<'static>>,
     pub(crate) lights: Vec<Light>,
@@ -40,7 +40,7 @@ pub struct Model {
 impl Model {
     pub(crate) fn new(content: &Validated<'_>) -> Self {
         let assets = &content.assets;
-        let meshes = assets.meshes.iter().map(|mesh| MeshOutline {
+        let meshes = assets.meshes.iter().map(|mesh| MeshInfo {
             name: mesh.name.clone(),
             topology: mesh.topology,
             bounds: mesh.bounds,
@@ -50,8 +50,6 @@ impl Model {
                 false => mesh.morphs.targets.iter().map(|target| target.reach).collect(),
             },
         });
-        let skins =
-            assets.skins.iter().map(|skin| Skin::new(&skin.name, skin.joints.to_vec(), skin.joint_from_mesh.to_vec()));
         Self {
             scene: content.scene.to_static(),
             rest: content.scene.rest_transforms(),
@@ -59,7 +57,7 @@ impl Model {
             materials: assets.materials.clone(),
             meshes: meshes.collect(),
             render_objects: assets.render_objects.clone(),
-            skins: skins.collect(),
+            skins: assets.skins.iter().map(Skin::to_static).collect(),
             lights: assets.lights.clone(),
             cameras: assets.cameras.clone(),
             variants: assets.variants.clone(),
@@ -88,7 +86,7 @@ impl Model {
         &self.render_objects
     }
 
-    /// The lenses that nodes refer to.
+    /// The cameras that nodes refer to.
     pub fn cameras(&self) -> &[Camera] {
         &self.cameras
     }

@@ -22,12 +22,12 @@ impl From<ClipId> for Clips {
 }
 
 /// Fading again during a fade keeps the earlier ones going, up to this many.
-const MOST_FADES: usize = 4;
+const MAX_FADES: usize = 4;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Playback {
     pub clips: Clips,
-    /// Double precision, so that motion is as smooth after a week as at the start.
+    /// The clock has double precision, so that motion is as smooth after a week as at the start.
     pub time: f64,
     pub looping: bool,
     pub fade: Option<Box<Fade>>,
@@ -36,7 +36,7 @@ pub(crate) struct Playback {
 #[derive(Clone, Debug)]
 pub(crate) struct Fade {
     pub from: Playback,
-    /// From 0 to 1.
+    /// How far the fade has come, from 0 to 1.
     pub progress: f32,
     seconds: f32,
 }
@@ -51,7 +51,7 @@ impl Playback {
     pub fn start(&mut self, clips: Clips, fade_seconds: f32) {
         let mut from = std::mem::replace(self, Self { clips, looping: self.looping, ..Self::default() });
         if fade_seconds > 0.0 {
-            from.keep_fades(MOST_FADES - 1);
+            from.keep_fades(MAX_FADES - 1);
             self.fade = Some(Box::new(Fade { from, progress: 0.0, seconds: fade_seconds }));
         }
     }

@@ -10,7 +10,7 @@ use firepack::{
 use glam::{Affine3A, Mat3A, Mat4, Vec3A, Vec4};
 
 use super::playback::Playback;
-use super::rig::{BOUNDS_LEN, MATRIX_LEN, Part, Rig, Source};
+use super::rig::{BOUNDS_LEN, MATRIX_LEN, MatrixSource, Part, Rig};
 
 /// An affine matrix as shaders read it: three rows.
 pub type Rows = [f32; MATRIX_LEN];
@@ -32,7 +32,7 @@ pub fn stretch(matrix: &Mat3A) -> f32 {
     matrix.x_axis.length_squared().max(matrix.y_axis.length_squared()).max(matrix.z_axis.length_squared()).sqrt()
 }
 
-/// 1 for a turn, -1 for a mirror, and 0 for a matrix that flattens, whatever its scale.
+/// Returns 1 for a rotation, -1 for a mirror, and 0 for a matrix that flattens, whatever its scale.
 pub fn handedness(matrix: &Mat3A) -> f32 {
     let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3A::normalize_or_zero);
     x.cross(y).dot(z)
@@ -56,20 +56,20 @@ pub fn evaluate(rig: &Rig, playback: &Playback, pose: &mut [f32], scratch: &mut 
         pose[rig.values_at..rig.hidden_at].copy_from_slice(values);
     }
 
-    let resolve = |source: &Source, nodes: &[Affine3A]| match *source {
-        Source::Fixed(matrix) => matrix,
-        Source::Indexed(slot) => nodes[slot],
+    let resolve = |source: &MatrixSource, nodes: &[Affine3A]| match *source {
+        MatrixSource::Fixed(matrix) => matrix,
+        MatrixSource::Indexed(slot) => nodes[slot],
     };
     let (node_rows, joint_rows) = pose.as_chunks_mut::<MATRIX_LEN>().0.split_at_mut(rig.moving.len());
     nodes.clear();
     for (moving, rows) in rig.moving.iter().zip(node_rows) {
         let local = match moving.local {
-            Source::Fixed(matrix) => matrix,
-            Source::Indexed(index) => Affine3A::from_cols_array_2d(&locals[index].to_affine()),
+            MatrixSource::Fixed(matrix) => matrix,
+            MatrixSource::Indexed(index) => Affine3A::from_cols_array_2d(&locals[index].to_affine()),
         };
-        let placed = moving.parent.as_ref().map_or(local, |parent| resolve(parent, nodes) * local);
-        *rows = to_rows(placed);
-        nodes.push(placed);
+        let matrix = moving.parent.as_ref().map_or(local, |parent| resolve(parent, nodes) * local);
+        *rows = to_rows(matrix);
+        nodes.push(matrix);
     }
     joints.clear();
     for (joint, rows) in rig.joints.iter().zip(joint_rows) {
@@ -109,12 +109,12 @@ fn deformed_bounds(rig: &Rig, part: &Part, pose: &[f32], joints: &[Affine3A]) ->
     bytemuck::cast([((min + max) * 0.5).extend(signed_stretch), ((max - min) * 0.5).extend(0.0)])
 }
 
-/// Fills the hidden bits of an evaluated `pose`. `switches` overrule both the pack and its clips.
-pub fn evaluate_visibility(rig: &Rig, switches: Option<&HashMap<NodeId, bool>>, pose: &mut [f32]) {
+/// Fills the hidden bits of an evaluated `pose`. `visibility_overrides` overrule both the pack and its clips.
+pub fn evaluate_visibility(rig: &Rig, visibility_overrides: Option<&HashMap<NodeId, bool>>, pose: &mut [f32]) {
     let mut visible: Vec<bool> = Vec::with_capacity(rig.model.scene.node_count());
     for (index, node) in rig.model.scene.nodes().enumerate() {
         let id = NodeId::new(index);
-        let own = Pose { rig, numbers: pose }.node_is_switched_on(id, node.visible, switches);
+        let own = Pose { rig, floats: pose }.node_is_visible(id, node.visible, visibility_overrides);
         let parent = node.parent.filter(|_| Some(id) != rig.root);
         visible.push(own && parent.is_none_or(|parent| visible[parent.index()]));
     }
@@ -127,8 +127,8 @@ pub fn evaluate_visibility(rig: &Rig, switches: Option<&HashMap<NodeId, bool>>, 
 }
 
 /// Where a part is in a pose.
-pub struct PlacedPart {
-    /// To the pack's scene from the space of `bounds`, which for a skinned part is the scene's own.
+pub struct PosedPart {
+    /// Takes the space of `bounds` to the pack's scene. For a skinned part the two are the same.
     pub matrix: Affine3A,
     pub bounds: Aabb,
     /// How much its joints enlarge it; negative if they mirror it.
@@ -138,7 +138,7 @@ pub struct PlacedPart {
 #[derive(Clone, Copy)]
 pub struct Pose<'a> {
     pub rig: &'a Rig,
-    pub numbers: &'a [f32],
+    pub floats: &'a [f32],
 }
 
 impl Pose<'_> {
@@ -149,27 +149,27 @@ impl Pose<'_> {
     fn matrix(&self, at: Option<usize>, node: NodeId) -> Affine3A {
         at.map_or_else(
             || Affine3A::from_cols_array_2d(&self.rig.model.rest[node.index()]),
-            |at| from_rows(&self.numbers[at..]),
+            |at| from_rows(&self.floats[at..]),
         )
     }
 
-    pub fn place(&self, part: &Part) -> PlacedPart {
+    pub fn place(&self, part: &Part) -> PosedPart {
         let matrix = if part.joints_at.is_some() { Affine3A::IDENTITY } else { self.matrix(part.matrix_at, part.node) };
         let Some(at) = part.bounds_at else {
-            return PlacedPart { matrix, bounds: self.rig.model.meshes[part.mesh.index()].bounds, signed_stretch: 1.0 };
+            return PosedPart { matrix, bounds: self.rig.model.meshes[part.mesh.index()].bounds, signed_stretch: 1.0 };
         };
-        let [center, half_size] = [at, at + 4].map(|at| Vec3A::from_slice(&self.numbers[at..]));
+        let [center, half_size] = [at, at + 4].map(|at| Vec3A::from_slice(&self.floats[at..]));
         let bounds = Aabb { min: (center - half_size).into(), max: (center + half_size).into() };
-        PlacedPart { matrix, bounds, signed_stretch: self.numbers[at + 3] }
+        PosedPart { matrix, bounds, signed_stretch: self.floats[at + 3] }
     }
 
-    /// Of a part, in the space that `outer_from_scene` leads to.
+    /// The box around a part, in the space that `outer_from_scene` leads to.
     pub fn part_bounds(&self, part: &Part, outer_from_scene: Affine3A) -> Aabb {
-        let placed = self.place(part);
-        placed.bounds.transformed(&(outer_from_scene * placed.matrix).to_cols_array_2d())
+        let posed = self.place(part);
+        posed.bounds.transformed(&(outer_from_scene * posed.matrix).to_cols_array_2d())
     }
 
-    /// Holds all parts, hidden ones too.
+    /// A box that holds all parts, hidden ones too.
     pub fn loose_bounds(&self, outer_from_scene: Affine3A) -> Aabb {
         let still = self.rig.still_bounds.transformed(&outer_from_scene.to_cols_array_2d());
         self.rig
@@ -179,24 +179,29 @@ impl Pose<'_> {
     }
 
     pub fn shows_part(&self, index: usize) -> bool {
-        self.numbers[self.rig.hidden_at + index / 32].to_bits() >> (index % 32) & 1 == 0
+        self.floats[self.rig.hidden_at + index / 32].to_bits() >> (index % 32) & 1 == 0
     }
 
     pub fn shows_light(&self, index: usize) -> bool {
         self.shows_part(self.rig.parts.len() + index)
     }
 
-    /// The node's own switch, whatever its ancestors' are.
-    pub fn node_is_switched_on(&self, node: NodeId, at_rest: bool, switches: Option<&HashMap<NodeId, bool>>) -> bool {
+    /// Whether the node itself is visible. A hidden ancestor does not count here.
+    pub fn node_is_visible(
+        &self,
+        node: NodeId,
+        at_rest: bool,
+        visibility_overrides: Option<&HashMap<NodeId, bool>>,
+    ) -> bool {
         let animated =
             || self.rig.animates_visibility.then(|| self.value(Target::Node(node, NodeProperty::Visible)))?;
-        let switched = switches.and_then(|switches| switches.get(&node).copied());
-        switched.or_else(|| animated().map(|value| value[0] != 0.0)).unwrap_or(at_rest)
+        let overridden = visibility_overrides.and_then(|visibility_overrides| visibility_overrides.get(&node).copied());
+        overridden.or_else(|| animated().map(|value| value[0] != 0.0)).unwrap_or(at_rest)
     }
 
-    /// Starts with the target's components, if a clip can move it.
+    /// Returns the floats of the pose from the target's first component on, if a clip can move the target.
     fn value(&self, target: Target) -> Option<&[f32]> {
-        self.rig.channels.value_at(target).map(|at| &self.numbers[self.rig.values_at + at..])
+        self.rig.channels.value_at(target).map(|at| &self.floats[self.rig.values_at + at..])
     }
 
     pub fn material(&self, id: MaterialId) -> Material {
@@ -216,7 +221,7 @@ impl Pose<'_> {
         material
     }
 
-    /// Nameless, and brought back into range where a clip has taken it out.
+    /// The light in this pose, without its name. Values that a clip has taken out of range are clamped.
     pub fn light(&self, id: LightId) -> Light {
         let rest = &self.rig.model.lights[id.index()];
         let value = |property| self.value(Target::Light(id, property));

@@ -14,14 +14,14 @@ use super::Model;
 use super::channels::Channels;
 use crate::{Error, Result};
 
-/// Three rows of four.
+/// A matrix takes three rows of four floats.
 pub const MATRIX_LEN: usize = 12;
-/// The centre and the signed stretch, then the half size and a spare.
+/// Bounds take the centre and the signed scale, then the half size and one float of padding.
 pub const BOUNDS_LEN: usize = 8;
-/// 256 MiB.
-const LONGEST_POSE: usize = 1 << 26;
+/// This many floats take 256 MiB.
+const MAX_POSE_LEN: usize = 1 << 26;
 /// Joints and morph targets, counted for each part that they bend. Parts can share both, so no file's size bounds this.
-const MOST_DEFORMERS: usize = 1 << 26;
+const MAX_DEFORMERS: usize = 1 << 26;
 
 /// A render object on a node. The `_at` fields are offsets in a pose.
 #[derive(Debug)]
@@ -45,7 +45,7 @@ impl Part {
 
 /// A matrix that is known once, or found anew in each pose.
 #[derive(Clone, Copy, Debug)]
-pub enum Source {
+pub enum MatrixSource {
     Fixed(Affine3A),
     Indexed(usize),
 }
@@ -53,16 +53,16 @@ pub enum Source {
 #[derive(Debug)]
 pub struct MovingNode {
     pub node: NodeId,
-    /// Indexed among the moving nodes.
-    pub parent: Option<Source>,
-    /// Indexed among the channels' transforms.
-    pub local: Source,
+    /// An index here is a position among the moving nodes.
+    pub parent: Option<MatrixSource>,
+    /// An index here is a position among the channels' transforms.
+    pub local: MatrixSource,
 }
 
 #[derive(Debug)]
 pub struct Joint {
-    /// Indexed among the moving nodes.
-    pub scene_from_joint: Source,
+    /// An index here is a position among the moving nodes.
+    pub scene_from_joint: MatrixSource,
     pub joint_from_mesh: Affine3A,
 }
 
@@ -73,15 +73,16 @@ pub struct Rig {
     /// The point of the pack's scene that an instance's transform places.
     pub origin: Vec3,
     pub channels: Channels,
-    /// In the order of their ids.
+    /// The nodes that can move, in the order of their ids.
     pub moving: Vec<MovingNode>,
-    /// Of all skins, end to end.
+    /// The joints of all skins, end to end.
     pub joints: Vec<Joint>,
     pub parts: Vec<Part>,
-    /// Positions in `parts`.
+    /// The positions in `parts` of those that are skinned or morphed.
     pub deformed: Vec<usize>,
+    /// The positions in `parts` of those that can move in any way.
     pub movable: Vec<usize>,
-    /// Of the parts that never move.
+    /// The box around the parts that never move.
     pub still_bounds: Aabb,
     pub lights: Vec<(NodeId, LightId)>,
     pub animates_visibility: bool,
@@ -102,7 +103,7 @@ impl Rig {
         skins.sort_unstable();
         skins.dedup();
 
-        let (moving, placed) = moving_nodes(&model, root, &included, &skins);
+        let (moving, transformed_nodes) = moving_nodes(&model, root, &included, &skins);
         let mesh_of = |object: &RenderObjectId| model.render_objects[object.index()].mesh;
         let target_count = |object| model.meshes[mesh_of(object).index()].morph_reach.len();
         let morphed: Vec<(NodeId, usize)> = nodes()
@@ -112,14 +113,14 @@ impl Rig {
             })
             .collect();
         check_pose_len(morphed.iter().map(|(_, count)| count).sum())?;
-        let channels = Channels::new(&model, &placed, &morphed);
+        let channels = Channels::new(&model, &transformed_nodes, &morphed);
 
         let (mut joints, mut joints_of_skin) = (Vec::new(), HashMap::new());
         for id in skins {
             joints_of_skin.insert(id, (moving.len() + joints.len()) * MATRIX_LEN);
             let skin = &model.skins[id.index()];
             joints.extend(skin.joints.iter().zip(skin.joint_from_mesh.iter()).map(|(&node, matrix)| Joint {
-                scene_from_joint: placement(&model, &moving, node),
+                scene_from_joint: scene_from_node(&model, &moving, node),
                 joint_from_mesh: Affine3A::from_cols_array_2d(matrix),
             }));
         }
@@ -129,11 +130,10 @@ impl Rig {
         for (id, node) in nodes() {
             for &object in node.render_objects {
                 let mesh = mesh_of(&object);
-                let outline = &model.meshes[mesh.index()];
-                let joints_at =
-                    node.skin.filter(|_| !outline.joint_bounds.is_empty()).map(|skin| joints_of_skin[&skin]);
+                let info = &model.meshes[mesh.index()];
+                let joints_at = node.skin.filter(|_| !info.joint_bounds.is_empty()).map(|skin| joints_of_skin[&skin]);
                 let weights = Target::Node(id, NodeProperty::MorphWeights);
-                let weights_at = (!outline.morph_reach.is_empty()).then(|| channels.value_at(weights)).flatten();
+                let weights_at = (!info.morph_reach.is_empty()).then(|| channels.value_at(weights)).flatten();
                 let bounds_at = (joints_at.is_some() || weights_at.is_some()).then(|| {
                     deformed.push(parts.len());
                     values_at += BOUNDS_LEN;
@@ -184,7 +184,7 @@ impl Rig {
 }
 
 fn check_pose_len(len: usize) -> Result<()> {
-    if len > LONGEST_POSE {
+    if len > MAX_POSE_LEN {
         return Err(Error::Limit(
             "the moving nodes, joints and morph weights of one copy take more than 256 MiB".into(),
         ));
@@ -195,9 +195,9 @@ fn check_pose_len(len: usize) -> Result<()> {
 fn check_deformers<'a>(model: &Model, deformed: impl Iterator<Item = &'a Part>) -> Result<()> {
     let meshes = deformed.map(|part| &model.meshes[part.mesh.index()]);
     let count = meshes.map(|mesh| mesh.joint_bounds.len() + mesh.morph_reach.len()).fold(0, usize::saturating_add);
-    if count > MOST_DEFORMERS {
+    if count > MAX_DEFORMERS {
         return Err(Error::Limit(format!(
-            "the parts of one copy have {count} joints and morph targets between them, over the limit of {MOST_DEFORMERS}"
+            "the parts of one copy have {count} joints and morph targets between them, over the limit of {MAX_DEFORMERS}"
         )));
     }
     Ok(())
@@ -207,9 +207,11 @@ fn slot_of(moving: &[MovingNode], node: NodeId) -> Option<usize> {
     moving.binary_search_by_key(&node, |moving| moving.node).ok()
 }
 
-fn placement(model: &Model, moving: &[MovingNode], node: NodeId) -> Source {
-    slot_of(moving, node)
-        .map_or_else(|| Source::Fixed(Affine3A::from_cols_array_2d(&model.rest[node.index()])), Source::Indexed)
+fn scene_from_node(model: &Model, moving: &[MovingNode], node: NodeId) -> MatrixSource {
+    slot_of(moving, node).map_or_else(
+        || MatrixSource::Fixed(Affine3A::from_cols_array_2d(&model.rest[node.index()])),
+        MatrixSource::Indexed,
+    )
 }
 
 /// For each node, whether it is `root` or below it. With no root, all are.
@@ -255,18 +257,22 @@ fn moving_nodes(
         }
     }
 
-    let (mut moving, mut placed) = (Vec::new(), Vec::new());
+    let (mut moving, mut transformed_nodes) = (Vec::new(), Vec::new());
     for (index, node) in model.scene.nodes().enumerate().filter(|(index, _)| needed[*index]) {
-        let parent = node.parent.map(|parent| placement(model, &moving, parent));
+        let parent = node.parent.map(|parent| scene_from_node(model, &moving, parent));
         if animated[index] {
-            moving.push(MovingNode { node: NodeId::new(index), parent, local: Source::Indexed(placed.len()) });
-            placed.push(NodeId::new(index));
-        } else if matches!(parent, Some(Source::Indexed(_))) {
-            let local = Source::Fixed(Affine3A::from_cols_array_2d(&node.transform.to_affine()));
+            moving.push(MovingNode {
+                node: NodeId::new(index),
+                parent,
+                local: MatrixSource::Indexed(transformed_nodes.len()),
+            });
+            transformed_nodes.push(NodeId::new(index));
+        } else if matches!(parent, Some(MatrixSource::Indexed(_))) {
+            let local = MatrixSource::Fixed(Affine3A::from_cols_array_2d(&node.transform.to_affine()));
             moving.push(MovingNode { node: NodeId::new(index), parent, local });
         }
     }
-    (moving, placed)
+    (moving, transformed_nodes)
 }
 
 fn scales_can_change_sign(model: &Model) -> bool {

@@ -6,7 +6,7 @@ use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 
 use crate::app::orbit::Orbit;
 
-/// For the panel.
+/// The list of controls that the panel shows.
 pub const HELP: [(&str, &str); 13] = [
     ("H", "hide this panel"),
     ("Left drag", "orbit"),
@@ -23,7 +23,7 @@ pub const HELP: [(&str, &str); 13] = [
     ("Esc", "quit"),
 ];
 
-/// By their places, so that they lie together on any layout.
+/// These keys go by their physical places, so that they lie together on any layout.
 const FLY_KEYS: [(KeyCode, Vec3); 6] = [
     (KeyCode::KeyW, Vec3::NEG_Z),
     (KeyCode::KeyS, Vec3::Z),
@@ -125,7 +125,7 @@ impl Controls {
         })
     }
 
-    /// In distances to the orbit's target a second, while a key is held.
+    /// The velocity that the held keys ask for. Its unit is the distance to the orbit's target, each second.
     pub fn flight(&self) -> Option<Vec3> {
         let direction: Vec3 =
             FLY_KEYS.iter().zip(self.flying).filter(|(_, held)| *held).map(|((_, axis), _)| axis).sum();

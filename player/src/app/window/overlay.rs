@@ -87,7 +87,7 @@ impl Overlay {
         let (set, freed) =
             (std::mem::take(&mut output.textures_delta.set), std::mem::take(&mut output.textures_delta.free));
         if !set.is_empty() || !freed.is_empty() {
-            // Only new glyphs bring this about, and the renderer changes its textures in place.
+            // The renderer changes its textures in place, so no frame may be reading them. Only new glyphs cause this wait.
             self.gpu.wait_for_graphics()?;
             let queue = self.gpu.queue(self.gpu.adapter.graphics_family);
             for (id, change) in set.iter().flat_map(|(id, changes)| changes.iter().map(move |change| (*id, change))) {

@@ -8,31 +8,31 @@ use egui::{CollapsingHeader, Color32, ComboBox, Grid, RichText, Slider, Ui};
 use super::controls::HELP;
 use super::tree::Tree;
 use crate::app::args::VIEW_MODES;
-use crate::app::stage::{Lens, Stage};
+use crate::app::stage::{Cameras, Stage};
 use crate::{PackId, Player, Result, View};
 
-/// In points.
+/// The panel's width, in egui's points.
 pub const WIDTH: f32 = 270.0;
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 
 /// What the panel shows and changes.
-pub struct Showing {
+pub struct ViewState {
     pub player: Player,
     pub stage: Stage,
-    pub lens: Lens,
+    pub cameras: Cameras,
     pub view: View,
     pub is_paused: bool,
     pub speed: f32,
-    /// Between the last two frames, if they ran back to back.
+    /// The time between the last two frames, if they ran back to back.
     pub frame_time: Option<Duration>,
 }
 
 #[derive(Default)]
 pub struct Panel {
     pub is_hidden: bool,
-    /// Stays until something loads.
+    /// This error stays on the screen until something loads.
     pub error: Option<String>,
-    /// Stays until the shaders compile.
+    /// This error stays on the screen until the shaders compile.
     pub shader_error: Option<String>,
     notice: Option<(String, Instant)>,
     trees: HashMap<PackId, Tree>,
@@ -49,40 +49,40 @@ impl Panel {
         self.error = Some(text);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, showing: &mut Showing) -> Result<()> {
+    pub fn show(&mut self, ui: &mut Ui, state: &mut ViewState) -> Result<()> {
         let mut result = Ok(());
         if !self.is_hidden {
             egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show(ui, |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| result = self.sections(ui, showing));
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| result = self.sections(ui, state));
             });
         }
         self.messages(ui);
         result
     }
 
-    fn sections(&mut self, ui: &mut Ui, showing: &mut Showing) -> Result<()> {
+    fn sections(&mut self, ui: &mut Ui, state: &mut ViewState) -> Result<()> {
         ui.spacing_mut().slider_width = 110.0;
         ui.spacing_mut().combo_width = 165.0;
         ui.add_space(4.0);
-        section(ui, "Frame", |ui| figures(ui, showing));
+        section(ui, "Frame", |ui| figures(ui, state));
         let mut has_changed = false;
-        if showing.stage.models(showing.player.world()).any(|model| !model.animations().clips.is_empty()) {
-            section(ui, "Animation", |ui| has_changed |= animation(ui, showing));
+        if state.stage.models(state.player.world()).any(|model| !model.animations().clips.is_empty()) {
+            section(ui, "Animation", |ui| has_changed |= animation(ui, state));
         }
-        section(ui, "Look", |ui| has_changed |= look(ui, showing));
+        section(ui, "Look", |ui| has_changed |= look(ui, state));
         if has_changed {
-            showing.stage.apply_choices(showing.player.world_mut())?;
+            state.stage.apply_choices(state.player.world_mut())?;
         }
         let mut result = Ok(());
-        section(ui, "Nodes", |ui| result = self.nodes(ui, showing));
+        section(ui, "Nodes", |ui| result = self.nodes(ui, state));
         section(ui, "Keys", |ui| {
             rows(ui, "keys", |ui| HELP.iter().for_each(|(keys, effect)| row(ui, keys, |ui| ui.label(*effect))))
         });
         result
     }
 
-    fn nodes(&mut self, ui: &mut Ui, showing: &mut Showing) -> Result<()> {
-        let Showing { player, stage, .. } = showing;
+    fn nodes(&mut self, ui: &mut Ui, state: &mut ViewState) -> Result<()> {
+        let ViewState { player, stage, .. } = state;
         self.trees.retain(|pack, _| stage.shown.iter().any(|shown| shown.pack == *pack));
         for shown in stage.shown.iter().filter(|shown| !shown.instances.is_empty()) {
             if stage.shown.len() > 1 {
@@ -147,11 +147,11 @@ fn choice<T: PartialEq + Clone>(ui: &mut Ui, name: &str, chosen: &mut T, options
     *chosen != before
 }
 
-fn figures(ui: &mut Ui, showing: &Showing) {
-    let stats = showing.player.stats();
-    ui.add(egui::Label::new(showing.player.device_name()).truncate());
+fn figures(ui: &mut Ui, state: &ViewState) {
+    let stats = state.player.stats();
+    ui.add(egui::Label::new(state.player.device_name()).truncate());
     rows(ui, "figures", |ui| {
-        let pace = showing.frame_time.map(|time| time.as_secs_f64());
+        let pace = state.frame_time.map(|time| time.as_secs_f64());
         let pace = pace
             .map_or("still".to_owned(), |seconds| format!("{:.1} ms, {:.0} a second", seconds * 1e3, 1.0 / seconds));
         row(ui, "Frames", |ui| ui.label(pace));
@@ -162,8 +162,8 @@ fn figures(ui: &mut Ui, showing: &Showing) {
 }
 
 /// Returns whether the stage's choices or its clock changed.
-fn animation(ui: &mut Ui, showing: &mut Showing) -> bool {
-    let Showing { player, stage, is_paused, speed, .. } = showing;
+fn animation(ui: &mut Ui, state: &mut ViewState) -> bool {
+    let ViewState { player, stage, is_paused, speed, .. } = state;
     let mut clips = vec![("Default".to_owned(), None), ("None".to_owned(), Some("none".to_owned()))];
     for model in stage.models(player.world()) {
         clips.extend(model.animations().clips.iter().enumerate().map(|(index, clip)| {
@@ -200,19 +200,19 @@ fn animation(ui: &mut Ui, showing: &mut Showing) -> bool {
 }
 
 /// Returns whether the stage's choices changed.
-fn look(ui: &mut Ui, showing: &mut Showing) -> bool {
-    let Showing { player, stage, lens, view, .. } = showing;
+fn look(ui: &mut Ui, state: &mut ViewState) -> bool {
+    let ViewState { player, stage, cameras, view, .. } = state;
     let mut variants = vec![("Default".to_owned(), None)];
     variants.extend(
         stage.models(player.world()).flat_map(|model| model.variants()).map(|name| (name.clone(), Some(name.clone()))),
     );
-    let mut cameras = vec![("Free".to_owned(), None)];
-    cameras.extend(
+    let mut camera_choices = vec![("Free".to_owned(), None)];
+    camera_choices.extend(
         stage
-            .viewpoints
+            .scene_cameras
             .iter()
             .enumerate()
-            .map(|(index, viewpoint)| (format!("{index} {}", viewpoint.name), Some(index))),
+            .map(|(index, scene_camera)| (format!("{index} {}", scene_camera.name), Some(index))),
     );
 
     let mut has_changed = false;
@@ -221,8 +221,8 @@ fn look(ui: &mut Ui, showing: &mut Showing) -> bool {
         if variants.len() > 1 {
             has_changed = choice(ui, "Variant", &mut stage.choices.variant, &variants);
         }
-        if cameras.len() > 1 {
-            choice(ui, "Camera", &mut lens.viewpoint, &cameras);
+        if camera_choices.len() > 1 {
+            choice(ui, "Camera", &mut cameras.scene_camera, &camera_choices);
         }
         let unclamped = egui::SliderClamping::Edits;
         row(ui, "Exposure", |ui| {

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::{Loader, Prepared, Result};
 
-/// Asking is cheap, and unlike notifications it works on network drives and through every kind of replacement.
+/// Polling is cheap, and unlike notifications it works on network drives and through every kind of replacement.
 const POLL: Duration = Duration::from_millis(100);
 
 pub struct Loaded {
@@ -17,9 +17,9 @@ pub struct Loaded {
 
 /// Enough to tell that files have changed: each one's length and times, if it exists.
 #[derive(PartialEq)]
-pub struct Stamps(Vec<Option<(u64, [Option<SystemTime>; 2])>>);
+pub struct FileStamps(Vec<Option<(u64, [Option<SystemTime>; 2])>>);
 
-impl Stamps {
+impl FileStamps {
     pub fn of(paths: &[PathBuf]) -> Self {
         let found = paths.iter().map(|path| path.metadata().ok());
         Self(found.map(|file| file.map(|file| (file.len(), [file.modified().ok(), file.created().ok()]))).collect())
@@ -37,7 +37,7 @@ impl Reloader {
     pub fn start(
         loader: Loader,
         mut watched: Vec<PathBuf>,
-        mut stamps: Stamps,
+        mut stamps: FileStamps,
         wake: impl Fn() + Send + 'static,
     ) -> Self {
         let ((requests, inbox), (outbox, results)) = (mpsc::channel(), mpsc::channel());
@@ -45,12 +45,12 @@ impl Reloader {
             loop {
                 let paths: Vec<PathBuf> = match inbox.recv_timeout(POLL) {
                     Ok(paths) => inbox.try_iter().last().unwrap_or(paths),
-                    Err(RecvTimeoutError::Timeout) if Stamps::of(&watched) != stamps => watched.clone(),
+                    Err(RecvTimeoutError::Timeout) if FileStamps::of(&watched) != stamps => watched.clone(),
                     Err(RecvTimeoutError::Timeout) => continue,
                     Err(RecvTimeoutError::Disconnected) => return,
                 };
-                let before = Stamps::of(&paths);
-                // Read rather than mapped, since whoever changed a file may still be at it.
+                let before = FileStamps::of(&paths);
+                // The files are read rather than mapped, since whoever changed one may still be writing it.
                 let packs: Result<Vec<_>> = paths.iter().map(|path| loader.read(path)).collect();
                 if packs.is_ok() || paths == watched {
                     (watched, stamps) = (paths.clone(), before);

@@ -2,7 +2,7 @@
 
 use firepack::{NodeId, Scene};
 
-use crate::app::stage::Shown;
+use crate::app::stage::StagedPack;
 use crate::{Result, World};
 
 /// Deeper rows are not indented further, or their names would leave the panel.
@@ -38,7 +38,7 @@ impl Tree {
         self.rows.splice(index + 1..=index + below, shown.iter().map(|&node| Row { node, depth, is_open: false }));
     }
 
-    pub fn show(&mut self, ui: &mut egui::Ui, world: &mut World, shown: &Shown) -> Result<()> {
+    pub fn show(&mut self, ui: &mut egui::Ui, world: &mut World, shown: &StagedPack) -> Result<()> {
         let Some(&first) = shown.instances.first() else { return Ok(()) };
         let (instance, mut toggled, mut switched) = (world.instance(first)?, None, None);
         let height = ui.spacing().interact_size.y;

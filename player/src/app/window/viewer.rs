@@ -11,8 +11,8 @@ use winit::window::Window;
 
 use super::controls::{Action, Controls, Movement};
 use super::overlay::Overlay;
-use super::panel::{self, Panel, Showing};
-use super::reload::{Loaded, Reloader, Stamps};
+use super::panel::{self, Panel, ViewState};
+use super::reload::{FileStamps, Loaded, Reloader};
 use crate::app::args::{Arguments, VIEW_MODES};
 use crate::app::stage::{self, Opened};
 use crate::{Error, Player, Result};
@@ -20,14 +20,14 @@ use crate::{Error, Player, Result};
 pub struct Viewer {
     overlay: Overlay,
     reloader: Reloader,
-    showing: Showing,
+    state: ViewState,
     panel: Panel,
     controls: Controls,
     /// Files dropped together arrive one by one, and are opened together at the next frame.
     dropped: Vec<PathBuf>,
     /// When the last frame started, if things were moving then.
     last_frame: Option<Instant>,
-    /// Kept from events, since winit panics if it is asked about a window that someone has destroyed.
+    /// The size is kept from events, since winit panics if it is asked about a window that someone has destroyed.
     size: [u32; 2],
     is_covered: bool,
     frame_limit: Option<u64>,
@@ -60,10 +60,10 @@ impl Viewer {
             .with_title(title(&arguments.packs))
             .with_inner_size(PhysicalSize::new(width, height));
         let window = Arc::new(events.create_window(attributes).map_err(super::no_display)?);
-        let stamps = Stamps::of(&arguments.packs);
+        let stamps = FileStamps::of(&arguments.packs);
         let Opened { player, stage, .. } =
             stage::open(arguments, || Player::for_window(Arc::clone(&window), &arguments.device.options()))?;
-        let lens = stage.lens(player.world(), arguments, free_size(&window, !arguments.output.no_panel))?;
+        let cameras = stage.cameras(player.world(), arguments, free_size(&window, !arguments.output.no_panel))?;
         let mut panel = Panel::default();
         panel.is_hidden = arguments.output.no_panel;
         window.request_redraw();
@@ -73,11 +73,11 @@ impl Viewer {
             reloader: Reloader::start(player.loader(), arguments.packs.clone(), stamps, move || {
                 _ = waker.send_event(())
             }),
-            showing: Showing {
-                view: arguments.look.view(lens.orbit.camera()),
+            state: ViewState {
+                view: arguments.look.view(cameras.orbit.camera()),
                 player,
                 stage,
-                lens,
+                cameras,
                 is_paused: false,
                 speed: 1.0,
                 frame_time: None,
@@ -99,7 +99,7 @@ impl Viewer {
     pub fn close(self) -> Result<()> {
         self.reloader.stop();
         drop(self.overlay);
-        self.showing.player.close()
+        self.state.player.close()
     }
 
     pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
@@ -120,22 +120,22 @@ impl Viewer {
     }
 
     fn paths(&self) -> Vec<PathBuf> {
-        self.showing.stage.shown.iter().map(|shown| shown.path.clone()).collect()
+        self.state.stage.shown.iter().map(|shown| shown.path.clone()).collect()
     }
 
     fn act(&mut self, action: Action) -> Result<()> {
-        let Showing { stage, lens, view, is_paused, .. } = &mut self.showing;
+        let ViewState { stage, cameras, view, is_paused, .. } = &mut self.state;
         match action {
             Action::Move(movement) => {
-                if lens.viewpoint.take().is_some() {
-                    lens.orbit.continue_from(&view.camera);
+                if cameras.scene_camera.take().is_some() {
+                    cameras.orbit.continue_from(&view.camera);
                 }
-                movement.apply(&mut lens.orbit);
+                movement.apply(&mut cameras.orbit);
             }
             Action::Frame => self.frame_scene(),
             Action::NextCamera => {
-                lens.viewpoint =
-                    Some(lens.viewpoint.map_or(0, |index| index + 1)).filter(|&next| next < stage.viewpoints.len())
+                cameras.scene_camera = Some(cameras.scene_camera.map_or(0, |index| index + 1))
+                    .filter(|&next| next < stage.scene_cameras.len())
             }
             Action::NextView => {
                 let next = VIEW_MODES.iter().position(|(_, mode)| *mode == view.mode).map_or(0, |index| index + 1);
@@ -158,9 +158,9 @@ impl Viewer {
     }
 
     fn frame_scene(&mut self) {
-        let ([width, height], lens) = (free_size(&self.window, !self.panel.is_hidden), &mut self.showing.lens);
-        lens.viewpoint = None;
-        lens.orbit.frame(&self.showing.player.world().bounds(), width as f32 / height as f32);
+        let ([width, height], cameras) = (free_size(&self.window, !self.panel.is_hidden), &mut self.state.cameras);
+        cameras.scene_camera = None;
+        cameras.orbit.frame(&self.state.player.world().bounds(), width as f32 / height as f32);
     }
 
     fn save_screenshot(&mut self) -> Result<PathBuf> {
@@ -169,7 +169,7 @@ impl Viewer {
             PathBuf::from(format!("{}-{number}.png", first.file_stem().unwrap_or_default().display()))
         });
         let path = { names }.find(|path| !path.exists()).unwrap_or_default();
-        self.showing.player.picture(&self.showing.view, self.size)?.save_png(&path)?;
+        self.state.player.picture(&self.state.view, self.size)?.save_png(&path)?;
         Ok(path)
     }
 
@@ -178,7 +178,7 @@ impl Viewer {
         let folder = std::env::var_os("FIREPLAY_SHADERS")
             .map_or(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders").into(), PathBuf::from);
         self.panel.shader_error =
-            self.showing.player.renderer.reload_shaders(&folder).err().map(|error| error.to_string());
+            self.state.player.renderer.reload_shaders(&folder).err().map(|error| error.to_string());
         match &self.panel.shader_error {
             Some(error) => tracing::error!("{error}"),
             None => tracing::info!("recompiled the shaders"),
@@ -189,7 +189,7 @@ impl Viewer {
     pub fn take_loaded(&mut self) -> Result<()> {
         while let Some(Loaded { paths, packs }) = self.reloader.take() {
             let is_other_scene = paths != self.paths();
-            match packs.and_then(|packs| self.showing.stage.replace(&mut self.showing.player, &paths, packs)) {
+            match packs.and_then(|packs| self.state.stage.replace(&mut self.state.player, &paths, packs)) {
                 Err(error @ Error::DeviceLost) => return Err(error),
                 Err(error) => self.panel.complain(format!("{error}. The last good scene stays.")),
                 Ok(()) => {
@@ -217,7 +217,7 @@ impl Viewer {
             crate::loader::open(path, &file).is_ok_and(|pack| pack.unverified().scene.node_count() == 0)
         };
         let kinds: Vec<bool> = dropped.iter().map(is_sky).collect();
-        let kept = self.showing.stage.shown.iter().filter(|shown| !kinds.contains(&shown.instances.is_empty()));
+        let kept = self.state.stage.shown.iter().filter(|shown| !kinds.contains(&shown.instances.is_empty()));
         let (skies, models): (Vec<_>, Vec<_>) = kept.partition(|shown| shown.instances.is_empty());
         let [skies, models] = [skies, models].map(|all| all.into_iter().map(|shown| shown.path.clone()));
         self.reloader.request(models.chain(dropped).chain(skies).collect());
@@ -236,25 +236,25 @@ impl Viewer {
         if let Some(velocity) = self.controls.flight() {
             self.act(Action::Move(Movement::Fly(velocity * seconds as f32)))?;
         }
-        let showing = &mut self.showing;
-        showing.frame_time = elapsed;
-        if !showing.is_paused {
-            showing.stage.advance(showing.player.world_mut(), seconds * f64::from(showing.speed));
+        let state = &mut self.state;
+        state.frame_time = elapsed;
+        if !state.is_paused {
+            state.stage.advance(state.player.world_mut(), seconds * f64::from(state.speed));
         }
 
         let mut shown = Ok(());
-        let panel_delay = self.overlay.lay_out(&self.window, |ui| shown = self.panel.show(ui, showing))?;
+        let panel_delay = self.overlay.lay_out(&self.window, |ui| shown = self.panel.show(ui, state))?;
         shown?;
-        showing.view.camera = showing.lens.camera(&showing.stage, showing.player.world())?;
+        state.view.camera = state.cameras.camera(&state.stage, state.player.world())?;
         self.window.pre_present_notify();
-        let was_shown = showing
+        let was_shown = state
             .player
-            .draw_with_overlay(&showing.view, size, &mut |commands, size| self.overlay.record(commands, size))?;
+            .draw_with_overlay(&state.view, size, &mut |commands, size| self.overlay.record(commands, size))?;
         self.frames += u64::from(was_shown);
         tracing::debug!("frame {}", self.frames);
         self.is_done |= self.frame_limit.is_some_and(|limit| self.frames >= limit);
 
-        let is_playing = !showing.is_paused && showing.speed != 0.0 && showing.player.world().is_moving();
+        let is_playing = !state.is_paused && state.speed != 0.0 && state.player.world().is_moving();
         self.next_frame = panel_delay.map(|delay| now + delay);
         if is_playing || self.controls.flight().is_some() || self.frame_limit.is_some() || !was_shown {
             self.last_frame = Some(now);
@@ -263,9 +263,9 @@ impl Viewer {
             // No later frame will come to free what was unloaded, or to bring the panel's figures up to date.
             let counts =
                 |player: &Player| (player.stats().parts, player.stats().parts_drawn, player.stats().triangles_drawn);
-            let stale = counts(&showing.player);
-            showing.player.finish()?;
-            if !self.panel.is_hidden && (counts(&showing.player) != stale || elapsed.is_some()) {
+            let stale = counts(&state.player);
+            state.player.finish()?;
+            if !self.panel.is_hidden && (counts(&state.player) != stale || elapsed.is_some()) {
                 self.window.request_redraw();
             }
         }

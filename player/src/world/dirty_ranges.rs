@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 #[derive(Debug, Default)]
-pub struct Changes(Vec<Range<usize>>);
+pub struct DirtyRanges(Vec<Range<usize>>);
 
-impl Changes {
+impl DirtyRanges {
     #[inline]
     pub fn mark(&mut self, index: usize) {
         match self.0.last_mut() {
@@ -21,7 +21,7 @@ impl Changes {
         }
     }
 
-    /// The changed ranges of an array that now has `len` items, in order and apart.
+    /// Returns and forgets the changed ranges of an array that now has `len` items. They are sorted and do not touch.
     pub fn take(&mut self, len: usize) -> Vec<Range<usize>> {
         self.merge();
         self.0.drain(..).map(|range| range.start..range.end.min(len)).filter(|range| !range.is_empty()).collect()
@@ -45,7 +45,7 @@ mod tests {
 
     #[test]
     fn marks_merge_and_stay_within_the_array() {
-        let mut changes = Changes::default();
+        let mut changes = DirtyRanges::default();
         for _ in 0..1000 {
             [7, 1, 2, 9, 6, 3, 20].into_iter().for_each(|index| changes.mark(index));
         }
