@@ -29,7 +29,7 @@ pub struct CacheUsage {
 }
 
 const ENTRY_SUFFIX: &str = ".cooked";
-/// Holds no less than the size of all entries, so that the folder is listed only when it may be full.
+/// This file holds a number no less than the size of all entries, so that the folder is listed only when it may be full.
 const TALLY_FILE: &str = "firecook-tally";
 
 impl Cache {
@@ -92,7 +92,7 @@ impl Cache {
         let path = self.path(key);
         fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
         self.make_room(bytes)?;
-        // So that an entry that is copied to another's name is not believed.
+        // The entry holds its own key, so that one which is copied to another's name is not believed.
         content.scene.name = key.name();
         match firepack::write_file(content, &path) {
             // Another process has cleared or trimmed the cache meanwhile.
@@ -168,7 +168,7 @@ struct Listed {
 /// What a pass made, now or earlier.
 pub(crate) enum Cooked {
     Fresh(Box<SceneContent<'static>>),
-    /// Verified.
+    /// An entry of the cache, which has been verified.
     Stored(PackFile),
 }
 

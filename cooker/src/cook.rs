@@ -5,15 +5,19 @@ use std::io::Seek;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use firepack::{AtomicFile, Committed, Faults, PackWriter, WriteError};
+use firepack::{AtomicFile, Committed, PackWriter, WriteError};
+use tracing::debug_span;
 
-use crate::diagnostic::{Log, Refusal};
+use crate::diagnostic::{Diagnostic, Errors, Kind, Log, pack_faults};
 use crate::import::{ImportOptions, Imported, import};
-use crate::passes::{Context, animation, flatten, images::ImagePlan, mesh};
-use crate::{Diagnostic, Error, Options, Report, Trace, overwrite};
+use crate::passes::context::Context;
+use crate::passes::images::ImagePlan;
+use crate::passes::{animation, flatten, mesh};
+use crate::{Error, Options, Report, Trace, overwrite};
 
-/// Cooks a `.gltf`, `.glb`, `.vrm`, `.obj`, `.scene` or `.hdr` file into the pack `output`, making its folder if need be.
-/// It reads no `firecook.toml` and no environment variable of the program's: `options` has all the settings.
+/// Cooks a model, a scene file or a sky into the pack `output`, making its folder if need be. The extension of `input`
+/// says which it is, as for the program. It reads no `firecook.toml` and no environment variable of the program's:
+/// `options` has all the settings.
 ///
 /// Whatever happens, even if the process is killed, `output` is the old file or the new one, whole.
 ///
@@ -24,22 +28,19 @@ use crate::{Diagnostic, Error, Options, Report, Trace, overwrite};
 pub fn cook(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options) -> Result<Report, Error> {
     let mut log = Log::default();
     let result = pipeline(input.as_ref(), output.as_ref(), options, &mut log);
-    let trace = Trace {
-        warnings: log.warnings.into_iter().map(|(_, warning)| warning).collect(),
-        files_read: log.files_read.into_iter().collect(),
-        files_missed: log.files_missed.into_iter().collect(),
-    };
+    let trace = Trace::from_log(log);
     match result {
         Ok(report) => Ok(Report { trace, ..report }),
-        Err(Refusal(errors)) => Err(Error { errors, trace }),
+        Err(errors) => Err(Error { errors, trace }),
     }
 }
 
-fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Result<Report, Refusal> {
+fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Result<Report, Errors> {
+    let cook_span = debug_span!("cook", ?input).entered();
     let context = Context::new(options);
     let cannot_write = |error: WriteError| match error {
-        WriteError::Invalid(faults) => invalid(input, &faults),
-        error => Diagnostic::new(output, "", format!("cannot write the pack: {error}")).into(),
+        WriteError::Invalid(faults) => pack_faults(input, &faults),
+        error => Diagnostic::about(Kind::Io, output, format!("cannot write the pack: {error}")).into(),
     };
 
     let import_options = ImportOptions {
@@ -47,28 +48,32 @@ fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Re
         placeholders: options.placeholders,
         root: options.root.clone(),
         flatten: options.flatten,
-        ..ImportOptions::default()
     };
-    let Imported { mut content, images, sky } = import(input, &import_options, log)?;
-    content.check().map_err(|faults| invalid(input, &faults))?;
-    tracing::debug!(input = ?input, meshes = content.assets.meshes.len(), images = images.len(), "imported");
+    let Imported { mut content, images, sky } =
+        debug_span!("import").in_scope(|| import(input, &import_options, log))?;
+    debug_span!("validate").in_scope(|| content.check()).map_err(|faults| pack_faults(input, &faults))?;
+    tracing::debug!(meshes = content.assets.meshes.len(), images = images.len(), "imported");
     refuse_to_overwrite(output, &log.files_read)?;
 
-    let plan = ImagePlan::new(&mut content, &images, sky.as_ref(), options, log)?;
+    let plan =
+        debug_span!("probe_images").in_scope(|| ImagePlan::new(&mut content, &images, sky.as_ref(), options, log))?;
     if options.flatten {
-        flatten::flatten(&mut content).map_err(|cause| Diagnostic::new(input, "", cause))?;
+        debug_span!("flatten").in_scope(|| flatten::flatten(&mut content)).map_err(|error| error.in_file(input))?;
     }
     let mesh_uses = mesh::uses(&content, &plan.texture_sides(&content.assets));
     obey_strict(options, log)?;
 
     // Each image is written as soon as its turn comes, so that only those in flight are in memory.
     let mut writer = create(output).map_err(|error| cannot_write(error.into()))?;
+    // Either half may run on another thread, where the cook's span is not the current one.
+    let parent = &*cook_span;
     let (stored, ()) = rayon::join(
-        || plan.cook_into(&mut writer, &context),
+        || debug_span!(parent: parent, "images").in_scope(|| plan.cook_into(&mut writer, &context)),
         || {
-            mesh::cook_all(&mut content.assets, &mesh_uses, &context);
+            debug_span!(parent: parent, "meshes")
+                .in_scope(|| mesh::cook_all(&mut content.assets, &mesh_uses, &context));
             if options.optimize {
-                animation::compress(&mut content.animations);
+                debug_span!(parent: parent, "animation").in_scope(|| animation::compress(&mut content.animations));
             }
         },
     );
@@ -76,12 +81,13 @@ fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Re
     obey_strict(options, log)?;
 
     // The writer validates all that it is given.
+    let _span = debug_span!("write").entered();
     let mut file = writer.finish(&content).map_err(cannot_write)?;
     let file_bytes = file.stream_position().map_err(|error| cannot_write(error.into()))?;
     let committed = file.commit().map_err(|error| cannot_write(error.into()))?;
-    tracing::debug!(output = ?output, file_bytes, ?committed, "finished");
+    tracing::debug!(?output, file_bytes, ?committed, "finished");
 
-    let tally = context.into_tally();
+    let stats = context.into_stats();
     Ok(Report {
         trace: Trace::default(),
         written: committed == Committed::Written,
@@ -89,34 +95,30 @@ fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Re
         images: image_count,
         meshes: content.assets.meshes.len(),
         triangles: content.assets.meshes.iter().map(|mesh| mesh.triangle_count() as u64).sum(),
-        images_cooked: tally.images_cooked,
-        meshes_cooked: tally.meshes_cooked,
-        cache_hits: tally.cache_hits,
-        cache_warning: tally.cache_warning,
+        images_cooked: stats.images_cooked,
+        meshes_cooked: stats.meshes_cooked,
+        cache_hits: stats.cache_hits,
+        cache_warning: stats.cache_warning,
     })
 }
 
-fn invalid(input: &Path, faults: &Faults) -> Refusal {
-    Refusal(faults.iter().map(|fault| Diagnostic::new(input, &fault.place, &fault.cause)).collect())
-}
-
-fn obey_strict(options: &Options, log: &mut Log) -> Result<(), Refusal> {
-    if !options.strict || log.warnings.is_empty() {
-        return Ok(());
-    }
-    let as_error = |(_, warning): (_, Diagnostic)| Diagnostic {
+fn obey_strict(options: &Options, log: &mut Log) -> Result<(), Errors> {
+    let as_error = |warning: Diagnostic| Diagnostic {
         message: format!("{} (an error under --strict)", warning.message),
         ..warning
     };
-    Err(Refusal(log.warnings.drain(..).map(as_error).collect()))
+    let errors: Errors =
+        log.warnings.take(|kind| options.strict && !kind.is_note()).into_iter().map(as_error).collect();
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
-fn refuse_to_overwrite(output: &Path, inputs: &BTreeSet<PathBuf>) -> Result<(), Refusal> {
+fn refuse_to_overwrite(output: &Path, inputs: &BTreeSet<PathBuf>) -> Result<(), Errors> {
     // The folder is made later, and `new/../a.gltf` leads to `a.gltf` only then.
-    make_folder_for(output).map_err(|error| Diagnostic::new(output, "", format!("cannot make its folder: {error}")))?;
+    make_folder_for(output)
+        .map_err(|error| Diagnostic::about(Kind::Io, output, format!("cannot make its folder: {error}")))?;
     if overwrite::is_source(output) || overwrite::is_among(output, inputs.iter().map(PathBuf::as_path)) {
         let message = "the pack would overwrite this input file; choose another output, such as NAME.pack";
-        return Err(Diagnostic::new(output, "", message).into());
+        return Err(Diagnostic::about(Kind::Overwrite, output, message).into());
     }
     Ok(())
 }

@@ -13,18 +13,32 @@
 //!
 //! The work is spread over all cores, and any number of cooks can run at once. With one version of this crate, the same
 //! input and options give the same bytes, whatever the number of threads or the state of the cache.
+//!
+//! The default feature `cli` is the `firecook` program. A tool that only calls the library turns it off with
+//! `default-features = false`.
 
 mod cache;
+#[cfg(feature = "cli")]
+mod cli;
 mod cook;
 mod diagnostic;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod import;
 mod options;
 mod overwrite;
+mod pack_file;
 mod passes;
 mod report;
+mod schema;
+mod text;
 
 pub use cache::{Cache, CacheUsage};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::run_command_line;
 pub use cook::cook;
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use options::{Options, Progress, TextureQuality};
 pub use report::{Error, Report, Trace};

@@ -1,10 +1,8 @@
 //! The `firecook` program.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
     tune_allocator();
-    cli::run()
+    firecook::run_command_line()
 }
 
 /// Left to itself, glibc hands each image's memory back to the kernel, only to have it zeroed again for the next; and it

@@ -1,28 +1,31 @@
-//! Which files an output must not replace. The program includes this too, for its reports.
+//! Which files an output must not replace.
 
 use std::fs;
 use std::path::Path;
 
 use firepack::{Pack, PackFile};
 
-const SOURCE_EXTENSIONS: [&str; 17] = [
-    "gltf", "glb", "vrm", "bin", "obj", "mtl", "scene", "hdr", "toml", "png", "jpg", "jpeg", "webp", "ktx2", "tga",
-    "bmp", "gif",
-];
+use crate::import::{IMPORTERS, has_extension, picture};
 
 /// Whether it exists and is of a kind that cooking reads. One that this cook happens not to read, such as an unused
 /// texture, is someone's work all the same.
 pub fn is_source(path: &Path) -> bool {
+    const SETTINGS: &str = "toml";
     let Ok(real) = fs::canonicalize(path) else { return false };
-    let extension = real.extension().unwrap_or_default();
-    SOURCE_EXTENSIONS.iter().any(|source| extension.eq_ignore_ascii_case(source))
+    let companions = IMPORTERS.0.iter().flat_map(|importer| importer.companions).copied();
+    has_extension(&real, IMPORTERS.extensions().chain(companions).chain(picture::EXTENSIONS).chain([SETTINGS]))
         && real.metadata().is_ok_and(|found| found.len() > 0)
         && !is_pack(&real)
 }
 
-/// By its bytes, since an engine may give its packs any name.
+/// This goes by the file's bytes, since an engine may give its packs any name.
 pub fn is_pack(path: &Path) -> bool {
     path.is_file() && PackFile::map(path).is_ok_and(|file| Pack::open(file.bytes()).is_ok())
+}
+
+/// Whether it exists and is a pack, or is named as one. A damaged pack may still be worth something to its owner.
+pub fn is_like_a_pack(path: &Path) -> bool {
+    (path.exists() && has_extension(path, ["pack"])) || is_pack(path)
 }
 
 /// Whether it exists and is one of `others`, through any links.

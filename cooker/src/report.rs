@@ -3,25 +3,38 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Log};
 
 /// What was met on the way, whether or not the cook succeeded.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Trace {
-    /// One for each kind of repair in each file.
+    /// There is one warning for each kind of repair in each file.
     pub warnings: Vec<Diagnostic>,
+    /// Advice on input that is valid. Notes are no errors under [`strict`](crate::Options::strict).
+    pub notes: Vec<Diagnostic>,
     /// Every file that the pack depends on, the input too, sorted.
     pub files_read: Vec<PathBuf>,
     /// Paths that were tried and not found, sorted. The arrival of one may change the result.
     pub files_missed: Vec<PathBuf>,
 }
 
+impl Trace {
+    pub(crate) fn from_log(mut log: Log) -> Self {
+        Self {
+            notes: log.warnings.take(DiagnosticKind::is_note),
+            warnings: log.warnings.take(|_| true),
+            files_read: log.files_read.into_iter().collect(),
+            files_missed: log.files_missed.into_iter().collect(),
+        }
+    }
+}
+
 /// A cook that succeeded.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// Warnings and dependencies.
+    /// Warnings, notes and dependencies.
     pub trace: Trace,
     /// False if the destination already had these bytes, and was left untouched.
     pub written: bool,
@@ -48,13 +61,13 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Error {
-    /// One or more.
+    /// There is at least one.
     pub errors: Vec<Diagnostic>,
-    /// Warnings and dependencies, as far as the cook came.
+    /// Warnings, notes and dependencies, as far as the cook came.
     pub trace: Trace,
 }
 
-/// One error a line.
+/// Shows one error on each line.
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut errors = self.errors.iter().enumerate();

@@ -1,16 +1,4 @@
-//! The parts of firecook that the targets run.
-//!
-//! The importers and decoders are private to firecook, so their source is compiled in here. That also spares the fuzzer from
-//! building the texture encoders.
-
-#![allow(dead_code, reason = "only the rest of the cooker reads some of what the importers return")]
-
-#[path = "../../cooker/src/diagnostic.rs"]
-mod diagnostic;
-#[path = "../../cooker/src/import/mod.rs"]
-mod import;
-
-pub use import::picture;
+//! What the targets that import files share.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -34,12 +22,5 @@ pub fn import_files(files: &[(&str, &[u8])]) {
     for (name, bytes) in files {
         fs::write(FOLDER.join(name), bytes).unwrap();
     }
-    let options = import::ImportOptions { placeholders: true, root: Some(FOLDER.clone()), ..Default::default() };
-    match import::import(&FOLDER.join(files[0].0), &options, &mut diagnostic::Log::default()) {
-        Ok(imported) => {
-            imported.content.check().expect("what is imported is valid");
-            assert_eq!(imported.images.len(), imported.content.assets.images.len());
-        }
-        Err(refusal) => assert!(!refusal.0.is_empty(), "a refusal has a cause"),
-    }
+    firecook::fuzzing::check_import(&FOLDER.join(files[0].0), &FOLDER);
 }

@@ -7,6 +7,7 @@ use clap::parser::ValueSource;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
 use super::units::parse_bytes;
+use crate::import::IMPORTERS;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,10 +32,10 @@ pub struct Args {
     /// The number of threads [default: one for each core]
     #[arg(short, long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = "General")]
     pub jobs: Option<u16>,
-    /// Leave out progress, summaries and warnings
+    /// Leave out progress, summaries, warnings and notes
     #[arg(short, long, global = true, conflicts_with = "verbose", help_heading = "General")]
     pub quiet: bool,
-    /// Trace the work; twice for more. RUST_LOG works too
+    /// Show the time of each stage; twice for each mesh too. RUST_LOG works too
     #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "General")]
     pub verbose: u8,
 }
@@ -63,8 +64,7 @@ impl Args {
 
 #[derive(clap::Args)]
 pub struct CookArgs {
-    /// A .gltf, .glb, .vrm, .obj, .scene or .hdr file, or a folder of them
-    #[arg(required = true)]
+    #[arg(required = true, help = format!("A {} file, or a folder of them", IMPORTERS.describe(|_| true)))]
     pub input: Option<PathBuf>,
     /// The pack, or the folder for packs [default: beside each source]
     #[arg(short, long, value_name = "PATH")]
@@ -87,7 +87,7 @@ pub struct CookArgs {
     /// Turn a missing or unreadable image into a magenta checkerboard and a warning
     #[arg(long)]
     pub placeholders: bool,
-    /// Treat warnings as errors
+    /// Treat warnings, but not notes, as errors
     #[arg(long)]
     pub strict: bool,
     /// Read nothing outside DIR, through `..` or a link
@@ -141,7 +141,7 @@ pub enum Textures {
     Raw,
 }
 
-impl From<Textures> for firecook::TextureQuality {
+impl From<Textures> for crate::TextureQuality {
     fn from(textures: Textures) -> Self {
         match textures {
             Textures::Fast => Self::Fast,

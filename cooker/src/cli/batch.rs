@@ -7,13 +7,16 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use firecook::{Options, Report, Trace};
-use serde_json::{Value, json};
-
 use super::args::CookArgs;
 use super::config::{self, Config};
+use super::outcome::{Outcome, to_json};
+use super::terminal::Terminal;
 use super::units::{bytes, counted};
-use super::{Failure, Outcome, Problem, Terminal, cache, depfile, files, overwrite};
+use super::{cache, depfile, files};
+use crate::diagnostic::{Diagnostic, Errors, Kind};
+use crate::import::IMPORTERS;
+use crate::{Options, Report, Trace, overwrite};
+use serde_json::{Value, json};
 
 /// One pack to make.
 pub struct Job {
@@ -23,40 +26,40 @@ pub struct Job {
     /// The file that its settings come from.
     pub config: Option<PathBuf>,
     /// Why it cannot be cooked, where that is known beforehand.
-    pub refusal: Vec<Problem>,
+    pub known_errors: Errors,
 }
 
 pub struct Plan {
     pub jobs: Vec<Job>,
     is_folder: bool,
-    /// Those of no one job.
-    pub errors: Vec<Problem>,
+    /// The errors that belong to no one job.
+    pub errors: Errors,
 }
 
 #[derive(Clone)]
 pub struct Finished {
     source: PathBuf,
     pack: PathBuf,
-    /// With the settings among the files read.
+    /// The settings file is among the files read here.
     pub trace: Trace,
-    pub result: Result<Report, Failure>,
+    pub result: Result<Report, Errors>,
 }
 
-pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Failure> {
+pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Errors> {
     let (started, options) = (Instant::now(), base_options(args, terminal)?);
     let plan = Plan::new(args, &options);
     let finished = cook_all(&plan.jobs.iter().collect::<Vec<_>>(), terminal);
     Ok(plan.conclude(args, &finished, &finished, started, terminal))
 }
 
-/// What no settings file can change.
-pub fn base_options(args: &CookArgs, terminal: &Terminal) -> Result<Options, Problem> {
+/// The options that no settings file can change.
+pub fn base_options(args: &CookArgs, terminal: &Terminal) -> Result<Options, Diagnostic> {
     let mut options = Options::default();
     options.root.clone_from(&args.root);
     if !args.no_cache {
         options.cache = cache::locate(&args.cache)?;
         if options.cache.is_none() {
-            terminal.warning(&Problem::general(cache::NO_FOLDER));
+            terminal.warning(&Diagnostic::new(Kind::Cache, "", cache::NO_FOLDER));
         }
     }
     Ok(options)
@@ -73,7 +76,7 @@ fn apply_flags(args: &CookArgs, options: &mut Options) {
     options.strict |= args.strict;
 }
 
-/// Relative to the working folder where the source is, so that a depfile can be moved with its checkout.
+/// The path is relative to the working folder if the source's is, so that a depfile can be moved with its checkout.
 fn nearest_config(source: &Path, root: Option<&Path>) -> Option<PathBuf> {
     let absolute = files::absolute(source);
     let found =
@@ -96,18 +99,22 @@ impl Plan {
         for (source, pack) in plan.sources_and_packs(input, args) {
             let found = || nearest_config(&source, args.root.as_deref());
             let config = if args.no_config { None } else { args.config.clone().or_else(found) };
-            let (mut options, mut refusal) = (base.clone(), Vec::new());
+            let (mut options, mut known_errors) = (base.clone(), Vec::new());
             match config.as_ref().map(|path| configs.entry(path.clone()).or_insert_with(|| Config::load(path))) {
                 Some(Ok(config)) if config.apply(&source, &mut options) && plan.is_folder => continue,
-                Some(Err(mistakes)) => refusal.clone_from(mistakes),
+                Some(Err(errors)) => known_errors.clone_from(errors),
                 _ => {}
             }
             // The library spares the files that it reads itself.
             if overwrite::is_among(&pack, config.as_deref()) {
-                refusal.push(Problem::new(&pack, "the pack would overwrite its settings; choose another output"));
+                known_errors.push(Diagnostic::about(
+                    Kind::Overwrite,
+                    &pack,
+                    "the pack would overwrite its settings; choose another output",
+                ));
             }
             apply_flags(args, &mut options);
-            plan.jobs.push(Job { source, pack, options, config, refusal });
+            plan.jobs.push(Job { source, pack, options, config, known_errors });
         }
         plan.refuse_clashes();
         plan
@@ -126,14 +133,17 @@ impl Plan {
         }
         let output = args.output.as_deref().unwrap_or(input);
         if output.is_file() || (!output.is_dir() && output.extension().is_some_and(|extension| extension == "pack")) {
-            self.errors
-                .push(Problem::new(output, "a folder cooks into a folder of packs; a .scene file joins models in one"));
+            self.errors.push(Diagnostic::about(
+                Kind::Usage,
+                output,
+                "a folder cooks into a folder of packs; a .scene file joins models in one",
+            ));
             return Vec::new();
         }
-        let sources = files::below(input, &files::SOURCE_EXTENSIONS, args.root.as_deref(), &mut self.errors);
+        let sources = files::below(input, IMPORTERS.extensions(), args.root.as_deref(), &mut self.errors);
         if sources.is_empty() && self.errors.is_empty() {
-            self.errors
-                .push(Problem::new(input, "there is no .gltf, .glb, .vrm, .obj, .scene or .hdr file in this folder"));
+            let message = format!("there is no {} file in this folder", IMPORTERS.describe(|_| true));
+            self.errors.push(Diagnostic::about(Kind::NotFound, input, message));
         }
         let pack_of = |source: &Path| output.join(source.strip_prefix(input).unwrap_or(source)).with_extension("pack");
         sources.iter().map(|source| (source.clone(), pack_of(source))).collect()
@@ -147,8 +157,8 @@ impl Plan {
             for (one, other) in [(first, index), (index, first)].into_iter().filter(|_| first != index) {
                 let (other, pack) = (self.jobs[other].source.display(), self.jobs[one].pack.display());
                 let message = format!("it and {other} would both make {pack}; rename one, or skip it in firecook.toml");
-                let clash = Problem::new(&self.jobs[one].source, message);
-                self.jobs[one].refusal.push(clash);
+                let clash = Diagnostic::about(Kind::Overwrite, &self.jobs[one].source, message);
+                self.jobs[one].known_errors.push(clash);
             }
         }
     }
@@ -177,13 +187,13 @@ impl Plan {
         }
         let packs: Vec<Value> = now.iter().map(Finished::to_json).collect();
         let json = json!({
-            "cooked": written, "unchanged": unchanged, "failed": failed, "seconds": seconds, "errors": errors, "packs": packs,
+            "cooked": written, "unchanged": unchanged, "failed": failed, "seconds": seconds, "errors": to_json(&errors), "packs": packs,
         });
         Outcome { ok, text: String::new(), json }
     }
 }
 
-fn write_depfile(path: &Path, all: &[Finished]) -> Result<(), Problem> {
+fn write_depfile(path: &Path, all: &[Finished]) -> Result<(), Diagnostic> {
     let made = all.iter().filter(|finished| finished.result.is_ok());
     let rules: Vec<(&Path, &[PathBuf])> = made.map(|finished| (&*finished.pack, &*finished.trace.files_read)).collect();
     if rules.is_empty() {
@@ -197,12 +207,12 @@ fn write_depfile(path: &Path, all: &[Finished]) -> Result<(), Problem> {
 pub fn cook_all(jobs: &[&Job], terminal: &Terminal) -> Vec<Finished> {
     let results: Vec<OnceLock<Finished>> = jobs.iter().map(|_| OnceLock::new()).collect();
     let (next, done, has_cache_warning) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
-    // A mistake in a settings file is told once, not for each source under it.
-    let mut told = Vec::new();
-    for error in jobs.iter().flat_map(|job| &job.refusal) {
-        if !told.contains(&error) {
+    // A mistake in a settings file is printed once, not for each source under it.
+    let mut printed = Vec::new();
+    for error in jobs.iter().flat_map(|job| &job.known_errors) {
+        if !printed.contains(&error) {
             terminal.error(error);
-            told.push(error);
+            printed.push(error);
         }
     }
     let take_jobs = || {
@@ -211,8 +221,8 @@ pub fn cook_all(jobs: &[&Job], terminal: &Terminal) -> Vec<Finished> {
             let Some(job) = jobs.get(index) else { break };
             let started = Instant::now();
             let finished = results[index].get_or_init(|| rayon::scope(|_| job.cook()));
-            if job.refusal.is_empty() {
-                finished.tell(started, &has_cache_warning, terminal);
+            if job.known_errors.is_empty() {
+                finished.print(started, &has_cache_warning, terminal);
             }
             done.fetch_add(1, Relaxed);
         }
@@ -237,14 +247,19 @@ pub fn cook_all(jobs: &[&Job], terminal: &Terminal) -> Vec<Finished> {
 
 impl Job {
     fn cook(&self) -> Finished {
-        let cook = AssertUnwindSafe(|| firecook::cook(&self.source, &self.pack, &self.options));
-        let (mut trace, result) = match self.refusal.is_empty().then(|| catch_unwind(cook)) {
-            None => (Trace::default(), Err(self.refusal.clone())),
+        let cook = AssertUnwindSafe(|| crate::cook(&self.source, &self.pack, &self.options));
+        let (mut trace, result) = match self.known_errors.is_empty().then(|| catch_unwind(cook)) {
+            None => (Trace::default(), Err(self.known_errors.clone())),
             Some(Ok(Ok(mut report))) => (std::mem::take(&mut report.trace), Ok(report)),
-            Some(Ok(Err(error))) => (error.trace, Err(error.errors.iter().map(Problem::from).collect())),
+            Some(Ok(Err(error))) => (error.trace, Err(error.errors)),
             Some(Err(_)) => (
                 Trace::default(),
-                Err(Problem::new(&self.source, "a bug in firecook stopped this file; please report it").into()),
+                Err(Diagnostic::about(
+                    Kind::Bug,
+                    &self.source,
+                    "a bug in firecook stopped this file; please report it",
+                )
+                .into()),
             ),
         };
         trace.files_read.extend(self.config.clone());
@@ -253,14 +268,14 @@ impl Job {
 }
 
 impl Finished {
-    fn tell(&self, started: Instant, has_cache_warning: &AtomicBool, terminal: &Terminal) {
-        self.trace.warnings.iter().for_each(|warning| terminal.warning(&warning.into()));
+    fn print(&self, started: Instant, has_cache_warning: &AtomicBool, terminal: &Terminal) {
+        self.trace.warnings.iter().chain(&self.trace.notes).for_each(|warning| terminal.warning(warning));
         let report = match &self.result {
             Ok(report) => report,
             Err(errors) => return errors.iter().for_each(|error| terminal.error(error)),
         };
         if let Some(warning) = report.cache_warning.as_ref().filter(|_| !has_cache_warning.swap(true, Relaxed)) {
-            terminal.warning(&warning.into());
+            terminal.warning(warning);
         }
         let holds = [(report.meshes, "mesh"), (report.triangles as usize, "triangle"), (report.images, "image")];
         let holds = holds.map(|(count, noun)| counted(count, noun)).join(", ");
@@ -278,8 +293,9 @@ impl Finished {
             "input": self.source.to_string_lossy(),
             "output": self.pack.to_string_lossy(),
             "status": report.map_or("failed", |report| if report.written { "cooked" } else { "unchanged" }),
-            "errors": self.result.as_ref().err().map_or(&[][..], Vec::as_slice),
-            "warnings": warnings.map(Problem::from).collect::<Vec<_>>(),
+            "errors": to_json(self.result.as_ref().err().into_iter().flatten()),
+            "warnings": to_json(warnings),
+            "notes": to_json(&self.trace.notes),
             "files_read": self.trace.files_read.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
             "file_bytes": report.map(|report| report.file_bytes),
             "images": report.map(|report| report.images),

@@ -50,7 +50,7 @@ pub struct Overrun {
     pub message: String,
 }
 
-/// At full detail, and once for each node that shows them.
+/// Counts the triangles at full detail, once for each node that shows them.
 pub fn triangles_drawn(content: &firepack::SceneContent<'_>) -> u64 {
     let assets = &content.assets;
     let objects = content.scene.nodes().flat_map(|node| node.render_objects);

@@ -2,23 +2,22 @@
 
 use std::env;
 
-use firecook::Cache;
-use serde_json::json;
-
 use super::args::{CacheAction, CachePlace};
-use super::terminal::printable;
+use super::outcome::Outcome;
 use super::units::{bytes, counted, parse_bytes};
-use super::{Failure, Outcome, Problem};
+use crate::Cache;
+use crate::diagnostic::{Diagnostic, Errors, Kind};
+use crate::text::printable;
+use serde_json::json;
 
 pub const NO_FOLDER: &str = "this user has no cache folder; name one with --cache or FIRECOOK_CACHE";
 
-pub fn locate(place: &CachePlace) -> Result<Option<Cache>, Problem> {
+pub fn locate(place: &CachePlace) -> Result<Option<Cache>, Diagnostic> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
     let max_bytes = match (place.max_bytes, variable("FIRECOOK_CACHE_SIZE")) {
         (Some(max_bytes), _) => max_bytes,
-        (None, Some(size)) => {
-            parse_bytes(&size.to_string_lossy()).map_err(|cause| Problem::general(cause).at("FIRECOOK_CACHE_SIZE"))?
-        }
+        (None, Some(size)) => parse_bytes(&size.to_string_lossy())
+            .map_err(|cause| Diagnostic::new(Kind::Usage, "FIRECOOK_CACHE_SIZE", cause))?,
         (None, None) => Cache::DEFAULT_MAX_BYTES,
     };
     let folder = place.folder.clone().or_else(|| variable("FIRECOOK_CACHE").map(Into::into));
@@ -26,13 +25,14 @@ pub fn locate(place: &CachePlace) -> Result<Option<Cache>, Problem> {
     Ok(folder.map(|folder| Cache::new(folder).with_max_bytes(max_bytes)))
 }
 
-pub fn run(action: CacheAction, place: &CachePlace) -> Result<Outcome, Failure> {
-    let cache = locate(place)?.ok_or_else(|| Problem::general(NO_FOLDER))?;
+pub fn run(action: CacheAction, place: &CachePlace) -> Result<Outcome, Errors> {
+    let cache = locate(place)?.ok_or_else(|| Diagnostic::new(Kind::Cache, "", NO_FOLDER))?;
     let (usage, cleared) = match action {
         CacheAction::Show => (cache.usage(), false),
         CacheAction::Clear => (cache.clear(), true),
     };
-    let usage = usage.map_err(|error| Problem::new(cache.folder(), format!("cannot use the cache: {error}")))?;
+    let usage = usage
+        .map_err(|error| Diagnostic::about(Kind::Cache, cache.folder(), format!("cannot use the cache: {error}")))?;
     let folder = cache.folder().display().to_string();
     let held = format!("{}, {}", counted(usage.entries, "entry"), bytes(usage.bytes));
     let state =

@@ -3,16 +3,17 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::args::Textures;
+use super::budget::{Budget, Measure};
+use super::files;
+use super::units::parse_bytes;
+use crate::diagnostic::{Diagnostic, Errors, Kind, Line};
+use crate::import::IMPORTERS;
+use crate::{Options, text};
 use clap::ValueEnum;
-use firecook::Options;
 use globset::{GlobBuilder, GlobMatcher};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-
-use super::args::Textures;
-use super::budget::{Budget, Measure};
-use super::units::parse_bytes;
-use super::{Failure, Problem, files};
 
 pub const FILE_NAME: &str = "firecook.toml";
 
@@ -48,13 +49,14 @@ enum Setting {
 
 impl Config {
     /// Reports every mistake in the file.
-    pub fn load(path: &Path) -> Result<Self, Failure> {
+    pub fn load(path: &Path) -> Result<Self, Errors> {
         let bytes = if path.exists() && !path.is_file() {
             Err(std::io::Error::other("it is not a regular file"))
         } else {
             std::fs::read(path)
         };
-        let text = decode(&bytes.map_err(|error| Problem::new(path, format!("cannot read it: {error}")))?);
+        let text =
+            decode(&bytes.map_err(|error| Diagnostic::about(Kind::Io, path, format!("cannot read it: {error}")))?);
         let mut reader = Reader { path, text: &text, errors: Vec::new() };
         let rules = reader.document();
         reader.errors.sort_by_key(|(line, _)| *line);
@@ -101,7 +103,7 @@ impl Config {
             .collect()
     }
 
-    /// What globs are matched against.
+    /// The path that globs are matched against.
     fn name_of(&self, path: &Path) -> PathBuf {
         files::absolute(path).strip_prefix(&self.folder).unwrap_or(path).to_owned()
     }
@@ -109,7 +111,7 @@ impl Config {
     /// A pack also goes by the names that its source may have had.
     fn names_of_pack(&self, pack: &Path) -> Vec<PathBuf> {
         let name = self.name_of(pack);
-        files::SOURCE_EXTENSIONS.iter().map(|extension| name.with_extension(extension)).chain([name.clone()]).collect()
+        IMPORTERS.extensions().map(|extension| name.with_extension(extension)).chain([name.clone()]).collect()
     }
 }
 
@@ -119,9 +121,9 @@ impl Rule {
     }
 }
 
-/// With line ends of any kind.
+/// Reads the text, whatever its line ends are.
 fn decode(bytes: &[u8]) -> String {
-    super::text::decode(bytes).text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+    text::decode(bytes).text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 type Value<'i> = Spanned<DeValue<'i>>;
@@ -129,7 +131,7 @@ type Value<'i> = Spanned<DeValue<'i>>;
 struct Reader<'a> {
     path: &'a Path,
     text: &'a str,
-    errors: Vec<(usize, Problem)>,
+    errors: Vec<(usize, Diagnostic)>,
 }
 
 impl Reader<'_> {
@@ -137,9 +139,9 @@ impl Reader<'_> {
         self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1
     }
 
-    fn complain(&mut self, span: Range<usize>, message: String) {
+    fn report(&mut self, span: Range<usize>, message: String) {
         let line = self.line_of(&span);
-        self.errors.push((line, Problem::new(self.path, message).at(format!("line {line}"))));
+        self.errors.push((line, Diagnostic::new(Kind::Invalid, Line(line), message).in_file(self.path)));
     }
 
     fn document(&mut self) -> Vec<Rule> {
@@ -148,7 +150,7 @@ impl Reader<'_> {
             Err(error) => {
                 let is_escape = error.message().contains("escape") || error.message().contains("unicode");
                 let hint = if is_escape { "; write paths with forward slashes" } else { "" };
-                self.complain(error.span().unwrap_or_default(), format!("this is not TOML: {}{hint}", error.message()));
+                self.report(error.span().unwrap_or_default(), format!("this is not TOML: {}{hint}", error.message()));
                 return Vec::new();
             }
         };
@@ -160,14 +162,14 @@ impl Reader<'_> {
                 ("override", DeValue::Array(tables)) => {
                     overrides.extend(tables.iter().filter_map(|table| self.an_override(table)))
                 }
-                ("override", _) => self.complain(value.span(), "write each override as [[override]]".into()),
-                _ => self.complain(value.span(), "write the defaults under [defaults]".into()),
+                ("override", _) => self.report(value.span(), "write each override as [[override]]".into()),
+                _ => self.report(value.span(), "write the defaults under [defaults]".into()),
             }
         }
         std::iter::once(defaults).chain(overrides).collect()
     }
 
-    /// Complains of the other entries. An underscore may stand for a hyphen.
+    /// Returns the entries whose keys are `known`, and reports the others. An underscore may stand for a hyphen.
     fn known_entries<'t, 'i>(
         &mut self,
         table: &'t DeTable<'i>,
@@ -178,11 +180,11 @@ impl Reader<'_> {
             let (written, spelt) = (key.get_ref(), key.get_ref().replace('_', "-"));
             match known.iter().find(|known| **known == spelt) {
                 Some(name) if entries.iter().any(|(seen, _)| seen == name) => {
-                    self.complain(key.span(), format!("`{name}` is set twice"))
+                    self.report(key.span(), format!("`{name}` is set twice"))
                 }
                 Some(name) => entries.push((*name, value)),
                 None => self
-                    .complain(key.span(), format!("unknown key `{written}`; {}", advice(&spelt.to_lowercase(), known))),
+                    .report(key.span(), format!("unknown key `{written}`; {}", advice(&spelt.to_lowercase(), known))),
             }
         }
         entries
@@ -192,7 +194,7 @@ impl Reader<'_> {
         let known = [&["match", "budget"][..], &SETTINGS].concat();
         let rule = value.get_ref().as_table().map(|table| self.rule(table, &known)).filter(|rule| rule.globs.is_some());
         if rule.is_none() {
-            self.complain(value.span(), "an override needs a glob, such as match = \"characters/**\"".into());
+            self.report(value.span(), "an override needs a glob, such as match = \"characters/**\"".into());
         }
         Some(Rule { line: self.line_of(&value.span()), ..rule? })
     }
@@ -216,7 +218,7 @@ impl Reader<'_> {
 
     fn budget(&mut self, value: &Value<'_>) -> Budget {
         let Some(table) = value.get_ref().as_table() else {
-            self.complain(value.span(), "`budget` must be a table, such as budget = { triangles = 5000 }".into());
+            self.report(value.span(), "`budget` must be a table, such as budget = { triangles = 5000 }".into());
             return Budget::new();
         };
         let mut budget = Budget::new();
@@ -239,7 +241,7 @@ impl Reader<'_> {
 
     fn checked<T>(&mut self, key: &str, value: &Value<'_>, read: Result<T, impl std::fmt::Display>) -> Option<T> {
         let written = self.text.get(value.span()).unwrap_or_default();
-        read.map_err(|wanted| self.complain(value.span(), format!("`{key}` is {written}, and must be {wanted}"))).ok()
+        read.map_err(|wanted| self.report(value.span(), format!("`{key}` is {written}, and must be {wanted}"))).ok()
     }
 }
 
@@ -275,7 +277,7 @@ fn whole_number(value: &DeValue<'_>) -> Option<u64> {
     }
 }
 
-/// The error is what the value must be.
+/// The error says what the value must be.
 fn setting(key: &str, value: &DeValue<'_>) -> Result<Setting, &'static str> {
     let switch = |setting: fn(bool) -> Setting| value.as_bool().map(setting).ok_or("true or false");
     match key {

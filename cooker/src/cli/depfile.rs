@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Problem;
+use crate::diagnostic::{Diagnostic, Kind};
 
 /// A rule for each pack, then an empty one for each file, so that deleting a texture is no error to Make.
-pub fn render(rules: &[(&Path, &[PathBuf])]) -> Result<Vec<u8>, Problem> {
+pub fn render(rules: &[(&Path, &[PathBuf])]) -> Result<Vec<u8>, Diagnostic> {
     let mut text = Vec::new();
     for (pack, inputs) in rules {
         text.extend(escaped(pack, true)?);
@@ -28,10 +28,11 @@ pub fn render(rules: &[(&Path, &[PathBuf])]) -> Result<Vec<u8>, Problem> {
     Ok(text)
 }
 
-fn escaped(path: &Path, is_target: bool) -> Result<Vec<u8>, Problem> {
+fn escaped(path: &Path, is_target: bool) -> Result<Vec<u8>, Diagnostic> {
     let bytes = path.as_os_str().as_encoded_bytes();
     if bytes.iter().any(u8::is_ascii_control) || bytes.ends_with(b"\\") {
-        return Err(Problem::new(
+        return Err(Diagnostic::about(
+            Kind::Unsupported,
             path,
             "a depfile cannot hold a name with a control character or a final backslash; rename it",
         ));

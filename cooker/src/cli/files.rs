@@ -1,53 +1,64 @@
 //! Finding files, and writing the small ones.
 
+use std::fmt::Display;
+use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
 
-use firepack::{AtomicFile, Pack, PackFile, ReadError};
+use firepack::AtomicFile;
+use walkdir::WalkDir;
 
-use super::{Failure, Problem, overwrite};
-
-pub const SOURCE_EXTENSIONS: [&str; 6] = ["gltf", "glb", "vrm", "obj", "scene", "hdr"];
+use crate::diagnostic::{Diagnostic, Errors, Kind};
+use crate::import::has_extension;
+use crate::overwrite;
 
 /// The files below `folder` that have one of `extensions`, sorted. Hidden names are passed over, and links are followed
 /// unless they lead back up or out of `root`. What cannot be listed is added to `errors`.
-pub fn below(folder: &Path, extensions: &[&str], root: Option<&Path>, errors: &mut Vec<Problem>) -> Vec<PathBuf> {
+pub fn below<'a>(
+    folder: &Path,
+    extensions: impl IntoIterator<Item = &'a str> + Clone,
+    root: Option<&Path>,
+    errors: &mut Errors,
+) -> Vec<PathBuf> {
     let root = root.and_then(|root| fs::canonicalize(root).ok());
-    let (mut found, mut pending) = (Vec::new(), vec![(folder.to_owned(), Vec::new())]);
-    while let Some((folder, mut ancestors)) = pending.pop() {
-        let mut list = || -> io::Result<()> {
-            let real = fs::canonicalize(&folder)?;
-            if root.as_ref().is_some_and(|root| !real.starts_with(root)) {
-                return Err(io::Error::other("it is outside --root"));
-            }
-            if ancestors.contains(&real) {
-                return Ok(());
-            }
-            ancestors.push(real);
-            for entry in fs::read_dir(&folder)? {
-                let entry = entry?;
-                let (path, kind) = (entry.path(), entry.file_type()?);
-                if entry.file_name().as_encoded_bytes().starts_with(b".") {
-                    continue;
+    let unlisted = |kind, folder: &Path, cause: &dyn Display| {
+        Diagnostic::about(kind, folder, format!("cannot list the folder: {cause}"))
+    };
+    let (mut files, mut real_ancestors) = (Vec::new(), Vec::new());
+    let mut walk = WalkDir::new(folder).follow_links(true).into_iter();
+    while let Some(step) = walk.next() {
+        match step {
+            Ok(entry) if entry.file_type().is_dir() => {
+                real_ancestors.truncate(entry.depth());
+                let real = fs::canonicalize(entry.path()).unwrap_or_else(|_| entry.path().to_owned());
+                // walkdir notices only a link to an ancestor, and not an ancestor that is met again below a link.
+                if (entry.depth() > 0 && is_hidden(entry.path())) || real_ancestors.contains(&real) {
+                    walk.skip_current_dir();
+                } else if root.as_ref().is_some_and(|root| !real.starts_with(root)) {
+                    errors.push(unlisted(Kind::OutsideRoot, entry.path(), &"it is outside --root"));
+                    walk.skip_current_dir();
                 }
-                if kind.is_dir() || (kind.is_symlink() && path.is_dir()) {
-                    pending.push((path, ancestors.clone()));
-                } else if path
-                    .extension()
-                    .is_some_and(|found| extensions.iter().any(|one| found.eq_ignore_ascii_case(one)))
-                {
-                    found.push(path);
-                }
+                real_ancestors.push(real);
             }
-            Ok(())
-        };
-        errors.extend(list().err().map(|error| Problem::new(&folder, format!("cannot list the folder: {error}"))));
+            Ok(entry) => files.push(entry.into_path()),
+            Err(error) => match (error.path().unwrap_or(folder), error.io_error()) {
+                (_, None) => {}
+                (path, _) if error.depth() > 0 && is_hidden(path) => {}
+                (path, Some(cause)) if path.is_dir() => errors.push(unlisted(Kind::Io, path, cause)),
+                // A broken link counts as a file, so that reading it reports what is missing.
+                (path, _) => files.push(path.to_owned()),
+            },
+        }
     }
-    found.sort();
-    found
+    files.retain(|path| !is_hidden(path) && has_extension(path, extensions.clone()));
+    files.sort();
+    files
 }
 
-/// From the root of the file system, without `.` and `..`, and with links left as they are.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// The path from the root of the file system, without `.` and `..`, and with links left as they are.
 pub fn absolute(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
@@ -62,29 +73,15 @@ pub fn absolute(path: &Path) -> PathBuf {
 
 /// Replaces a report, unless that would destroy one of the files that it is about, or any source or pack, as
 /// `--junit a.pack b.pack` would.
-pub fn write_report<'a>(path: &Path, text: &[u8], spared: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
-    let cannot_write = |error| Problem::new(path, format!("cannot write it: {error}"));
+pub fn write_report<'a>(path: &Path, text: &[u8], spared: impl Iterator<Item = &'a Path>) -> Result<(), Diagnostic> {
+    let cannot_write = |error| Diagnostic::about(Kind::Io, path, format!("cannot write it: {error}"));
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot_write)?;
-    let is_named_as_pack = path.exists() && path.extension().is_some_and(|found| found.eq_ignore_ascii_case("pack"));
-    if is_named_as_pack || overwrite::is_pack(path) || overwrite::is_source(path) || overwrite::is_among(path, spared) {
-        return Err(Problem::new(path, "the report would overwrite this input or pack; choose another name"));
+    if overwrite::is_like_a_pack(path) || overwrite::is_source(path) || overwrite::is_among(path, spared) {
+        return Err(Diagnostic::about(
+            Kind::Overwrite,
+            path,
+            "the report would overwrite this input or pack; choose another name",
+        ));
     }
     AtomicFile::write(path, text).map(drop).map_err(cannot_write)
-}
-
-pub fn map_pack(path: &Path) -> Result<PackFile, Problem> {
-    PackFile::map(path).map_err(|error| Problem::new(path, format!("cannot read it: {error}")))
-}
-
-pub fn open_pack<'a>(path: &Path, file: &'a PackFile) -> Result<Pack<'a>, Failure> {
-    Pack::open(file.bytes()).map_err(|error| faults(path, &error))
-}
-
-pub fn faults(path: &Path, error: &ReadError) -> Failure {
-    match error {
-        ReadError::Invalid(faults) => {
-            faults.iter().map(|fault| Problem::new(path, &fault.cause).at(&fault.place)).collect()
-        }
-        error => Problem::new(path, error.to_string()).into(),
-    }
 }

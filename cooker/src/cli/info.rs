@@ -6,9 +6,12 @@ use firepack::{Image, Mesh, NodeId, Scene, SceneContent};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::terminal::printable;
+use super::budget;
+use super::outcome::Outcome;
 use super::units::{bytes, counted, grouped};
-use super::{Failure, Outcome, budget, files};
+use crate::diagnostic::Errors;
+use crate::pack_file;
+use crate::text::printable;
 
 /// Something that takes room.
 #[derive(Clone, Serialize)]
@@ -19,9 +22,9 @@ struct Part {
     bytes: u64,
 }
 
-pub fn run(path: &Path, with_tree: bool, top: usize) -> Result<Outcome, Failure> {
-    let file = files::map_pack(path)?;
-    let pack = files::open_pack(path, &file)?;
+pub fn run(path: &Path, with_tree: bool, top: usize) -> Result<Outcome, Errors> {
+    let file = pack_file::map(path)?;
+    let pack = pack_file::open(path, &file)?;
     let (content, file_bytes) = (pack.unverified(), file.bytes().len() as u64);
     let (assets, gpu_bytes) = (&content.assets, content.gpu_bytes());
     let on_gpu = gpu_parts(content);
@@ -225,7 +228,7 @@ fn tree(content: &SceneContent<'_>) -> String {
             .render_objects
             .first()
             .and_then(|id| Some((id.index(), content.assets.render_objects.get(id.index())?)));
-        let notes = [
+        let facts = [
             first_shown.map(|(index, object)| format!("mesh {}", label(&object.name, index))),
             (node.render_objects.len() > 1).then(|| counted(node.render_objects.len(), "part")),
             node.skin.map(|_| "skinned".into()),
@@ -234,9 +237,9 @@ fn tree(content: &SceneContent<'_>) -> String {
             (!node.visible).then(|| "hidden".into()),
             (depth > MAX_INDENT).then(|| format!("depth {depth}")),
         ];
-        let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let line =
-            if notes.is_empty() { label(node.name, index) } else { format!("{} ({notes})", label(node.name, index)) };
+            if facts.is_empty() { label(node.name, index) } else { format!("{} ({facts})", label(node.name, index)) };
         text += &format!("  {}{}\n", "  ".repeat(depth.min(MAX_INDENT)), printable(&line));
     }
     text

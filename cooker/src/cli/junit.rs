@@ -1,17 +1,17 @@
 //! The report that CI services show as tests.
 
-use super::Problem;
-use super::terminal::printable;
+use crate::Diagnostic;
+use crate::text::printable;
 
-/// One test case for each name, which fails if it has problems.
-pub fn render(cases: &[(String, Vec<Problem>)]) -> String {
-    let failures = cases.iter().filter(|(_, problems)| !problems.is_empty()).count();
+/// One test case for each name, which fails if it has errors.
+pub fn render(cases: &[(String, Vec<Diagnostic>)]) -> String {
+    let failures = cases.iter().filter(|(_, errors)| !errors.is_empty()).count();
     let totals = format!(r#"name="firecook validate" tests="{}" failures="{failures}" errors="0""#, cases.len());
     let mut xml =
         format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  <testsuite {totals}>\n");
-    for (name, problems) in cases {
+    for (name, errors) in cases {
         xml += &format!(r#"    <testcase classname="firecook.validate" name="{}""#, escaped(name));
-        let lines: Vec<String> = problems.iter().map(|problem| escaped(&problem.to_string())).collect();
+        let lines: Vec<String> = errors.iter().map(|error| escaped(&error.to_string())).collect();
         // Most readers show only one failure of a case, so that one lists them all.
         xml += &match lines.first() {
             None => "/>\n".into(),

@@ -10,13 +10,8 @@ mod diff;
 mod files;
 mod info;
 mod junit;
-#[path = "../overwrite.rs"]
-mod overwrite;
+mod outcome;
 mod terminal;
-// Settings are saved by the same editors as scene files, and the library should not have to export its reader.
-#[expect(dead_code, reason = "the importers use the rest")]
-#[path = "../import/text.rs"]
-mod text;
 mod units;
 mod validate;
 mod watch;
@@ -24,31 +19,21 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use args::{Args, Command};
-use terminal::{Format, Problem, Terminal};
+use self::args::{Args, Command};
+use self::outcome::Outcome;
+use self::terminal::{Format, Terminal};
+use crate::diagnostic::{Diagnostic, Errors, Kind};
 
-/// How a command ended. Its warnings and errors are already on standard error.
-struct Outcome {
-    ok: bool,
-    /// Standard output, without `--json`.
-    text: String,
-    /// An object: standard output with `--json`.
-    json: Value,
-}
-
-/// What stopped a command before it had anything else to say.
-type Failure = Vec<Problem>;
-
-pub fn run() -> ExitCode {
+/// The program's `main`. It is not part of the library's promise.
+pub fn run_command_line() -> ExitCode {
     let args = match Args::from_command_line() {
         Ok(args) => args,
         Err(error) => {
             if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") {
-                let problem = Problem::general(error.to_string().trim_end());
-                let json = json!({ "errors": [problem] });
-                Terminal::new(true, 0, Format::Json).finish(Outcome { ok: false, text: String::new(), json });
+                let usage = Diagnostic::new(Kind::Usage, "", error.to_string().trim_end());
+                Terminal::new(true, 0, Format::Json).finish(Outcome::failed(&[usage]));
             }
             error.exit()
         }
@@ -63,10 +48,11 @@ pub fn run() -> ExitCode {
     if terminal.finish(outcome) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn dispatch(args: &Args, terminal: &Terminal) -> Result<Outcome, Failure> {
+fn dispatch(args: &Args, terminal: &Terminal) -> Result<Outcome, Errors> {
     if args.jobs.is_some() || args.command.is_none() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.map_or(0, usize::from));
-        pool.build_global().map_err(|error| Problem::general(format!("cannot start threads: {error}; lower -j")))?;
+        pool.build_global()
+            .map_err(|error| Diagnostic::new(Kind::Io, "", format!("cannot start threads: {error}; lower -j")))?;
     }
     let generated = |bytes: Vec<u8>| {
         let text = String::from_utf8_lossy(&bytes).into_owned();
@@ -88,13 +74,13 @@ fn dispatch(args: &Args, terminal: &Terminal) -> Result<Outcome, Failure> {
             let mut page = Vec::new();
             clap_mangen::Man::new(Args::command())
                 .render(&mut page)
-                .map_err(|error| Problem::general(error.to_string()))?;
+                .map_err(|error| Diagnostic::new(Kind::Io, "", error.to_string()))?;
             generated(page)
         }
         Some(Command::Man { output: Some(folder) }) => {
             let written =
                 std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Args::command(), folder));
-            written.map_err(|error| Problem::new(folder, format!("cannot write the pages: {error}")))?;
+            written.map_err(|error| Diagnostic::about(Kind::Io, folder, format!("cannot write the pages: {error}")))?;
             generated(Vec::new())
         }
     }

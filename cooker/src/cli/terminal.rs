@@ -1,63 +1,17 @@
 //! Standard output and standard error. Text from users' files passes through [`printable`] on its way to either.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use firecook::Diagnostic;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use serde::Serialize;
 use serde_json::json;
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::format::FmtSpan;
 
-use super::Outcome;
-pub use super::text::printable;
-
-/// An error or a warning, from the library or from the program.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Problem {
-    pub file: String,
-    pub place: String,
-    pub message: String,
-    pub count: usize,
-}
-
-impl Problem {
-    pub fn general(message: impl Into<String>) -> Self {
-        Self::new(Path::new(""), message)
-    }
-
-    pub fn new(file: &Path, message: impl Into<String>) -> Self {
-        Self { file: file.display().to_string(), place: String::new(), message: message.into(), count: 1 }
-    }
-
-    pub fn at(self, place: impl Into<String>) -> Self {
-        Self { place: place.into(), ..self }
-    }
-}
-
-impl From<&Diagnostic> for Problem {
-    fn from(diagnostic: &Diagnostic) -> Self {
-        Self { count: diagnostic.count, ..Self::new(&diagnostic.file, &diagnostic.message).at(&diagnostic.place) }
-    }
-}
-
-impl From<Problem> for Vec<Problem> {
-    fn from(problem: Problem) -> Self {
-        vec![problem]
-    }
-}
-
-impl std::fmt::Display for Problem {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        for part in [&self.file, &self.place].into_iter().filter(|part| !part.is_empty()) {
-            write!(out, "{}: ", printable(part))?;
-        }
-        write!(out, "{}", printable(&self.message))?;
-        if self.count > 1 { write!(out, " (and {} more like it)", self.count - 1) } else { Ok(()) }
-    }
-}
+use super::outcome::Outcome;
+use crate::diagnostic::{Diagnostic, Kind};
+use crate::text::printable;
 
 /// A reader that has seen enough, such as `head`, is no error.
 fn print(text: &str) -> io::Result<()> {
@@ -96,6 +50,8 @@ impl Terminal {
         };
         if let Some(filter) = filter {
             let tracer = tracing_subscriber::fmt().with_timer(tracing_subscriber::fmt::time::uptime());
+            // Each span reports its time when it closes.
+            let tracer = tracer.with_span_events(FmtSpan::CLOSE).with_target(verbose != 1);
             tracer.with_env_filter(filter).with_writer(io::stderr).with_ansi(color).log_internal_errors(false).init();
         }
         Self { quiet, format, color, bar: ProgressBar::hidden() }
@@ -105,13 +61,15 @@ impl Terminal {
         self.quiet
     }
 
-    pub fn error(&self, problem: &Problem) {
-        self.line("error: ", "1;31", &problem.to_string());
+    pub fn error(&self, error: &Diagnostic) {
+        self.line("error: ", "1;31", &error.to_string());
     }
 
-    pub fn warning(&self, problem: &Problem) {
+    /// Prints a warning or a note, as its kind says.
+    pub fn warning(&self, warning: &Diagnostic) {
+        let (label, style) = if warning.kind.is_note() { ("note: ", "1;36") } else { ("warning: ", "1;33") };
         if !self.quiet {
-            self.line("warning: ", "1;33", &problem.to_string());
+            self.line(label, style, &warning.to_string());
         }
     }
 
@@ -155,9 +113,9 @@ impl Terminal {
         })
     }
 
-    pub fn failed(&self, errors: &[Problem]) -> Outcome {
+    pub fn failed(&self, errors: &[Diagnostic]) -> Outcome {
         errors.iter().for_each(|error| self.error(error));
-        Outcome { ok: false, text: String::new(), json: json!({ "errors": errors }) }
+        Outcome::failed(errors)
     }
 
     /// Prints the result, and tells whether all went well.
@@ -172,13 +130,13 @@ impl Terminal {
             Format::JsonLines => escape_json(&format!("{json}\n")),
         });
         if let Err(error) = &printed {
-            self.error(&Problem::general(format!("cannot write to standard output: {error}")));
+            self.error(&Diagnostic::new(Kind::Io, "", format!("cannot write to standard output: {error}")));
         }
         ok && printed.is_ok()
     }
 }
 
-/// JSON must escape the first control characters only, and terminals obey the second ones too.
+/// JSON escapes only the control characters below the space. Terminals also obey those from U+007F to U+009F.
 fn escape_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {

@@ -1,6 +1,6 @@
 //! Amounts, as people write and read them.
 
-/// Such as `4096`, `500 MB` or `1.5GiB`.
+/// Reads a size such as `4096`, `500 MB` or `1.5GiB`.
 pub fn parse_bytes(text: &str) -> Result<u64, String> {
     let text = text.trim();
     let (number, unit) = text.split_at(text.find(|character: char| character.is_alphabetic()).unwrap_or(text.len()));
@@ -33,12 +33,12 @@ pub fn bytes(count: u64) -> String {
     }
 }
 
-/// With commas between the thousands.
+/// Writes a count with commas between the thousands.
 pub fn grouped(count: u64) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }
 
-/// Such as `1 mesh` or `1,500 meshes`.
+/// Writes a count with its noun, such as `1 mesh` or `1,500 meshes`.
 pub fn counted(count: usize, noun: &str) -> String {
     let plural = match noun {
         _ if count == 1 => noun.to_owned(),

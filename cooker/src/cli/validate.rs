@@ -7,32 +7,38 @@ use serde_json::json;
 use super::args::ValidateArgs;
 use super::budget::{self, Overrun};
 use super::config::Config;
+use super::outcome::{Outcome, to_json};
+use super::terminal::Terminal;
 use super::units::counted;
-use super::{Failure, Outcome, Problem, Terminal, files, junit};
+use super::{files, junit};
+use crate::diagnostic::{Diagnostic, Errors, Kind, Line};
+use crate::pack_file;
 
-pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Failure> {
+pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Errors> {
     let mut errors = Vec::new();
     let packs = find_packs(&args.packs, &mut errors);
     // Whatever is wrong with the budgets, the packs are checked and the report is written, or CI would show a stale one.
     let config = args.budget.as_deref().map(|path| load_budgets(path, &packs, terminal)).transpose();
-    let config = config.map_err(|mistakes| errors.extend(mistakes)).ok().flatten().unwrap_or_default();
+    let config = config.map_err(|in_settings| errors.extend(in_settings)).ok().flatten().unwrap_or_default();
     errors.iter().for_each(|error| terminal.error(error));
 
     let (mut cases, mut reports) = (Vec::new(), Vec::new());
     for pack in &packs {
         let (faults, overruns) =
             check(pack, &config).map_or_else(|faults| (faults, Vec::new()), |overruns| (Vec::new(), overruns));
-        let over = overruns.iter().map(|overrun| Problem::new(pack, &overrun.message).at(&overrun.item));
-        let problems: Vec<Problem> = faults.iter().cloned().chain(over).collect();
-        problems.iter().for_each(|problem| terminal.error(problem));
+        let over =
+            overruns.iter().map(|overrun| Diagnostic::new(Kind::Budget, &overrun.item, &overrun.message).in_file(pack));
+        let failures: Errors = faults.iter().cloned().chain(over).collect();
+        failures.iter().for_each(|error| terminal.error(error));
         let name = pack.display().to_string();
-        reports.push(json!({ "pack": name, "ok": problems.is_empty(), "faults": faults, "overruns": overruns }));
-        cases.push((name, problems));
+        reports
+            .push(json!({ "pack": name, "ok": failures.is_empty(), "faults": to_json(&faults), "overruns": overruns }));
+        cases.push((name, failures));
     }
-    let failed = cases.iter().filter(|(_, problems)| !problems.is_empty()).count();
+    let failed = cases.iter().filter(|(_, failures)| !failures.is_empty()).count();
 
     if let Some(path) = &args.junit {
-        cases.extend(errors.iter().map(|error| (error.file.clone(), vec![error.clone()])));
+        cases.extend(errors.iter().map(|error| (error.file.display().to_string(), vec![error.clone()])));
         let inputs = packs.iter().chain(&args.budget).map(PathBuf::as_path);
         if let Err(error) = files::write_report(path, junit::render(&cases).as_bytes(), inputs) {
             terminal.error(&error);
@@ -45,37 +51,38 @@ pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Failure>
     Ok(Outcome {
         ok,
         text: if terminal.is_quiet() { String::new() } else { summary },
-        json: json!({ "checked": packs.len(), "failed": failed, "errors": errors, "packs": reports }),
+        json: json!({ "checked": packs.len(), "failed": failed, "errors": to_json(&errors), "packs": reports }),
     })
 }
 
-fn find_packs(paths: &[PathBuf], errors: &mut Vec<Problem>) -> Vec<PathBuf> {
+fn find_packs(paths: &[PathBuf], errors: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
     let mut packs = Vec::new();
     for path in paths {
-        let found = if path.is_dir() { files::below(path, &["pack"], None, errors) } else { vec![path.clone()] };
+        let found = if path.is_dir() { files::below(path, ["pack"], None, errors) } else { vec![path.clone()] };
         if found.is_empty() {
-            errors.push(Problem::new(path, "there is no .pack file in this folder"));
+            errors.push(Diagnostic::about(Kind::NotFound, path, "there is no .pack file in this folder"));
         }
         packs.extend(found);
     }
     packs
 }
 
-fn load_budgets(path: &Path, packs: &[PathBuf], terminal: &Terminal) -> Result<Config, Failure> {
+fn load_budgets(path: &Path, packs: &[PathBuf], terminal: &Terminal) -> Result<Config, Errors> {
     let config = Config::load(path)?;
     if !config.has_budgets() {
-        terminal.warning(&Problem::new(path, "it sets no budget; add a [budget] table"));
+        terminal.warning(&Diagnostic::about(Kind::UnusedBudget, path, "it sets no budget; add a [budget] table"));
     }
     for line in config.idle_budgets(packs).into_iter().filter(|line| *line > 0) {
         terminal.warning(
-            &Problem::new(path, "this override's budget matches none of the packs").at(format!("line {line}")),
+            &Diagnostic::new(Kind::UnusedBudget, Line(line), "this override's budget matches none of the packs")
+                .in_file(path),
         );
     }
     Ok(config)
 }
 
-fn check(path: &Path, config: &Config) -> Result<Vec<Overrun>, Failure> {
-    let file = files::map_pack(path)?;
-    let content = files::open_pack(path, &file)?.verify().map_err(|error| files::faults(path, &error))?;
+fn check(path: &Path, config: &Config) -> Result<Vec<Overrun>, Errors> {
+    let file = pack_file::map(path)?;
+    let content = pack_file::verify(path, &file)?;
     Ok(budget::overruns(&content, file.bytes().len() as u64, &config.budget_for(path)))
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use firecook::Progress;
-
 use super::args::CookArgs;
 use super::batch::{self, Finished, Job, Plan};
-use super::{Failure, Outcome, Problem, Terminal};
+use super::outcome::Outcome;
+use super::terminal::Terminal;
+use crate::Progress;
+use crate::diagnostic::Errors;
 
 const PAUSE: Duration = Duration::from_millis(100);
 
@@ -22,7 +23,7 @@ enum Stamp {
         created: Option<SystemTime>,
     },
     /// It may have changed after it was read.
-    Doubtful,
+    Unknown,
 }
 
 impl Stamp {
@@ -42,10 +43,10 @@ struct Watched {
     finished: Finished,
     stamps: Stamps,
     config: Option<PathBuf>,
-    refusal: Vec<Problem>,
+    known_errors: Errors,
 }
 
-pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Failure> {
+pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Errors> {
     let mut options = batch::base_options(args, terminal)?;
     let mut watched: BTreeMap<PathBuf, Watched> = BTreeMap::new();
     let (mut last_seen, mut last_errors) = (Stamps::new(), None);
@@ -65,7 +66,7 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Failure> {
             None => last_errors.is_none() || last_seen.get(&job.source) == seen.get(&job.source),
             Some(old) => {
                 let has_changed = old.stamps.iter().any(|(path, stamp)| seen[path] != *stamp)
-                    || (&old.config, &old.refusal) != (&job.config, &job.refusal);
+                    || (&old.config, &old.known_errors) != (&job.config, &job.known_errors);
                 has_changed && old.stamps.keys().all(|path| last_seen.get(path) == seen.get(path))
             }
         };
@@ -92,7 +93,7 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Failure> {
                     .collect();
                 watched.insert(
                     job.source.clone(),
-                    Watched { finished, stamps, config: job.config.clone(), refusal: job.refusal.clone() },
+                    Watched { finished, stamps, config: job.config.clone(), known_errors: job.known_errors.clone() },
                 );
             }
             let all: Vec<Finished> = watched.values().map(|source| source.finished.clone()).collect();
@@ -110,7 +111,7 @@ fn stamp_as_read(path: &PathBuf, before: &Stamps, started_at: SystemTime, finish
     /// File times come from a coarser clock.
     const SLACK: Duration = Duration::from_millis(20);
     before.get(path).cloned().unwrap_or_else(|| match Stamp::of(path) {
-        Stamp::Present { modified: Some(modified), .. } if modified + SLACK >= started_at => Stamp::Doubtful,
+        Stamp::Present { modified: Some(modified), .. } if modified + SLACK >= started_at => Stamp::Unknown,
         _ if finished.trace.files_missed.contains(path) => Stamp::Absent,
         stamp => stamp,
     })

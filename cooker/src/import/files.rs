@@ -7,21 +7,21 @@ use std::{fs, io};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::problem::{Problem, Result, Warnings, quoted, refuse};
-use super::{ImageBytes, ImportOptions};
-use crate::diagnostic::Log;
+use super::imported::{ImageBytes, ImportOptions};
+use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, Warnings, quoted, refuse};
+use crate::text;
 
 const LFS_ADVICE: &str = "is a Git LFS pointer and not the real file; run `git lfs pull`";
-/// The pointer format's own limit.
-const LONGEST_LFS_POINTER: u64 = 1024;
+/// This is the pointer format's own limit.
+const MAX_LFS_POINTER_BYTES: u64 = 1024;
 
-/// A folder's entries under their [`loose`] names.
+/// A folder's entries, each under its [`folded_name`].
 type Listing = HashMap<String, Vec<OsString>>;
 
 pub struct Files<'a> {
     pub log: &'a mut Log,
     placeholders: bool,
-    /// With links resolved.
+    /// The root folder, with its links resolved.
     root: Option<PathBuf>,
     listings: HashMap<PathBuf, Listing>,
 }
@@ -29,24 +29,37 @@ pub struct Files<'a> {
 impl<'a> Files<'a> {
     pub fn new(options: &ImportOptions, log: &'a mut Log) -> Result<Self> {
         let root = options.root.as_deref().map(|root| {
-            or_here(root).canonicalize().map_err(|error| {
-                Problem::new("", format!("the root folder {} cannot be opened: {error}", root.display()))
+            or_current_folder(root).canonicalize().map_err(|error| {
+                Diagnostic::new(Kind::Io, "", format!("the root folder {} cannot be opened: {error}", root.display()))
             })
         });
         Ok(Self { log, placeholders: options.placeholders, root: root.transpose()?, listings: HashMap::new() })
     }
 
+    /// Runs one step of an importer, and puts the name of `file` to its warnings and errors.
+    pub fn reporting<T>(
+        &mut self,
+        file: &Path,
+        step: impl FnOnce(&mut Self, &mut Warnings) -> Result<T, Errors>,
+    ) -> Result<T, Errors> {
+        let mut warnings = Warnings::default();
+        let result = step(self, &mut warnings);
+        self.log.warnings.merge_from(file, warnings);
+        result.map_err(|errors| errors.into_iter().map(|error| error.in_file(file)).collect())
+    }
+
     /// Checks a file that the user named, and notes that the pack depends on it.
     pub fn admit(&mut self, path: &Path) -> Result<()> {
-        self.check(path).map_err(|cause| Problem::new("", format!("it {cause}")))
+        self.check(path).map_err(|(kind, cause)| Diagnostic::new(kind, "", format!("it {cause}")))
     }
 
     /// The bytes of a file that [`Self::admit`] or [`Self::find`] has passed.
     pub fn read(&self, path: &Path, place: &str) -> Result<Vec<u8>> {
-        fs::read(path).map_err(|error| Problem::new(place, format!("{} cannot be read: {error}", path.display())))
+        fs::read(path)
+            .map_err(|error| Diagnostic::new(Kind::Io, place, format!("{} cannot be read: {error}", path.display())))
     }
 
-    /// The file that `document` means by a relative path. `spellings` are the readings of it, likeliest first.
+    /// The file that `document` means by a relative path. `spellings` are the ways to read that path, likeliest first.
     pub fn find(
         &mut self,
         document: &Path,
@@ -56,10 +69,11 @@ impl<'a> Files<'a> {
     ) -> Result<PathBuf> {
         let shown = quoted(spellings.first().unwrap_or(&""));
         if spellings.iter().all(|spelling| spelling.is_empty()) {
-            refuse!(place, "the path is empty");
+            refuse!(Invalid, place, "the path is empty");
         }
         if spellings.iter().any(|spelling| is_absolute(spelling)) {
             refuse!(
+                OutsideRoot,
                 place,
                 "{shown} is an absolute path or a URL, which is never read; copy the file to this one's folder and \
                  give a relative path"
@@ -86,33 +100,34 @@ impl<'a> Files<'a> {
                     "{shown} is taken to be {}, which differs in letter case or in how accents are stored",
                     path.display()
                 );
-                warnings.add("path-case", place, message);
+                warnings.add(Kind::PathCase, place, message);
             }
         }
         let Some(path) = found else {
             let paths: Vec<_> = tried.iter().map(|path| quoted(&path.to_string_lossy())).collect();
             self.log.files_missed.extend(tried);
-            refuse!(place, "{shown} is not found; tried {}, in any letter case", paths.join(" and "));
+            refuse!(NotFound, place, "{shown} is not found; tried {}, in any letter case", paths.join(" and "));
         };
-        self.check(&path).map_err(|cause| Problem::new(place, format!("{} {cause}", path.display())))?;
+        self.check(&path)
+            .map_err(|(kind, cause)| Diagnostic::new(kind, place, format!("{} {cause}", path.display())))?;
         Ok(path)
     }
 
     /// What becomes of an image that cannot be had: a placeholder if those are allowed, else an error.
-    pub fn missing_image(&self, mut problem: Problem, warnings: &mut Warnings) -> Result<ImageBytes> {
+    pub fn missing_image(&self, mut error: Diagnostic, warnings: &mut Warnings) -> Result<ImageBytes> {
         if !self.placeholders {
-            problem.message.push_str(" (--placeholders gives a checkerboard in its place)");
-            return Err(problem);
+            error.message.push_str(" (--placeholders gives a checkerboard in its place)");
+            return Err(error);
         }
-        warnings.add("missing-image", problem.place, format_args!("{}; a checkerboard stands in", problem.message));
+        warnings.add(Kind::MissingImage, error.place, format_args!("{}; a checkerboard stands in", error.message));
         Ok(ImageBytes::Placeholder)
     }
 
-    /// The cause reads on from the file's name.
-    fn check(&mut self, path: &Path) -> Result<(), String> {
+    /// The error's text follows the file's name in a sentence.
+    fn check(&mut self, path: &Path) -> Result<(), (Kind, String)> {
         let unreadable = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound => "is not found".to_owned(),
-            _ => format!("cannot be read: {error}"),
+            io::ErrorKind::NotFound => (Kind::NotFound, "is not found".to_owned()),
+            _ => (Kind::Io, format!("cannot be read: {error}")),
         };
         let metadata = fs::metadata(path).map_err(unreadable).inspect_err(|_| {
             self.log.files_missed.insert(path.to_owned());
@@ -120,14 +135,14 @@ impl<'a> Files<'a> {
         if let Some(root) = &self.root
             && !path.canonicalize().map_err(unreadable)?.starts_with(root)
         {
-            return Err(format!("is outside the root folder {}", root.display()));
+            return Err((Kind::OutsideRoot, format!("is outside the root folder {}", root.display())));
         }
         if !metadata.is_file() {
-            return Err(if metadata.is_dir() { "is a folder" } else { "is not a regular file" }.to_owned());
+            return Err((Kind::Io, if metadata.is_dir() { "is a folder" } else { "is not a regular file" }.to_owned()));
         }
         self.log.files_read.insert(path.to_owned());
-        if metadata.len() < LONGEST_LFS_POINTER && is_lfs_pointer(&fs::read(path).map_err(unreadable)?) {
-            return Err(LFS_ADVICE.to_owned());
+        if metadata.len() < MAX_LFS_POINTER_BYTES && is_lfs_pointer(&fs::read(path).map_err(unreadable)?) {
+            return Err((Kind::Damaged, LFS_ADVICE.to_owned()));
         }
         Ok(())
     }
@@ -141,9 +156,10 @@ impl<'a> Files<'a> {
                 continue;
             }
             let listing = self.listings.entry(path.clone()).or_insert_with(|| list(&path));
-            match listing.get(&loose(part)).map(Vec::as_slice) {
+            match listing.get(&folded_name(part)).map(Vec::as_slice) {
                 Some([only]) => path.push(only),
                 Some([first, second, ..]) => refuse!(
+                    NotFound,
                     place,
                     "{} is not found as it is spelt, and could be {} or {}; correct its letter case",
                     quoted(relative),
@@ -161,7 +177,7 @@ fn is_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.starts_with(b"version https://git-lfs.") || bytes.starts_with(b"version https://hawser.")
 }
 
-fn or_here(folder: &Path) -> &Path {
+fn or_current_folder(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }
 
@@ -190,17 +206,21 @@ pub fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || has_scheme || parts(path).any(is_drive)
 }
 
-fn loose(name: &str) -> String {
+fn folded_name(name: &str) -> String {
     name.nfc().flat_map(char::to_lowercase).collect()
 }
 
 fn list(folder: &Path) -> Listing {
-    let mut names: Vec<_> =
-        fs::read_dir(or_here(folder)).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+    let mut names: Vec<_> = fs::read_dir(or_current_folder(folder))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name())
+        .collect();
     names.sort();
     let mut listing = Listing::new();
     for name in names {
-        listing.entry(loose(&super::text::utf8_or_windows(name.as_encoded_bytes()))).or_default().push(name);
+        listing.entry(folded_name(&text::utf8_or_windows(name.as_encoded_bytes()))).or_default().push(name);
     }
     listing
 }

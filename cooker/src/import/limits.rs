@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::problem::{Result, refuse};
+use crate::diagnostic::{Result, refuse};
 
 pub const MAX_JSON_DEPTH: usize = 100;
 pub const MAX_NODES: u64 = 1 << 24;
@@ -13,10 +13,11 @@ const MAX_TABLE_BYTES: u64 = 4 << 30;
 pub const BYTES_PER_NODE: u64 = 112;
 pub const BYTES_PER_BINDING: u64 = 24;
 
-/// As many as 16384 x 16384.
+/// This is as many as 16384 x 16384.
 const MAX_IMAGE_TEXELS: u64 = 1 << 28;
 const MAX_IMAGE_SIDE: u32 = 1 << 16;
 
+/// A model of any size may decode to this much.
 pub const FREE_BYTES: u64 = 128 << 20;
 const DECODED_BYTES_PER_INPUT_BYTE: u64 = 1000;
 /// Only compressed or instanced models decode to more.
@@ -24,22 +25,26 @@ const USUAL_BYTES_PER_INPUT_BYTE: u64 = 8;
 
 /// The size of a scene's nodes, skins and clips, without their keys. Instancing multiplies these.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tables {
+pub struct SceneSize {
     pub nodes: u64,
     pub bytes: u64,
 }
 
-impl Tables {
+impl SceneSize {
     pub fn add(&mut self, more: Self, is_flattened: bool, place: impl ToString) -> Result<()> {
         *self = Self { nodes: self.nodes.saturating_add(more.nodes), bytes: self.bytes.saturating_add(more.bytes) };
         let (most, case) = if is_flattened { (MAX_FLATTENED_NODES, " for --flatten") } else { (MAX_NODES, "") };
         if self.nodes > most {
             let count = self.nodes;
-            refuse!(place, "with every instance there are {count} nodes or more, over the limit of {most}{case}");
+            refuse!(
+                Limit,
+                place,
+                "with every instance there are {count} nodes or more, over the limit of {most}{case}"
+            );
         }
         if self.bytes > MAX_TABLE_BYTES {
             let limit = MAX_TABLE_BYTES >> 30;
-            refuse!(place, "with every instance the nodes, skins and clips are over the limit of {limit} GiB");
+            refuse!(Limit, place, "with every instance the nodes, skins and clips are over the limit of {limit} GiB");
         }
         Ok(())
     }
@@ -47,21 +52,21 @@ impl Tables {
 
 /// The bytes that a model may decode to. An importer spends for all its work before it does any.
 #[derive(Debug, Default)]
-pub struct Allowance {
+pub struct DecodeBudget {
     input_bytes: u64,
     is_flattened: bool,
     spent: u64,
     image_bytes: u64,
-    tables: Tables,
+    scene_size: SceneSize,
 }
 
-impl Allowance {
+impl DecodeBudget {
     pub fn new(input_bytes: usize, is_flattened: bool) -> Self {
         Self { input_bytes: input_bytes as u64, is_flattened, ..Self::default() }
     }
 
-    pub fn tables(&self) -> Tables {
-        self.tables
+    pub fn scene_size(&self) -> SceneSize {
+        self.scene_size
     }
 
     /// What has been spent beyond what a plain model of this size needs.
@@ -78,6 +83,7 @@ impl Allowance {
         self.image_bytes = self.image_bytes.saturating_add(bytes);
         if self.image_bytes > FREE_BYTES + self.input_bytes {
             refuse!(
+                Limit,
                 place,
                 "the images' views overlap, and are over the limit of the input's size plus {} MiB",
                 FREE_BYTES >> 20
@@ -86,8 +92,8 @@ impl Allowance {
         Ok(())
     }
 
-    pub fn spend_on_tables(&mut self, nodes: u64, bytes: u64, place: impl Display) -> Result<()> {
-        self.tables.add(Tables { nodes, bytes }, self.is_flattened, &place)?;
+    pub fn spend_on_scene(&mut self, nodes: u64, bytes: u64, place: impl Display) -> Result<()> {
+        self.scene_size.add(SceneSize { nodes, bytes }, self.is_flattened, &place)?;
         self.spend(bytes, place)
     }
 
@@ -95,6 +101,7 @@ impl Allowance {
         self.spent = self.spent.saturating_add(bytes);
         if self.spent > FREE_BYTES + self.input_bytes * DECODED_BYTES_PER_INPUT_BYTE {
             refuse!(
+                Limit,
                 place,
                 "the model's {} bytes would decode to {} MiB or more, over the limit of {} MiB plus \
                  {DECODED_BYTES_PER_INPUT_BYTE} bytes for each byte of input; a count is probably damaged",
@@ -107,13 +114,15 @@ impl Allowance {
     }
 }
 
-/// The cause reads on from the image's name.
-pub fn check_image_size([width, height]: [u32; 2]) -> Result<(), String> {
+/// The message follows the image's name in a sentence.
+pub fn check_image_size([width, height]: [u32; 2]) -> Result<()> {
     if u64::from(width) * u64::from(height) > MAX_IMAGE_TEXELS || width.max(height) > MAX_IMAGE_SIDE {
-        return Err(format!(
+        refuse!(
+            Limit,
+            "",
             "it is {width} x {height}, and the limit is {MAX_IMAGE_TEXELS} texels (16384 x 16384) and \
              {MAX_IMAGE_SIDE} a side; export it smaller"
-        ));
+        );
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ pub fn is_direction(vector: [f32; 3]) -> bool {
 }
 
 /// Gives each normal that is no direction the mean of its triangles' own, and returns how many there were.
-pub fn mend(normals: &mut [[f32; 3]], positions: &[[f32; 3]], triangles: &[u32]) -> usize {
+pub fn repair(normals: &mut [[f32; 3]], positions: &[[f32; 3]], triangles: &[u32]) -> usize {
     let bad_count = normals.iter().filter(|&&normal| !is_direction(normal)).count();
     if bad_count == 0 {
         return 0;

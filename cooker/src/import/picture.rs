@@ -1,4 +1,6 @@
 //! From an encoded image, known by its bytes, to 8-bit texels. Colour and orientation metadata are ignored, as glTF asks.
+//!
+//! An error here has no place. Its message follows the image's name in a sentence that the caller makes.
 
 use std::io::Cursor;
 use std::panic::{UnwindSafe, catch_unwind};
@@ -6,61 +8,39 @@ use std::panic::{UnwindSafe, catch_unwind};
 use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::limits::{check_image_size, decoder_limits};
+use crate::diagnostic::{Diagnostic, Kind, Result, refuse};
+
+/// The extensions that image files go by. They only guard those files from being overwritten, since the bytes tell the format.
+pub const EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp", "gif"];
 
 const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
 
-/// Rows from the top, of grey, grey and alpha, RGB or RGBA.
+/// The texels in rows from the top. Each is grey, grey and alpha, RGB or RGBA.
 pub struct Decoded {
     pub size: [u32; 2],
     pub channels: usize,
     pub bytes: Vec<u8>,
 }
 
-/// Why an image's header is refused.
-#[derive(Clone, Debug)]
-pub struct BadHeader {
-    pub cause: String,
-    pub is_too_large: bool,
-}
-
-impl BadHeader {
-    pub fn too_large(cause: String) -> Self {
-        Self { cause, is_too_large: true }
-    }
-}
-
-impl From<String> for BadHeader {
-    fn from(cause: String) -> Self {
-        Self { cause, is_too_large: false }
-    }
-}
-
-impl From<BadHeader> for String {
-    fn from(header: BadHeader) -> Self {
-        header.cause
-    }
-}
-
 /// The size that the header states, if it is within the limits.
-pub fn measure(bytes: &[u8]) -> Result<[u32; 2], BadHeader> {
+pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
     unless_it_panics(|| match bytes.starts_with(KTX2_MAGIC) {
         true => check_ktx2(bytes),
         false => within_limits(open(bytes)?.dimensions().into()),
     })
 }
 
-pub fn decode(bytes: &[u8]) -> Result<Decoded, String> {
+pub fn decode(bytes: &[u8]) -> Result<Decoded> {
     unless_it_panics(|| decode_any(bytes))
 }
 
 /// The decoders are other people's, and trust some damaged files. The faults that are known to make one panic are refused
 /// before it meets them, except a run length that wraps in the KTX2 transcoder, which panics only with overflow checks.
-fn unless_it_panics<T, E: From<String>>(read: impl FnOnce() -> Result<T, E> + UnwindSafe) -> Result<T, E> {
-    catch_unwind(read)
-        .unwrap_or_else(|_| Err(String::from("it is damaged, and stopped its decoder; export it again").into()))
+fn unless_it_panics<T>(read: impl FnOnce() -> Result<T> + UnwindSafe) -> Result<T> {
+    catch_unwind(read).unwrap_or_else(|_| Err(damaged("it is damaged, and stopped its decoder; export it again")))
 }
 
-fn decode_any(bytes: &[u8]) -> Result<Decoded, String> {
+fn decode_any(bytes: &[u8]) -> Result<Decoded> {
     if bytes.starts_with(KTX2_MAGIC) {
         return decode_ktx2(bytes);
     }
@@ -70,31 +50,35 @@ fn decode_any(bytes: &[u8]) -> Result<Decoded, String> {
         // missing than the end marker, which some writers leave out.
         let padded = [bytes, &[0x55; 256], b"\xff\xd9"].concat();
         if !decode_common(&padded).is_ok_and(|other| other.bytes == decoded.bytes) {
-            return Err("the JPEG is truncated; copy or export it again".into());
+            return Err(damaged("the JPEG is truncated; copy or export it again"));
         }
     }
     Ok(decoded)
 }
 
-/// The causes that any kind of image file can have.
-pub fn check_is_present(bytes: &[u8]) -> Result<(), String> {
+fn damaged(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Kind::Damaged, "", message)
+}
+
+/// Checks for the faults that an image file of any format can have.
+pub fn check_is_present(bytes: &[u8]) -> Result<()> {
     if bytes.is_empty() {
-        Err("the file is empty".into())
+        Err(damaged("the file is empty"))
     } else if bytes.starts_with(b"version https://git-lfs") {
-        Err("it is a Git LFS pointer, not the image; run `git lfs pull`".into())
+        Err(damaged("it is a Git LFS pointer, not the image; run `git lfs pull`"))
     } else {
         Ok(())
     }
 }
 
-fn within_limits(size @ [width, height]: [u32; 2]) -> Result<[u32; 2], BadHeader> {
+fn within_limits(size @ [width, height]: [u32; 2]) -> Result<[u32; 2]> {
     if width == 0 || height == 0 {
-        return Err(format!("it is {width} x {height}, which is no picture").into());
+        refuse!(Invalid, "", "it is {width} x {height}, which is no picture");
     }
-    check_image_size(size).map(|()| size).map_err(BadHeader::too_large)
+    check_image_size(size).map(|()| size)
 }
 
-fn format_of(bytes: &[u8]) -> Result<ImageFormat, String> {
+fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, Tga, WebP};
     const MEND: &str = "save it as PNG, JPEG, WebP or KTX2";
     check_is_present(bytes)?;
@@ -105,35 +89,41 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, String> {
     match image::guess_format(bytes) {
         Ok(format @ (Png | Jpeg | WebP | Gif | Bmp)) => Ok(format),
         Ok(other) => {
-            Err(format!("{} images are not supported as textures; {MEND}", format!("{other:?}").to_uppercase()))
+            refuse!(
+                Unsupported,
+                "",
+                "{} images are not supported as textures; {MEND}",
+                format!("{other:?}").to_uppercase()
+            )
         }
-        Err(_) => Err(format!("its bytes are of no known image format; {MEND}")),
+        Err(_) => refuse!(Unsupported, "", "its bytes are of no known image format; {MEND}"),
     }
 }
 
-fn open(bytes: &[u8]) -> Result<impl ImageDecoder, String> {
+fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
     check_png_palette(bytes)?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format_of(bytes)?);
     reader.limits(decoder_limits(reader.format()));
     reader.into_decoder().map_err(describe)
 }
 
-pub fn describe(error: ImageError) -> String {
+pub fn describe(error: ImageError) -> Diagnostic {
     match error {
         ImageError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
-            "it is truncated; copy or export it again".into()
+            damaged("it is truncated; copy or export it again")
         }
-        error => error.to_string().trim_end().to_owned(),
+        error => damaged(error.to_string().trim_end()),
     }
 }
 
-fn decode_common(bytes: &[u8]) -> Result<Decoded, String> {
+fn decode_common(bytes: &[u8]) -> Result<Decoded> {
     let decoder = open(bytes)?;
     let size = within_limits(decoder.dimensions().into())?;
     let color = decoder.color_type();
     let byte_len = usize::try_from(decoder.total_bytes()).map_err(drop);
-    let mut bytes: Vec<u8> = (byte_len.and_then(bytemuck::allocation::try_zeroed_vec))
-        .map_err(|()| format!("there is not enough memory for its {} x {} texels", size[0], size[1]))?;
+    let mut bytes: Vec<u8> = (byte_len.and_then(bytemuck::allocation::try_zeroed_vec)).map_err(|()| {
+        Diagnostic::new(Kind::Limit, "", format!("there is not enough memory for its {} x {} texels", size[0], size[1]))
+    })?;
     decoder.read_image(&mut bytes).map_err(describe)?;
     match color {
         ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => {}
@@ -146,13 +136,13 @@ fn decode_common(bytes: &[u8]) -> Result<Decoded, String> {
             bytes.truncate(samples);
             bytes.shrink_to_fit();
         }
-        other => return Err(format!("{other:?} texels are not supported; save it with 8 or 16 bits a channel")),
+        other => refuse!(Unsupported, "", "{other:?} texels are not supported; save it with 8 or 16 bits a channel"),
     }
     Ok(Decoded { size, channels: color.channel_count().into(), bytes })
 }
 
 /// The PNG decoder panics on a palette that is not up to 256 whole colours. Only an indexed picture reads its palette.
-fn check_png_palette(bytes: &[u8]) -> Result<(), String> {
+fn check_png_palette(bytes: &[u8]) -> Result<()> {
     const INDEXED: u8 = 3;
     let Some(mut rest) = bytes.strip_prefix(b"\x89PNG\r\n\x1a\n").filter(|_| bytes.get(25) == Some(&INDEXED)) else {
         return Ok(());
@@ -160,7 +150,7 @@ fn check_png_palette(bytes: &[u8]) -> Result<(), String> {
     while let [len, kind, ..] = rest.as_chunks().0 {
         let len = u32::from_be_bytes(*len) as usize;
         if kind == b"PLTE" && (!len.is_multiple_of(3) || len > 768) {
-            return Err(format!("the PNG is damaged: its palette has {len} bytes; export it again"));
+            refuse!(Damaged, "", "the PNG is damaged: its palette has {len} bytes; export it again");
         }
         rest = rest.get(len.saturating_add(12)..).filter(|_| kind != b"IDAT").unwrap_or_default();
     }
@@ -179,46 +169,49 @@ fn jpeg_lacks_its_end(bytes: &[u8]) -> bool {
     !rest.windows(2).rev().any(|pair| pair == b"\xff\xd9")
 }
 
-/// The transcoder allocates what a header asks for, so the header is doubted first.
-fn check_ktx2(bytes: &[u8]) -> Result<[u32; 2], BadHeader> {
-    let damaged = |error: ktx2::ParseError| format!("the KTX2 file is damaged: {error}");
+/// The transcoder allocates what a header asks for, so the header is checked first.
+fn check_ktx2(bytes: &[u8]) -> Result<[u32; 2]> {
+    let unparsed = |error: ktx2::ParseError| damaged(format!("the KTX2 file is damaged: {error}"));
     let header = bytes.first_chunk().ok_or(ktx2::ParseError::UnexpectedEnd);
-    let header = header.and_then(ktx2::Header::from_bytes).map_err(damaged)?;
+    let header = header.and_then(ktx2::Header::from_bytes).map_err(unparsed)?;
     let [width, height] = within_limits([header.pixel_width, header.pixel_height])?;
     if width.max(height) > firepack::ImageLayout::MAX_SIDE {
-        return Err(BadHeader::too_large(format!("it is {width} x {height}, and the limit for KTX2 is 16384 a side")));
+        refuse!(Limit, "", "it is {width} x {height}, and the limit for KTX2 is 16384 a side");
     }
     if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count != 1 {
-        return Err(String::from("it is a KTX2 array, cube or volume, and a texture must be one flat image").into());
+        refuse!(Unsupported, "", "it is a KTX2 array, cube or volume, and a texture must be one flat image");
     }
     if let Some(format) = header.format {
-        let cause = format!("the KTX2 file holds {format:?}, and glTF allows only Basis Universal (ETC1S or UASTC)");
-        return Err(cause.into());
+        refuse!(
+            Unsupported,
+            "",
+            "the KTX2 file holds {format:?}, and glTF allows only Basis Universal (ETC1S or UASTC)"
+        );
     }
     // `ktx2::Reader` is not used, since it panics on a damaged format descriptor.
     let entries = bytes[ktx2::Header::LENGTH..].as_chunks().0.get(..header.level_count.clamp(1, 15) as usize);
     let levels = entries.into_iter().flatten().map(ktx2::LevelIndex::from_bytes);
     let is_whole = |level: ktx2::LevelIndex| level.byte_offset.saturating_add(level.byte_length) <= bytes.len() as u64;
     if entries.is_none() || !levels.clone().all(is_whole) {
-        return Err(String::from("the KTX2 file is truncated; copy or export it again").into());
+        refuse!(Damaged, "", "the KTX2 file is truncated; copy or export it again");
     }
     let is_plausible = |(index, level): (usize, ktx2::LevelIndex)| {
         let [across, down] = [width, height].map(|side| u64::from((side >> index).max(1).div_ceil(4)));
         level.uncompressed_byte_length <= across * down * 16
     };
     if header.level_count > 15 || !levels.enumerate().all(is_plausible) {
-        return Err(String::from("the KTX2 file is damaged: its levels do not match its size").into());
+        refuse!(Damaged, "", "the KTX2 file is damaged: its levels do not match its size");
     }
     Ok([width, height])
 }
 
-fn decode_ktx2(bytes: &[u8]) -> Result<Decoded, String> {
+fn decode_ktx2(bytes: &[u8]) -> Result<Decoded> {
     let size = check_ktx2(bytes)?;
     let texels = basisu::Transcoder::new(bytes)
         .and_then(|file| file.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
-        .map_err(|error| format!("the KTX2 file is damaged, or is not ETC1S or UASTC ({error:?})"))?;
+        .map_err(|error| damaged(format!("the KTX2 file is damaged, or is not ETC1S or UASTC ({error:?})")))?;
     if texels.len() != size[0] as usize * size[1] as usize * 4 {
-        return Err("the KTX2 file is damaged: its texels do not match its size".into());
+        return Err(damaged("the KTX2 file is damaged: its texels do not match its size"));
     }
     Ok(Decoded { size, channels: 4, bytes: texels })
 }
@@ -231,6 +224,6 @@ mod tests {
     fn an_overflow_in_a_decoder_is_a_damaged_file() {
         let run_length = |stored: u32| unless_it_panics(move || Ok(stored.strict_add(3)));
         assert_eq!(run_length(1), Ok(4));
-        assert!(run_length(u32::MAX).is_err_and(|cause: String| cause.contains("it is damaged")));
+        assert!(run_length(u32::MAX).is_err_and(|error| error.kind == Kind::Damaged));
     }
 }

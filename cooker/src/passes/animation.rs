@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 /// What dropping keys may cost. Rounding to 16 bits adds up to 0.0035, so a rotation stays within 0.01 degrees.
 const ROTATION_TOLERANCE_DEGREES: f64 = 0.005;
-/// Of the range of a curve's component, and never of more than one unit.
+/// This is a share of the range of a curve's component, where a range counts as at most one unit.
 const RELATIVE_TOLERANCE: f64 = 1e-4;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -10,6 +10,7 @@ use glam::{Affine3A, DMat3, Mat3, Vec3};
 use rayon::prelude::*;
 
 use super::mesh::{Animated, with_tangents};
+use crate::diagnostic::{Result, refuse};
 
 /// Instances multiply vertices, so a small file can ask for more than any memory holds.
 const MAX_BAKED_BYTES: u64 = 1 << 30;
@@ -25,13 +26,13 @@ struct Batch {
     uv_sets: usize,
 }
 
-pub fn flatten(content: &mut SceneContent<'static>) -> Result<(), String> {
-    let (placed, is_static) = (content.scene.rest_transforms(), static_nodes(content));
+pub fn flatten(content: &mut SceneContent<'static>) -> Result<()> {
+    let (world, is_static) = (content.scene.rest_transforms(), static_nodes(content));
     let can_bake = prepare_objects(content);
     let assets = &content.assets;
 
     // A flat transform leaves normals undefined.
-    let is_baked = |node: usize| is_static[node] && linear_part(&placed[node]).determinant().is_normal();
+    let is_baked = |node: usize| is_static[node] && linear_part(&world[node]).determinant().is_normal();
     check_size(content, is_baked, &can_bake)?;
 
     let mut batches: Vec<(Batch, Vec<(MeshId, Affine)>)> = Vec::new();
@@ -55,7 +56,7 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<(), String> {
                 batches.push((batch, Vec::new()));
                 batches.len() - 1
             });
-            batches[place].1.push((object.mesh, placed[index]));
+            batches[place].1.push((object.mesh, world[index]));
         }
         left_on_nodes.push(left);
     }
@@ -75,7 +76,7 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<(), String> {
     Ok(())
 }
 
-fn check_size(content: &SceneContent<'_>, is_baked: impl Fn(usize) -> bool, can_bake: &[bool]) -> Result<(), String> {
+fn check_size(content: &SceneContent<'_>, is_baked: impl Fn(usize) -> bool, can_bake: &[bool]) -> Result<()> {
     let objects = content.assets.render_objects.iter().zip(can_bake);
     let sizes: Vec<u64> =
         objects.map(|(object, &can)| u64::from(can) * content.assets.meshes[object.mesh.index()].byte_len()).collect();
@@ -84,9 +85,7 @@ fn check_size(content: &SceneContent<'_>, is_baked: impl Fn(usize) -> bool, can_
         nodes.flat_map(|(_, node)| node.render_objects).map(|id| sizes[id.index()]).fold(0, u64::saturating_add);
     if bytes > MAX_BAKED_BYTES {
         let [size, limit] = [bytes, MAX_BAKED_BYTES].map(|bytes| bytes.div_ceil(1 << 20));
-        return Err(format!(
-            "flattened, its instances take {size} MiB, over the limit of {limit}; leave out --flatten"
-        ));
+        refuse!(Limit, "", "flattened, its instances take {size} MiB, over the limit of {limit}; leave out --flatten");
     }
     Ok(())
 }
@@ -117,13 +116,13 @@ fn prepare_objects(content: &mut SceneContent<'static>) -> Vec<bool> {
     let Assets { render_objects, meshes, materials, .. } = &mut content.assets;
     let prepare = |object: &RenderObject| {
         let ids = std::iter::once(object.material).chain(object.variants.iter().map(|(_, material)| *material));
-        let needs: Vec<_> =
-            ids.map(|id| (animated.needs(id, &materials[id.index()]), &materials[id.index()])).collect();
+        let requirements: Vec<_> =
+            ids.map(|id| (animated.requirements(id, &materials[id.index()]), &materials[id.index()])).collect();
         let mesh = &mut meshes[object.mesh.index()];
         // What shows through is sorted object by object, and a volume's thickness scales with its node.
-        let depends_on_node = needs
-            .iter()
-            .any(|(needs, material)| needs.keeps_order || material.get(firepack::Parameter::Thickness)[0] != 0.0);
+        let depends_on_node = requirements.iter().any(|(requirements, material)| {
+            requirements.keeps_order || material.get(firepack::Parameter::Thickness)[0] != 0.0
+        });
         if depends_on_node
             || !object.extras.is_empty()
             || !mesh.influences.is_empty()
@@ -131,8 +130,10 @@ fn prepare_objects(content: &mut SceneContent<'static>) -> Vec<bool> {
         {
             return false;
         }
-        if let Some(new) =
-            needs.iter().find_map(|(needs, _)| needs.tangents_along).and_then(|set| with_tangents(mesh, set))
+        if let Some(new) = requirements
+            .iter()
+            .find_map(|(requirements, _)| requirements.tangents_along)
+            .and_then(|set| with_tangents(mesh, set))
         {
             *mesh = new;
         }

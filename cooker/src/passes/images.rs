@@ -4,18 +4,19 @@ use std::collections::HashMap;
 use std::io::{Seek, Write};
 
 use firepack::{Assets, Environment, Image, ImageId, ImageLayout, PackWriter, SceneContent, WriteError};
+use tracing::{Span, debug_span};
 
+use super::context::Context;
+use super::environment;
 use super::probe::{self, Probe, read};
 use super::stream::{self, Cost};
 use super::texture::{self, Usage};
-use super::{Context, environment};
+use crate::Options;
 use crate::cache::{Cooked, Key};
-use crate::diagnostic::{Log, Refusal};
-use crate::import::picture::BadHeader;
+use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, refuse};
 use crate::import::{ImageBytes, SourceImage};
-use crate::{Diagnostic, Options};
 
-/// For the images in flight. It lets 16 cores each work on a 2K texture while as many results wait their turn.
+/// The images in flight may take this much. It lets 16 cores each work on a 2K texture while as many results wait their turn.
 const MEMORY_BUDGET: u64 = 700 << 20;
 
 /// The images to cook, in the pack's order.
@@ -26,26 +27,27 @@ pub struct ImagePlan<'a> {
 struct Job<'a> {
     source: &'a SourceImage,
     probe: Probe,
-    /// `None` for the sky.
+    /// This is `None` for the sky.
     usage: Option<Usage>,
 }
 
-fn about(source: &SourceImage, what: &str) -> Diagnostic {
+fn about(kind: Kind, source: &SourceImage, what: &str) -> Diagnostic {
     let (document, place) = &source.named_in;
     let image = match &source.bytes {
         ImageBytes::File(path) if path != document => format!("the image {}", path.display()),
         ImageBytes::Memory(_) if !source.name.is_empty() => format!("the image \"{}\"", source.name),
         _ => "the image".into(),
     };
-    Diagnostic::new(document, place, format!("{image} {what}"))
+    Diagnostic::new(kind, place, format!("{image} {what}")).in_file(document)
 }
 
-fn unreadable(source: &SourceImage, cause: &str) -> Diagnostic {
-    about(source, &format!("cannot be read: {cause}"))
+fn unreadable(source: &SourceImage, cause: &Diagnostic) -> Diagnostic {
+    about(cause.kind, source, &format!("cannot be read: {}", cause.message))
 }
 
-fn warn_of_placeholder(source: &SourceImage, cause: &str, log: &mut Log) {
-    log.warn("unreadable image", unreadable(source, &format!("{cause}; a checkerboard stands in")));
+fn warn_of_placeholder(source: &SourceImage, cause: &Diagnostic, log: &mut Log) {
+    let what = format!("cannot be read: {}; a checkerboard stands in", cause.message);
+    log.warnings.push(about(Kind::UnreadableImage, source, &what));
 }
 
 impl<'a> ImagePlan<'a> {
@@ -56,21 +58,21 @@ impl<'a> ImagePlan<'a> {
         sky: Option<&'a SourceImage>,
         options: &Options,
         log: &mut Log,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, Errors> {
         let probed = probe::textures(sources);
         let sky = sky.map(|source| (source, Probe::of(source, environment::measure)));
         let mut headers = probed.iter().chain(sky.iter().map(|(_, probe)| probe));
-        let is_any_too_large = headers.any(|probe| probe.as_ref().is_err_and(|header| header.is_too_large));
+        let is_any_too_large = headers.any(|probe| probe.as_ref().is_err_and(|error| error.kind == Kind::Limit));
         let (mut probes, mut errors) = (Vec::new(), Vec::new());
         for (source, probe) in sources.iter().zip(probed) {
             match &probe {
-                Err(BadHeader { cause, .. }) if options.placeholders => warn_of_placeholder(source, cause, log),
-                Err(BadHeader { cause, .. }) => errors.push(unreadable(source, cause)),
+                Err(cause) if options.placeholders => warn_of_placeholder(source, cause, log),
+                Err(cause) => errors.push(unreadable(source, cause)),
                 Ok(Probe { size: [width, height], .. }) => {
                     let limit = ImageLayout::MAX_SIDE;
                     if *width.max(height) > limit && options.max_texture_size.is_none_or(|side| side > limit) {
                         let what = format!("is {width} x {height}, and is shrunk to {limit} a side, which GPUs allow");
-                        log.warn("oversized image", about(source, &what));
+                        log.warnings.push(about(Kind::OversizedImage, source, &what));
                     }
                 }
             }
@@ -78,12 +80,12 @@ impl<'a> ImagePlan<'a> {
         }
 
         let mut first_with_bytes = HashMap::new();
-        let first_alike: Vec<usize> = probes
+        let canonical: Vec<usize> = probes
             .iter()
             .enumerate()
             .map(|(index, probe)| *first_with_bytes.entry(probe.bytes).or_insert(index))
             .collect();
-        let mut jobs: Vec<Job<'a>> = (texture::split_by_role(content, &first_alike).into_iter())
+        let mut jobs: Vec<Job<'a>> = (texture::split_by_role(content, &canonical).into_iter())
             .map(|(index, usage)| Job { source: &sources[index], probe: probes[index], usage: Some(usage) })
             .collect();
         content.assets.images.clear();
@@ -91,29 +93,29 @@ impl<'a> ImagePlan<'a> {
         match sky {
             None | Some((_, Ok(Probe { bytes: None, .. }))) => {}
             Some((source, Ok(probe))) => jobs.push(Job { source, probe, usage: None }),
-            Some((source, Err(header))) => errors.push(unreadable(source, &header.cause)),
+            Some((source, Err(cause))) => errors.push(unreadable(source, &cause)),
         }
         match errors.is_empty() {
             true => Ok(Self { jobs }),
             // What is past a limit is refused at once, however long the other images would take.
-            false if is_any_too_large => Err(Refusal(errors)),
+            false if is_any_too_large => Err(errors),
             false => Err(Self { jobs }.with_decoding_errors(errors, options)),
         }
     }
 
     /// Adds the faults that only decoding shows, so that one run names them all.
-    fn with_decoding_errors(self, mut errors: Vec<Diagnostic>, options: &Options) -> Refusal {
+    fn with_decoding_errors(self, mut errors: Vec<Diagnostic>, options: &Options) -> Errors {
         let mut jobs = self.jobs;
         // One without bytes has had its header refused already.
         jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !options.placeholders);
         jobs.dedup_by_key(|job| job.probe.bytes);
         let check = |index: usize| read(jobs[index].source)?.map_or(Ok(()), |bytes| texture::check(&bytes));
         let costs: Vec<Cost> = jobs.iter().map(Job::cost).collect();
-        let Ok(()) = stream::in_order(&costs, MEMORY_BUDGET, check, |index, checked: Result<(), String>| {
+        let Ok(()) = stream::in_order(&costs, MEMORY_BUDGET, check, |index, checked: Result<()>| {
             errors.extend(checked.err().map(|cause| unreadable(jobs[index].source, &cause)));
             Ok::<(), std::convert::Infallible>(())
         });
-        Refusal(errors)
+        errors
     }
 
     /// The longer side of each texture's source.
@@ -130,7 +132,12 @@ impl<'a> ImagePlan<'a> {
         context.options.progress.add_found(self.jobs.len());
         let mut stored = StoredImages::default();
         let costs: Vec<Cost> = self.jobs.iter().map(Job::cost).collect();
-        let produce = |index: usize| self.jobs[index].run(context);
+        let parent = Span::current();
+        let produce = |index: usize| {
+            let job = &self.jobs[index];
+            debug_span!(parent: &parent, "image", name = ?job.source.name, size = ?job.probe.size)
+                .in_scope(|| job.run(context))
+        };
         stream::in_order(&costs, MEMORY_BUDGET, produce, |index, outcome| {
             context.options.progress.add_done();
             stored.add(self.jobs[index].source, outcome, writer)
@@ -142,12 +149,12 @@ impl<'a> ImagePlan<'a> {
 enum Outcome {
     Cooked {
         cooked: Cooked,
-        /// Of each image's layout and texels.
+        /// The hash of each image's layout and texels.
         keys: Vec<Key>,
         /// Why a checkerboard stands in, if it does.
-        fault: Option<String>,
+        fault: Option<Diagnostic>,
     },
-    Unreadable(String),
+    Unreadable(Diagnostic),
 }
 
 impl Job<'_> {
@@ -157,7 +164,7 @@ impl Job<'_> {
     }
 
     fn run(&self, context: &Context<'_>) -> Outcome {
-        let (cooked, fault) = match (self.recall_or_cook(context), self.usage) {
+        let (cooked, fault) = match (self.load_or_cook(context), self.usage) {
             (Ok(cooked), _) => (cooked, None),
             (Err(cause), Some(usage)) if context.options.placeholders => (placeholder(usage), Some(cause)),
             (Err(cause), _) => return Outcome::Unreadable(cause),
@@ -166,26 +173,25 @@ impl Job<'_> {
         Outcome::Cooked { keys: cooked.read(|content| content.assets.images.iter().map(key).collect()), cooked, fault }
     }
 
-    fn recall_or_cook(&self, context: &Context<'_>) -> Result<Cooked, String> {
+    fn load_or_cook(&self, context: &Context<'_>) -> Result<Cooked> {
         let options = context.options;
         let key = |bytes: Key| Key::of((bytes, self.usage.map(|usage| (usage, options.textures)), self.size(options)));
         let Some(probed_bytes) = self.probe.bytes else {
-            return self.usage.map(placeholder).ok_or_else(|| "it is missing".into());
+            return self.usage.map(placeholder).ok_or_else(|| Diagnostic::new(Kind::NotFound, "", "it is missing"));
         };
-        if let Some(found) = context.recall(key(probed_bytes)) {
+        if let Some(found) = context.load_cached(key(probed_bytes)) {
             return Ok(found);
         }
         let bytes = read(self.source)?.unwrap_or_default();
         if Key::of(&bytes) != probed_bytes {
-            return Err("it changed while it was being cooked; cook again".into());
+            refuse!(Io, "", "it changed while it was being cooked; cook again");
         }
         let mut content = match self.usage {
             Some(usage) => holding(texture::cook(&bytes, usage, options.textures, self.size(options))?),
             None => environment::cook(&bytes, self.size(options)[0])?,
         };
-        tracing::debug!(name = ?self.source.name, usage = ?self.usage, "cooked an image");
-        context.tally().images_cooked += 1;
-        context.remember(key(probed_bytes), &mut content);
+        context.stats().images_cooked += 1;
+        context.store_cached(key(probed_bytes), &mut content);
         Ok(Cooked::Fresh(Box::new(content)))
     }
 
@@ -213,7 +219,7 @@ pub struct StoredImages<'a> {
     of_job: Vec<ImageId>,
     by_content: HashMap<Key, ImageId>,
     environments: Vec<Environment>,
-    stand_ins: Vec<(&'a SourceImage, String)>,
+    stand_ins: Vec<(&'a SourceImage, Diagnostic)>,
     errors: Vec<Diagnostic>,
 }
 
@@ -255,7 +261,7 @@ impl<'a> StoredImages<'a> {
     }
 
     /// Points the textures at the stored images, and returns how many those are.
-    pub fn link(mut self, assets: &mut Assets<'_>, log: &mut Log) -> Result<usize, Refusal> {
+    pub fn link(mut self, assets: &mut Assets<'_>, log: &mut Log) -> Result<usize, Errors> {
         // An image in two roles fails twice.
         self.errors.dedup();
         self.stand_ins.dedup_by_key(|(source, _)| std::ptr::from_ref(*source));
@@ -263,7 +269,7 @@ impl<'a> StoredImages<'a> {
             warn_of_placeholder(source, cause, log);
         }
         if !self.errors.is_empty() {
-            return Err(Refusal(self.errors));
+            return Err(self.errors);
         }
         for texture in &mut assets.textures {
             texture.image = self.of_job[texture.image.index()];

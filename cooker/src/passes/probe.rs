@@ -10,21 +10,21 @@ use rayon::prelude::*;
 
 use super::texture;
 use crate::cache::Key;
-use crate::import::picture::{self, BadHeader};
-use crate::import::{ImageBytes, SourceImage};
+use crate::diagnostic::{Diagnostic, Kind, Result, refuse};
+use crate::import::{ImageBytes, SourceImage, picture};
 
-/// Holds the largest image that is allowed, at 8 bits a channel and uncompressed.
+/// This holds the largest image that is allowed, at 8 bits a channel and uncompressed.
 const MAX_FILE_BYTES: u64 = 2 << 30;
 /// A file beyond this has its header checked before the rest is read.
 const LARGE_FILE_BYTES: u64 = 32 << 20;
 const HEAD_BYTES: u64 = 1 << 20;
 
-type Measure = fn(&[u8]) -> Result<[u32; 2], BadHeader>;
+type Measure = fn(&[u8]) -> Result<[u32; 2]>;
 
 /// What a first look at a source tells.
 #[derive(Clone, Copy)]
 pub struct Probe {
-    /// `None` where a checkerboard stands in.
+    /// The hash of its bytes, or `None` where a checkerboard stands in.
     pub bytes: Option<Key>,
     pub size: [u32; 2],
 }
@@ -32,7 +32,7 @@ pub struct Probe {
 impl Probe {
     pub const PLACEHOLDER: Self = Self { bytes: None, size: texture::CHECKERBOARD_SIZE };
 
-    pub fn of(source: &SourceImage, measure: Measure) -> Result<Self, BadHeader> {
+    pub fn of(source: &SourceImage, measure: Measure) -> Result<Self> {
         if let ImageBytes::File(path) = &source.bytes {
             check_large_file(path, measure)?;
         }
@@ -41,8 +41,8 @@ impl Probe {
     }
 }
 
-/// One for each source. Bytes that several of them name are read once.
-pub fn textures(sources: &[SourceImage]) -> Vec<Result<Probe, BadHeader>> {
+/// Returns one probe for each source. Bytes that several of them name are read once.
+pub fn textures(sources: &[SourceImage]) -> Vec<Result<Probe>> {
     let (mut distinct, mut places) = (Vec::new(), HashMap::new());
     let mut place_of_source = Vec::new();
     for source in sources {
@@ -61,26 +61,26 @@ pub fn textures(sources: &[SourceImage]) -> Vec<Result<Probe, BadHeader>> {
 }
 
 /// Any other fault may only mean that the header is longer, and is left for the whole file to show.
-fn check_large_file(path: &Path, measure: Measure) -> Result<(), BadHeader> {
+fn check_large_file(path: &Path, measure: Measure) -> Result<()> {
     let file_bytes = path.metadata().map_or(0, |found| found.len());
     if file_bytes > MAX_FILE_BYTES {
-        return Err(BadHeader::too_large(format!("the file is larger than the limit of {} GiB", MAX_FILE_BYTES >> 30)));
+        refuse!(Limit, "", "the file is larger than the limit of {} GiB", MAX_FILE_BYTES >> 30);
     }
     let mut head = Vec::new();
     if file_bytes > LARGE_FILE_BYTES
         && File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
     {
-        return measure(&head).err().filter(|header| header.is_too_large).map_or(Ok(()), Err);
+        return measure(&head).err().filter(|error| error.kind == Kind::Limit).map_or(Ok(()), Err);
     }
     Ok(())
 }
 
-/// `None` for a missing image.
-pub fn read(source: &SourceImage) -> Result<Option<Cow<'_, [u8]>>, String> {
+/// Returns `None` for a missing image.
+pub fn read(source: &SourceImage) -> Result<Option<Cow<'_, [u8]>>> {
     match &source.bytes {
-        ImageBytes::File(path) => {
-            std::fs::read(path).map(|bytes| Some(bytes.into())).map_err(|error| error.to_string())
-        }
+        ImageBytes::File(path) => std::fs::read(path)
+            .map(|bytes| Some(bytes.into()))
+            .map_err(|error| Diagnostic::new(Kind::Io, "", error.to_string())),
         ImageBytes::Memory(bytes) => Ok(Some(Cow::Borrowed(bytes))),
         ImageBytes::Placeholder => Ok(None),
     }

@@ -52,3 +52,18 @@ fn links_are_followed_but_not_in_circles() {
     assert_eq!(studio.files("packs"), ["packs/b.pack", "packs/linked/a.pack"]);
     studio.run("art -o packs --root art").exits(1).says(&["linked", "outside --root"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_broken_link_is_an_error_only_if_it_is_named_as_a_source() {
+    let studio = Studio::new();
+    studio.model("art/a", 1);
+    studio.model("art/.backup/b", 2);
+    for name in ["art/notes.txt", "art/.hidden.glb"] {
+        std::os::unix::fs::symlink("gone", studio.path(name)).unwrap();
+    }
+    studio.run("art -o packs").exits(0);
+    assert_eq!(studio.files("packs"), ["packs/a.pack"]);
+    std::os::unix::fs::symlink("gone", studio.path("art/lost.glb")).unwrap();
+    studio.run("art -o packs").exits(1).says(&["lost.glb", "not found", "1 unchanged, 1 failed"]);
+}

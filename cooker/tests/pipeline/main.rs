@@ -3,6 +3,7 @@
 mod build_systems;
 mod cache;
 mod cooking;
+mod diagnostics;
 mod flatten;
 mod folders;
 mod library;

@@ -111,3 +111,14 @@ fn diff_names_what_changed_and_nothing_else() {
     let back = studio.run("diff new.pack old.pack --json").exits(1).json();
     assert_eq!(back["changes"][2], json!({ "change": "removed", "kind": "node", "name": "marker", "fields": [] }));
 }
+
+#[test]
+fn diff_names_a_custom_section_that_changed() {
+    let studio = Studio::new();
+    for (name, byte) in [("old.pack", 1), ("new.pack", 2)] {
+        let mut content = firepack::SceneContent::default();
+        content.custom_sections.push(firepack::CustomSection::new(*b"navm", vec![byte]));
+        firepack::write_file(&content, studio.path(name)).unwrap();
+    }
+    studio.run("diff old.pack new.pack").exits(1).says(&["changed section navm[0] version 1: bytes", "1 change;"]);
+}

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::Hasher;
 
 use bytemuck::cast_slice;
-use firepack::{Image, Material, Mesh, Node, Parameter, Target, UvSet, Validated};
+use firepack::{CustomSection, Image, Material, Mesh, Node, Parameter, Target, UvSet, Validated};
 
 /// Starts the facts that stand for bulk data.
 pub const HASH_PREFIX: &str = "xxh3:";
 
 pub struct Item {
     pub kind: &'static str,
-    /// Unique within its kind.
+    /// The name is unique within its kind.
     pub name: String,
     pub facts: Facts,
 }
@@ -117,6 +117,12 @@ pub fn describe(content: &Validated<'_>) -> Vec<Item> {
     );
     add("node", &names.nodes, &mut scene.nodes().map(|node| names.node(&node)));
     add("animation", &labels(clips.iter().map(|clip| &*clip.name)), &mut clips.iter().map(|clip| names.clip(clip)));
+    let custom = &content.custom_sections;
+    let label = |section: &CustomSection<'_>| {
+        format!("{}[{}] version {}", section.tag.escape_ascii(), section.index, section.version)
+    };
+    let bytes = |section: &CustomSection<'_>| facts([("bytes", hash([&*section.bytes]))]);
+    add("section", &custom.iter().map(label).collect::<Vec<_>>(), &mut custom.iter().map(bytes));
     items
 }
 

@@ -8,9 +8,11 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::json;
 
-use super::terminal::printable;
+use super::outcome::Outcome;
 use super::units::{bytes, counted};
-use super::{Failure, Outcome, files};
+use crate::diagnostic::Errors;
+use crate::pack_file;
+use crate::text::printable;
 use describe::{Item, describe};
 
 #[derive(Serialize)]
@@ -28,10 +30,9 @@ struct Field<'a> {
     new: Option<&'a str>,
 }
 
-pub fn run(old_path: &Path, new_path: &Path) -> Result<Outcome, Failure> {
-    let (old_file, new_file) = (files::map_pack(old_path)?, files::map_pack(new_path)?);
-    let verified = |path, file| files::open_pack(path, file)?.verify().map_err(|error| files::faults(path, &error));
-    let (old, new) = (verified(old_path, &old_file)?, verified(new_path, &new_file)?);
+pub fn run(old_path: &Path, new_path: &Path) -> Result<Outcome, Errors> {
+    let (old_file, new_file) = (pack_file::map(old_path)?, pack_file::map(new_path)?);
+    let (old, new) = (pack_file::verify(old_path, &old_file)?, pack_file::verify(new_path, &new_file)?);
     let same = old_file.bytes() == new_file.bytes();
     let [old_items, new_items] = [&old, &new].map(|content| if same { Vec::new() } else { describe(content) });
     let changes = changes(&old_items, &new_items);

@@ -1,182 +1,150 @@
 //! glTF 2.0, as `.gltf` or `.glb`. Only what the chosen scene uses is read.
 //!
-//! The gltf crate is not used: its validation panics, its readers misread quantised data, and its schema wraps indices
-//! and codes at 2^32.
+//! The items of the JSON are the gltf crate's schema types. The container, the accessor reader and the checks are ours,
+//! since the crate's own panic on some files and misread others. `docs/architecture.md` lists which does what.
 
-mod accessor;
 mod animation;
-mod buffers;
-mod clips;
-mod container;
+mod data;
 mod document;
-mod draco;
-mod elements;
-mod extensions;
 mod geometry;
-mod hierarchy;
-mod influences;
-mod lighting;
-mod material_paths;
 mod materials;
-mod meshes;
-mod meshopt_view;
-mod morphs;
-mod nodes;
-mod primitive;
-mod skins;
-mod source_node;
-mod syntax;
-mod targets;
-mod textures;
-mod topology;
-mod uri;
+mod planned;
+mod scene;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::sync::Arc;
 
 use firepack::SceneContent;
-use serde_json::Value;
+use gltf::json::extensions::scene::khr_materials_variants::Variant;
 
-use self::accessor::Accessors;
-use self::buffers::Buffers;
-use self::clips::NodeIds;
-use self::document::{Document, Table};
-use self::hierarchy::Hierarchy;
-use self::materials::Materials;
-use self::meshes::SourceMeshes;
-use self::nodes::Imports;
-use self::skins::Skins;
-use self::source_node::SourceNode;
-use self::targets::Targets;
-use self::textures::Textures;
+use self::animation::channels;
+use self::animation::targets::Targets;
+use self::data::accessor::Accessors;
+use self::data::buffers::{BufferBytes, Buffers};
+use self::document::tables::{Document, Table};
+use self::document::{container, extensions, syntax};
+use self::geometry::meshes::SourceMeshes;
+use self::materials::material::Materials;
+use self::materials::textures::Textures;
+use self::planned::{GltfPlan, PlannedScene};
+use self::scene::hierarchy::{self, Hierarchy};
+use self::scene::nodes::{self, AssetIds};
+use self::scene::skins::Skins;
+use self::scene::source_node::{self, SourceNode};
+use self::scene::{cameras, lights};
 use super::files::Files;
-use super::limits::Allowance;
-use super::problem::{Problem, Problems, Result, Warnings};
-use super::{ImportOptions, Imported, Loaded, text};
+use super::imported::Imported;
+use super::importer::{Plan, Request};
+use super::limits::DecodeBudget;
+use crate::diagnostic::{Errors, Kind, Result, Warnings};
+use crate::text;
 
-pub fn import(
-    path: &Path,
-    options: &ImportOptions,
+pub fn plan(request: &Request<'_>, files: &mut Files<'_>) -> Result<Box<dyn Plan>, Errors> {
+    files.reporting(request.path, |files, warnings| {
+        let file = Arc::new(files.read(request.path, "")?);
+        let chunks = container::split(&file, warnings)?;
+        let decoded = text::decode(chunks.json);
+        if let Some(oddity) = decoded.oddity {
+            warnings.add(Kind::Encoding, "", format_args!("the JSON should be plain UTF-8, and it {oddity}"));
+        }
+        let json = syntax::repair(&decoded.text, warnings)?;
+        let document = Document::parse(&json, warnings)?;
+        extensions::check(&document, warnings)?;
+
+        let mut missing = Vec::new();
+        let binary = chunks.binary.map(|range| BufferBytes::InGlb(Arc::clone(&file), range));
+        let buffers = Buffers::load(&document, request.path, binary, files, warnings, &mut missing);
+        let mut budget = DecodeBudget::new(file.len(), request.options.flatten);
+        // Whatever else went wrong may only follow from what is missing.
+        match plan_scene(request, &document, &buffers, files, &mut budget, &mut missing, warnings) {
+            Ok(Some(scene)) => {
+                Ok(Box::new(GltfPlan { path: request.path.to_owned(), buffers, budget, scene }) as Box<dyn Plan>)
+            }
+            Err(error) if missing.is_empty() => Err(error.into()),
+            _ => Err(missing),
+        }
+    })
+}
+
+/// Checks every reference and spends from the budget for all that will be decoded, or returns `None` if files are missing.
+/// Materials come first, so that all the missing images are known before any buffer is needed.
+fn plan_scene(
+    request: &Request<'_>,
+    document: &Document<'_>,
+    buffers: &Buffers,
     files: &mut Files<'_>,
+    budget: &mut DecodeBudget,
+    missing: &mut Errors,
     warnings: &mut Warnings,
-) -> Result<Loaded, Problems> {
-    let file = files.read(path, "")?;
-    let parts = container::split(&file, warnings)?;
-    let decoded = text::decode(parts.json);
-    if let Some(oddity) = decoded.oddity {
-        warnings.add("encoding", "", format_args!("the JSON should be plain UTF-8, and it {oddity}"));
-    }
-    let json = syntax::mend(&decoded.text, warnings)?;
-    let document = Document::parse(&json, warnings)?;
-    extensions::check(&document, warnings)?;
+) -> Result<Option<PlannedScene>> {
+    buffers.account(budget)?;
+    let light_items = document.extension_items("KHR_lights_punctual", "lights");
+    let light_table = Table { name: "extensions.KHR_lights_punctual.lights", items: &light_items };
+    let nodes = source_node::parse_all(document, light_table, warnings)?;
+    let scene = hierarchy::choose_scene(document, request.options.scene.as_deref(), warnings)?;
+    let mut hierarchy = Hierarchy::new(&nodes, &scene, budget, warnings)?;
+    let used = |reference: fn(&SourceNode) -> Option<u32>| -> BTreeSet<u32> {
+        hierarchy.shown(&nodes).filter_map(|(_, node, _)| reference(node)).collect()
+    };
+    let (used_meshes, used_lights, used_cameras) =
+        (used(|node| node.mesh), used(|node| node.light), used(|node| node.camera));
 
-    let mut missing = Vec::new();
-    let buffers = Buffers::load(&document, path, parts.binary, files, warnings, &mut missing);
-    let mut allowance = Allowance::new(file.len(), options.flatten);
-    let source = Source { path, document: &document, buffers: &buffers, options };
-    let imported = source.import(files, &mut allowance, &mut missing, warnings);
-    // Whatever else went wrong may only follow from what is missing.
-    match imported {
-        Ok(Some(imported)) => Ok(imported),
-        Err(problem) if missing.is_empty() => Err(problem.into()),
-        _ => Err(Problems(missing)),
+    let mut imported = Imported::default();
+    (imported.content.scene.name, imported.content.scene.extras) = (scene.name, scene.extras);
+    read_credits_and_variants(document, &mut imported.content);
+    let variant_count = imported.content.assets.variants.len();
+    let (path, known) = (request.path, Default::default());
+    let textures =
+        Textures { document, path, buffers, files, imported: &mut imported, warnings, budget, missing, known };
+    let mut materials = Materials::new(document.table("materials"), textures);
+    let used_meshes = used_meshes.into_iter().map(|mesh| mesh as usize);
+    let meshes = SourceMeshes::parse(document.table("meshes"), used_meshes, variant_count, &mut materials)?;
+    let material_ids = materials.ids;
+    if !missing.is_empty() {
+        return Ok(None);
     }
+
+    let assets = &mut imported.content.assets;
+    let accessors = &mut Accessors::new(document.table("accessors"), buffers);
+    let mut ids = AssetIds::default();
+    for index in used_lights {
+        let light = lights::read(light_table, index as usize, warnings)?;
+        ids.lights.extend(light.map(|light| (index, assets.add_light(light))));
+    }
+    for index in used_cameras {
+        let camera = cameras::read(document.table("cameras"), index as usize, warnings)?;
+        ids.cameras.extend(camera.map(|camera| (index, assets.add_camera(camera))));
+    }
+    let skins = Skins::plan(document, &nodes, &mut hierarchy, accessors, budget, warnings)?;
+    let primitives = meshes.plan(&skins.limits, accessors, budget, warnings)?;
+    let instanced = nodes::plan(&nodes, &hierarchy, &meshes, accessors, budget, warnings)?;
+    let targets = Targets {
+        document,
+        nodes: &nodes,
+        hierarchy: &hierarchy,
+        instanced: &instanced,
+        meshes: &meshes,
+        materials: &assets.materials,
+        material_ids: &material_ids,
+        ids: &ids,
+        default_weight_users: Default::default(),
+    };
+    let animations = channels::plan(&targets, accessors, budget, warnings)?;
+    let has_other_scenes = document.table("scenes").len() > 1;
+    Ok(Some(PlannedScene {
+        imported,
+        ids,
+        nodes,
+        hierarchy,
+        instanced,
+        skins,
+        primitives,
+        animations,
+        has_other_scenes,
+    }))
 }
 
-struct Source<'a> {
-    path: &'a Path,
-    document: &'a Document<'a>,
-    buffers: &'a Buffers<'a>,
-    options: &'a ImportOptions,
-}
-
-impl Source<'_> {
-    /// `None` if files are missing. Materials come first, so that all of those are known before any data is needed.
-    /// Then all the rest is planned and spent for, and only then is any of it decoded.
-    fn import(
-        &self,
-        files: &mut Files<'_>,
-        allowance: &mut Allowance,
-        missing: &mut Vec<Problem>,
-        warnings: &mut Warnings,
-    ) -> Result<Option<Loaded>> {
-        let Self { path, document, buffers, options } = *self;
-        buffers.account(allowance)?;
-        let light_items = document.extension_items("KHR_lights_punctual", "lights");
-        let lights = Table { name: "extensions.KHR_lights_punctual.lights", items: &light_items };
-        let nodes = source_node::parse_all(document, lights, warnings)?;
-        let scene = hierarchy::choose_scene(document, options.scene.as_deref(), warnings)?;
-        let mut hierarchy = Hierarchy::new(&nodes, &scene, allowance, warnings)?;
-        let used = |reference: fn(&SourceNode) -> Option<u32>| -> BTreeSet<u32> {
-            hierarchy.shown(&nodes).filter_map(|(_, node, _)| reference(node)).collect()
-        };
-        let (used_meshes, used_lights, used_cameras) =
-            (used(|node| node.mesh), used(|node| node.light), used(|node| node.camera));
-
-        let mut imported = Imported::default();
-        (imported.content.scene.name, imported.content.scene.extras) = (scene.name, scene.extras);
-        describe(document, &mut imported.content);
-        let variant_count = imported.content.assets.variants.len();
-        let known = Default::default();
-        let textures =
-            Textures { document, path, buffers, files, imported: &mut imported, warnings, allowance, missing, known };
-        let mut materials = Materials::new(document.table("materials"), textures);
-        let used_meshes = used_meshes.into_iter().map(|mesh| mesh as usize);
-        let meshes = SourceMeshes::parse(document.table("meshes"), used_meshes, variant_count, &mut materials)?;
-        let material_ids = materials.ids;
-        if !missing.is_empty() {
-            return Ok(None);
-        }
-
-        let content = &mut imported.content;
-        let assets = &mut content.assets;
-        let accessors = &mut Accessors::new(document.table("accessors"), buffers);
-        let mut imports = Imports::default();
-        for index in used_lights {
-            let light = lighting::light(lights, index as usize, warnings)?;
-            imports.lights.extend(light.map(|light| (index, assets.add_light(light))));
-        }
-        for index in used_cameras {
-            let camera = lighting::camera(document.table("cameras"), index as usize, warnings)?;
-            imports.cameras.extend(camera.map(|camera| (index, assets.add_camera(camera))));
-        }
-        let skins = Skins::plan(document, &nodes, &mut hierarchy, accessors, allowance, warnings)?;
-        let primitives = meshes.plan(&skins.limits, accessors, allowance, warnings)?;
-        let instanced = nodes::plan(&nodes, &hierarchy, &meshes, accessors, allowance, warnings)?;
-        let targets = Targets {
-            document,
-            nodes: &nodes,
-            hierarchy: &hierarchy,
-            instanced: &instanced,
-            meshes: &meshes,
-            materials: &assets.materials,
-            material_ids: &material_ids,
-            imports: &imports,
-            default_showings: Default::default(),
-        };
-        let animations = animation::plan(&targets, accessors, allowance, warnings)?;
-        if options.defer_beyond.is_some_and(|bytes| allowance.unusual_bytes() > bytes) {
-            return Ok(Some(Loaded::Deferred(allowance.tables())));
-        }
-
-        let layout = hierarchy.lay_out(&nodes);
-        imports.skins = skins.decode(&layout, buffers, assets)?;
-        imports.meshes = primitives.decode(buffers, assets, warnings)?;
-        let instances = nodes::build(&nodes, &layout.placed, &imports, &instanced, buffers, &mut content.scene)?;
-        if !animations.clips.is_empty() {
-            let ids = NodeIds::new(&nodes, &layout.placed, &instances);
-            content.animations = clips::build(animations, &ids, accessors, warnings)?;
-        }
-        if content.assets.render_objects.is_empty() {
-            let hint = if document.table("scenes").len() > 1 { "; --scene chooses another" } else { "" };
-            warnings.add("nothing-to-draw", "", format_args!("the scene has nothing to draw{hint}"));
-        }
-        Ok(Some(Loaded::Whole(imported.into())))
-    }
-}
-
-/// The credits, and the names of the variants.
-fn describe(document: &Document<'_>, content: &mut SceneContent<'_>) {
+fn read_credits_and_variants(document: &Document<'_>, content: &mut SceneContent<'_>) {
     content.metadata.copyright.clone_from(&document.copyright);
     let packets = document.extension_items("KHR_xmp_json_ld", "packets");
     if !packets.is_empty() {
@@ -184,7 +152,7 @@ fn describe(document: &Document<'_>, content: &mut SceneContent<'_>) {
         content.metadata.xmp = format!("[{}]", packets.join(","));
     }
     for (index, variant) in document.extension_items("KHR_materials_variants", "variants").into_iter().enumerate() {
-        let variant: Value = serde_json::from_str(variant.get()).unwrap_or_default();
-        content.assets.add_variant(variant["name"].as_str().map_or_else(|| index.to_string(), str::to_owned));
+        let variant = serde_json::from_str::<Variant>(variant.get());
+        content.assets.add_variant(variant.map_or_else(|_| index.to_string(), |variant| variant.name));
     }
 }

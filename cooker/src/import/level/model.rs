@@ -7,19 +7,19 @@ use firepack::{
     SkinId, Target, TextureId, TextureSlot, TextureUse, Transform, VariantId,
 };
 
-use crate::import::Imported;
+use crate::import::imported::Imported;
 
-/// How an entity wears a model. Entities that wear it alike share materials, render objects, lights and cameras.
+/// What an entity changes in a model's assets. Entities that have the same key share materials, render objects, lights and cameras.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Look {
+struct AssetKey {
     /// Replaces the base colour.
     texture: Option<TextureId>,
     /// The entity whose clip moves them, so that it moves no other entity's.
     owner: Option<NodeId>,
 }
 
-/// The level's ids for what one [`Look`] needs, by the model's ids.
-struct Worn {
+/// The level's ids for what one [`AssetKey`] needs, by the model's ids.
+struct LevelAssets {
     materials: Vec<MaterialId>,
     objects: Vec<RenderObjectId>,
     first_light: u32,
@@ -37,14 +37,14 @@ pub struct Placement<'a> {
 
 pub struct Model {
     source: Imported,
-    /// For the roots of a model whose up is not ours. They have no rotation of their own.
+    /// This turns the roots of a model whose up axis is not ours. They have no rotation of their own.
     root_rotation: Option<[f32; 4]>,
     first_mesh: u32,
     first_curve: u32,
     variants: Vec<VariantId>,
     images: HashMap<ImageId, ImageId>,
     textures: HashMap<TextureId, TextureId>,
-    looks: HashMap<Look, Worn>,
+    assets_by_key: HashMap<AssetKey, LevelAssets>,
 }
 
 impl Model {
@@ -60,8 +60,8 @@ impl Model {
             None => content.assets.add_variant(name.clone()),
         };
         let variants = source.content.assets.variants.iter().map(variant).collect();
-        let (images, textures, looks) = Default::default();
-        Self { source, root_rotation, first_mesh, first_curve, variants, images, textures, looks }
+        let (images, textures, assets_by_key) = Default::default();
+        Self { source, root_rotation, first_mesh, first_curve, variants, images, textures, assets_by_key }
     }
 
     /// The game's data about the model's scene, which the entity's node carries.
@@ -73,12 +73,12 @@ impl Model {
     pub fn place(&mut self, placement: &Placement<'_>, level: &mut Imported) {
         let played = placement.clip.map(|clip| &self.source.content.animations.clips[clip].bindings);
         let moves_assets = played.into_iter().flatten().any(|binding| !matches!(binding.target, Target::Node(..)));
-        let look = Look { texture: placement.texture, owner: moves_assets.then_some(placement.entity) };
-        if !self.looks.contains_key(&look) {
-            let worn = self.wear(look.texture, level);
-            self.looks.insert(look, worn);
+        let key = AssetKey { texture: placement.texture, owner: moves_assets.then_some(placement.entity) };
+        if !self.assets_by_key.contains_key(&key) {
+            let assets = self.add_assets(key.texture, level);
+            self.assets_by_key.insert(key, assets);
         }
-        let (worn, source, level) = (&self.looks[&look], &self.source.content, &mut level.content);
+        let (assets, source, level) = (&self.assets_by_key[&key], &self.source.content, &mut level.content);
 
         let (first_node, first_skin) = (level.scene.node_count() as u32, level.assets.skins.len() as u32);
         for skin in &source.assets.skins {
@@ -89,7 +89,7 @@ impl Model {
         let mut objects = Vec::new();
         for node in source.scene.nodes() {
             objects.clear();
-            objects.extend(node.render_objects.iter().map(|object| worn.objects[object.index()]));
+            objects.extend(node.render_objects.iter().map(|object| assets.objects[object.index()]));
             let mut node = node.showing(&objects);
             if let (None, Some(rotation)) = (node.parent, self.root_rotation) {
                 node.transform = Transform { rotation, ..node.transform };
@@ -97,23 +97,31 @@ impl Model {
             node.parent = Some(node.parent.map_or(placement.entity, |parent| NodeId(parent.0 + first_node)));
             node.casts_shadow &= placement.casts_shadow;
             node.skin = node.skin.map(|skin| SkinId(skin.0 + first_skin));
-            node.light = node.light.map(|light| LightId(light.0 + worn.first_light));
-            node.camera = node.camera.map(|camera| CameraId(camera.0 + worn.first_camera));
+            node.light = node.light.map(|light| LightId(light.0 + assets.first_light));
+            node.camera = node.camera.map(|camera| CameraId(camera.0 + assets.first_camera));
             level.scene.add_node(&node);
         }
-        self.add_clips(placement, worn, first_node, &mut level.animations);
+        self.add_clips(placement, assets, first_node, &mut level.animations);
     }
 
-    fn add_clips(&self, placement: &Placement<'_>, worn: &Worn, first_node: u32, animations: &mut Animations<'static>) {
+    fn add_clips(
+        &self,
+        placement: &Placement<'_>,
+        assets: &LevelAssets,
+        first_node: u32,
+        animations: &mut Animations<'static>,
+    ) {
         let rebind = |binding: &Binding| {
             let target = match binding.target {
                 Target::Node(node, property) => Target::Node(NodeId(node.0 + first_node), property),
-                Target::Material(material, parameter) => Target::Material(worn.materials[material.index()], parameter),
-                Target::UvTransform(material, slot, part) => {
-                    Target::UvTransform(worn.materials[material.index()], slot, part)
+                Target::Material(material, parameter) => {
+                    Target::Material(assets.materials[material.index()], parameter)
                 }
-                Target::Light(light, property) => Target::Light(LightId(light.0 + worn.first_light), property),
-                Target::Camera(camera, property) => Target::Camera(CameraId(camera.0 + worn.first_camera), property),
+                Target::UvTransform(material, slot, part) => {
+                    Target::UvTransform(assets.materials[material.index()], slot, part)
+                }
+                Target::Light(light, property) => Target::Light(LightId(light.0 + assets.first_light), property),
+                Target::Camera(camera, property) => Target::Camera(CameraId(camera.0 + assets.first_camera), property),
                 _ => unreachable!("the importers make no other targets"),
             };
             Binding { curve: CurveId(binding.curve.0 + self.first_curve), target }
@@ -128,7 +136,7 @@ impl Model {
         }
     }
 
-    fn wear(&mut self, base_color: Option<TextureId>, level: &mut Imported) -> Worn {
+    fn add_assets(&mut self, base_color: Option<TextureId>, level: &mut Imported) -> LevelAssets {
         let mut materials = Vec::new();
         for mut material in self.source.content.assets.materials.clone() {
             let is_replaced = |slot| slot == TextureSlot::BaseColor && base_color.is_some();
@@ -159,7 +167,7 @@ impl Model {
         let (first_light, first_camera) = (assets.lights.len() as u32, assets.cameras.len() as u32);
         assets.lights.extend_from_slice(&source.lights);
         assets.cameras.extend_from_slice(&source.cameras);
-        Worn { materials, objects, first_light, first_camera }
+        LevelAssets { materials, objects, first_light, first_camera }
     }
 
     fn texture(&mut self, id: TextureId, level: &mut Imported) -> TextureId {

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::mistakes::Mistakes;
-use crate::import::problem::{Line, Warnings, quoted};
-use crate::import::text::{self, is_blank};
+use super::line_errors::LineErrors;
+use crate::diagnostic::{Kind, Line, Warnings, quoted};
+use crate::text::{self, is_blank};
 
 const KEYWORDS: [&str; 5] = ["Up", "Texture", "Model", "Environment", "Entity"];
 const KEYS: [&str; 13] =
@@ -40,16 +40,16 @@ pub struct Entity<'a> {
     pub casts_shadow: bool,
 }
 
-pub fn parse<'a>(text: &'a str, mistakes: &mut Mistakes, warnings: &mut Warnings) -> SceneFile<'a> {
+pub fn parse<'a>(text: &'a str, line_errors: &mut LineErrors, warnings: &mut Warnings) -> SceneFile<'a> {
     let (mut file, mut up_line) = (SceneFile::default(), None);
     let (mut first_unknown, mut has_known) = (None, false);
     for (number, text) in text::numbered_lines(text) {
         let (line, (words, is_closed)) = (Line(number), split(text));
         let Some((&first, rest)) = words.split_first() else { continue };
         let Some(keyword) = KEYWORDS.into_iter().find(|keyword| keyword.eq_ignore_ascii_case(first)) else {
-            let hint = mistakes.suggest(first, KEYWORDS.into_iter());
+            let hint = line_errors.suggest(first, KEYWORDS.into_iter());
             warnings.add(
-                "unknown-word",
+                Kind::UnknownWord,
                 line,
                 format_args!("{} is unknown, so the line is skipped{hint}", quoted(first)),
             );
@@ -58,13 +58,17 @@ pub fn parse<'a>(text: &'a str, mistakes: &mut Mistakes, warnings: &mut Warnings
         };
         has_known = true;
         if !is_closed {
-            mistakes.add(line, "a quote is not closed; add one after the path or name");
+            line_errors.add(Kind::Syntax, line, "a quote is not closed; add one after the path or name");
         }
         let mut declare = |name, path: &[&str], example: &str| {
             match path.len() {
-                0 => mistakes.add(line, format!("it lacks its path; write it like `{keyword} {example}`")),
+                0 => line_errors.add(
+                    Kind::Syntax,
+                    line,
+                    format!("it lacks its path; write it like `{keyword} {example}`"),
+                ),
                 1 => {}
-                _ => warnings.add("unquoted", line, "the words are read as one path; put it in quotes"),
+                _ => warnings.add(Kind::UnquotedPath, line, "the words are read as one path; put it in quotes"),
             }
             Declaration { line, name, path: (!path.is_empty()).then(|| path.join(" ")) }
         };
@@ -73,24 +77,36 @@ pub fn parse<'a>(text: &'a str, mistakes: &mut Mistakes, warnings: &mut Warnings
             ("Model", [name, path @ ..]) => file.models.push(declare(*name, path, "Crate crate.obj")),
             ("Environment", path) => {
                 if let Some(earlier) = file.environment.replace(declare("", path, "garden.hdr")) {
-                    mistakes.add(line, format!("{} already gives the environment; remove one", earlier.line));
+                    line_errors.add(
+                        Kind::Syntax,
+                        line,
+                        format!("{} already gives the environment; remove one", earlier.line),
+                    );
                 }
             }
-            ("Entity", [name, keys @ ..]) => file.entities.push(Entity::parse(line, name, keys, mistakes)),
+            ("Entity", [name, keys @ ..]) => file.entities.push(Entity::parse(line, name, keys, line_errors)),
             ("Up", [axis]) if matches!(*axis, "y" | "Y" | "z" | "Z") => {
                 let is_z_up = axis.eq_ignore_ascii_case("z");
                 if let Some(earlier) = up_line.filter(|_| is_z_up != file.is_z_up) {
-                    mistakes.add(line, format!("{earlier} gives another axis; remove one"));
+                    line_errors.add(Kind::Syntax, line, format!("{earlier} gives another axis; remove one"));
                 }
                 (file.is_z_up, up_line) = (is_z_up, Some(line));
             }
-            ("Up", _) => mistakes.add(line, "it should be `Up y` or `Up z`"),
-            _ => mistakes.add(line, format!("it lacks its name, which comes straight after `{keyword}`")),
+            ("Up", _) => line_errors.add(Kind::Syntax, line, "it should be `Up y` or `Up z`"),
+            _ => line_errors.add(
+                Kind::Syntax,
+                line,
+                format!("it lacks its name, which comes straight after `{keyword}`"),
+            ),
         }
     }
     // Other engines name their own formats `.scene` too.
     if let Some(line) = first_unknown.filter(|_| !has_known) {
-        mistakes.add(line, format!("it is not a firecook scene file: no line starts with {}", KEYWORDS.join(", ")));
+        line_errors.add(
+            Kind::Unsupported,
+            line,
+            format!("it is not a firecook scene file: no line starts with {}", KEYWORDS.join(", ")),
+        );
     }
     file
 }
@@ -126,7 +142,7 @@ fn key_of(word: &str) -> Option<&'static str> {
 }
 
 impl<'a> Entity<'a> {
-    fn parse(line: Line, name: &'a str, mut words: &[&'a str], mistakes: &mut Mistakes) -> Self {
+    fn parse(line: Line, name: &'a str, mut words: &[&'a str], line_errors: &mut LineErrors) -> Self {
         let mut entity = Self {
             line,
             name,
@@ -149,19 +165,19 @@ impl<'a> Entity<'a> {
                         Some(_) if given.is_empty() => {
                             format!("; the entity's name, here {}, comes first", quoted(name))
                         }
-                        _ => mistakes.suggest(word, KEYS.into_iter()),
+                        _ => line_errors.suggest(word, KEYS.into_iter()),
                     };
-                    mistakes.add(line, format!("{} is not a key{hint}", quoted(word)));
+                    line_errors.add(Kind::Syntax, line, format!("{} is not a key{hint}", quoted(word)));
                     until_next_key.min(1)
                 }
                 Some(key) => {
                     if given.contains(&key) {
-                        mistakes.add(line, format!("{key} is given twice; remove one"));
+                        line_errors.add(Kind::Syntax, line, format!("{key} is given twice; remove one"));
                     } else {
                         given.push(key);
                     }
                     entity.set(key, rest, &rest[..until_next_key]).unwrap_or_else(|cause| {
-                        mistakes.add(line, format!("{key} {cause}"));
+                        line_errors.add(Kind::Syntax, line, format!("{key} {cause}"));
                         until_next_key.min(1)
                     })
                 }

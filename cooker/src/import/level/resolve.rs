@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::mistakes::Mistakes;
+use super::line_errors::LineErrors;
 use super::parse::SceneFile;
-use crate::import::problem::{Line, quoted};
+use crate::diagnostic::{Kind, Line, quoted};
 
 /// What one entity refers to, as positions in the file's lists.
 #[derive(Clone, Copy)]
@@ -21,52 +21,60 @@ struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    fn new(keyword: &'static str, names: impl Iterator<Item = (&'a str, Line)>, mistakes: &mut Mistakes) -> Self {
+    fn new(keyword: &'static str, names: impl Iterator<Item = (&'a str, Line)>, line_errors: &mut LineErrors) -> Self {
         let (in_order, mut positions) = (names.collect::<Vec<_>>(), HashMap::new());
         for (position, &(name, line)) in in_order.iter().enumerate() {
             let first = *positions.entry(name).or_insert(position);
             if first != position {
                 let earlier = in_order[first].1;
-                mistakes.add(line, format!("{earlier} already defines {keyword} {}; rename one", quoted(name)));
+                line_errors.add(
+                    Kind::Invalid,
+                    line,
+                    format!("{earlier} already defines {keyword} {}; rename one", quoted(name)),
+                );
             }
         }
         Self { keyword, in_order, positions }
     }
 
-    fn find(&self, name: Option<&str>, line: Line, mistakes: &mut Mistakes) -> Option<usize> {
+    fn find(&self, name: Option<&str>, line: Line, line_errors: &mut LineErrors) -> Option<usize> {
         let (name, keyword) = (name?, self.keyword);
         let position = self.positions.get(name).copied();
         if position.is_none() {
             let hint = match self.in_order.len() {
                 0 => format!("; add a line that starts with `{keyword}`"),
-                _ => mistakes.suggest(name, self.in_order.iter().map(|(name, _)| *name)),
+                _ => line_errors.suggest(name, self.in_order.iter().map(|(name, _)| *name)),
             };
-            mistakes.add(line, format!("{keyword} {} is not defined{hint}", quoted(name)));
+            line_errors.add(Kind::NotFound, line, format!("{keyword} {} is not defined{hint}", quoted(name)));
         }
         position
     }
 }
 
-pub fn link(file: &SceneFile<'_>, mistakes: &mut Mistakes) -> Vec<Links> {
-    let models = Names::new("Model", file.models.iter().map(|model| (model.name, model.line)), mistakes);
-    let textures = Names::new("Texture", file.textures.iter().map(|texture| (texture.name, texture.line)), mistakes);
-    let entities = Names::new("Entity", file.entities.iter().map(|entity| (entity.name, entity.line)), mistakes);
+pub fn link(file: &SceneFile<'_>, line_errors: &mut LineErrors) -> Vec<Links> {
+    let models = Names::new("Model", file.models.iter().map(|model| (model.name, model.line)), line_errors);
+    let textures = Names::new("Texture", file.textures.iter().map(|texture| (texture.name, texture.line)), line_errors);
+    let entities = Names::new("Entity", file.entities.iter().map(|entity| (entity.name, entity.line)), line_errors);
     let mut links = Vec::new();
     for entity in &file.entities {
         if entity.model.is_none() && (entity.texture.is_some() || entity.animation.is_some()) {
-            mistakes.add(entity.line, "a texture or an animation needs a model; add `model` and its name");
+            line_errors.add(
+                Kind::Invalid,
+                entity.line,
+                "a texture or an animation needs a model; add `model` and its name",
+            );
         }
         links.push(Links {
-            model: models.find(entity.model, entity.line, mistakes),
-            texture: textures.find(entity.texture, entity.line, mistakes),
-            parent: entities.find(entity.parent, entity.line, mistakes),
+            model: models.find(entity.model, entity.line, line_errors),
+            texture: textures.find(entity.texture, entity.line, line_errors),
+            parent: entities.find(entity.parent, entity.line, line_errors),
         });
     }
     links
 }
 
 /// The entities in the file's order, but each after its parent.
-pub fn parents_first(file: &SceneFile<'_>, links: &[Links], mistakes: &mut Mistakes) -> Vec<usize> {
+pub fn parents_first(file: &SceneFile<'_>, links: &[Links], line_errors: &mut LineErrors) -> Vec<usize> {
     let (mut order, mut reached_from) = (Vec::new(), vec![None; links.len()]);
     for start in 0..links.len() {
         let (first_new, mut next) = (order.len(), Some(start));
@@ -78,7 +86,11 @@ pub fn parents_first(file: &SceneFile<'_>, links: &[Links], mistakes: &mut Mista
         if let Some(looped) = next.filter(|&entity| reached_from[entity] == Some(start)) {
             let entity = &file.entities[looped];
             let name = quoted(entity.name);
-            mistakes.add(entity.line, format!("{name} is its own ancestor; remove a `parent` to break the cycle"));
+            line_errors.add(
+                Kind::Invalid,
+                entity.line,
+                format!("{name} is its own ancestor; remove a `parent` to break the cycle"),
+            );
         }
         order[first_new..].reverse();
     }

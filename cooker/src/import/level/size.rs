@@ -3,8 +3,8 @@
 use firepack::{Clip, Node, SceneContent};
 
 use super::parse::Entity;
-use crate::import::limits::{BYTES_PER_BINDING, BYTES_PER_NODE, Tables};
-use crate::import::problem::Result;
+use crate::diagnostic::Result;
+use crate::import::limits::{BYTES_PER_BINDING, BYTES_PER_NODE, SceneSize};
 
 /// About what a material, a render object, a light or a camera takes, without its texts.
 const BYTES_PER_ASSET: u64 = 256;
@@ -15,13 +15,13 @@ pub struct Footprint {
     nodes: u64,
     clips: u64,
     bytes: u64,
-    /// More, where a texture or a clip may give the entity its own materials.
-    own_look_bytes: u64,
+    /// What it adds beyond `bytes` if a texture or a clip gives it materials of its own.
+    own_asset_bytes: u64,
 }
 
 impl Footprint {
-    /// Of a model that has only been measured.
-    pub fn planned(Tables { nodes, bytes }: Tables) -> Self {
+    /// The footprint of a model that has been planned and not decoded.
+    pub fn planned(SceneSize { nodes, bytes }: SceneSize) -> Self {
         Self { nodes, bytes, ..Self::default() }
     }
 
@@ -44,18 +44,18 @@ impl Footprint {
             nodes: scene.node_count() as u64,
             clips: animations.clips.len() as u64,
             bytes: bytes.sum::<u64>() + (skins.sum::<usize>() + scene.extras.len()) as u64,
-            own_look_bytes: texts.map(|len| len as u64 + BYTES_PER_ASSET).sum(),
+            own_asset_bytes: texts.map(|len| len as u64 + BYTES_PER_ASSET).sum(),
         }
     }
 }
 
 pub fn check<'a>(entities: impl Iterator<Item = (&'a Entity<'a>, Footprint)>, is_flattened: bool) -> Result<()> {
-    let (mut total, mut looks) = (Tables::default(), std::collections::HashSet::new());
+    let (mut total, mut assets_by_key) = (SceneSize::default(), std::collections::HashSet::new());
     for (entity, footprint) in entities {
-        let is_new_look = looks.insert((entity.model, entity.texture)) || entity.animation.is_some();
-        let look_bytes = if is_new_look { footprint.own_look_bytes } else { 0 };
-        let bytes = footprint.bytes + footprint.clips * entity.name.len() as u64 + look_bytes;
-        total.add(Tables { nodes: 1 + footprint.nodes, bytes }, is_flattened, entity.line)?;
+        let has_own_assets = assets_by_key.insert((entity.model, entity.texture)) || entity.animation.is_some();
+        let asset_bytes = if has_own_assets { footprint.own_asset_bytes } else { 0 };
+        let bytes = footprint.bytes + footprint.clips * entity.name.len() as u64 + asset_bytes;
+        total.add(SceneSize { nodes: 1 + footprint.nodes, bytes }, is_flattened, entity.line)?;
     }
     Ok(())
 }

@@ -6,11 +6,12 @@ use std::path::Path;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageReader, Rgba, RgbaImage, imageops};
 
+use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::import::limits::{check_image_size, decoder_limits};
 use crate::import::picture::{self, Decoded};
 
 /// A PNG of `color`, or of white, whose alpha is that of `opacity` if it has any, else its brightness.
-pub fn combine(color: Option<&Path>, opacity: &Path) -> Result<Vec<u8>, String> {
+pub fn combine(color: Option<&Path>, opacity: &Path) -> Result<Vec<u8>> {
     // Both headers are checked before either image is decoded.
     color.into_iter().chain([opacity]).try_for_each(check_header)?;
     let opacity = read(opacity)?;
@@ -27,23 +28,24 @@ pub fn combine(color: Option<&Path>, opacity: &Path) -> Result<Vec<u8>, String> 
 
     let mut png = Vec::new();
     let encoder = PngEncoder::new_with_quality(Cursor::new(&mut png), CompressionType::Fast, FilterType::Sub);
-    combined.write_with_encoder(encoder).map(|()| png).map_err(|error| error.to_string())
+    combined.write_with_encoder(encoder).map(|()| png).map_err(picture::describe)
 }
 
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> String {
-    format!("the image {} cannot be read: {cause}", path.display())
+fn unreadable(path: &Path, cause: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("the image {} cannot be read: {}", path.display(), cause.message), ..cause }
 }
 
 /// Reads no more than the header. Any fault but its size is left for [`read`] to describe.
-fn check_header(path: &Path) -> Result<(), String> {
+fn check_header(path: &Path) -> Result<()> {
     let Ok(mut reader) = ImageReader::open(path).and_then(ImageReader::with_guessed_format) else { return Ok(()) };
     reader.limits(decoder_limits(reader.format()));
     let size = reader.into_decoder().map_or([1; 2], |decoder| decoder.dimensions().into());
     check_image_size(size).map_err(|cause| unreadable(path, cause))
 }
 
-fn read(path: &Path) -> Result<DynamicImage, String> {
-    let file = std::fs::read(path).map_err(|error| unreadable(path, error))?;
+fn read(path: &Path) -> Result<DynamicImage> {
+    let file =
+        std::fs::read(path).map_err(|error| unreadable(path, Diagnostic::new(Kind::Io, "", error.to_string())))?;
     let Decoded { size: [width, height], channels, bytes } =
         picture::decode(&file).map_err(|cause| unreadable(path, cause))?;
     let image = match channels {
@@ -52,5 +54,5 @@ fn read(path: &Path) -> Result<DynamicImage, String> {
         3 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgb8),
         _ => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8),
     };
-    image.ok_or_else(|| unreadable(path, "its texels do not match its size"))
+    image.ok_or_else(|| unreadable(path, Diagnostic::new(Kind::Damaged, "", "its texels do not match its size")))
 }

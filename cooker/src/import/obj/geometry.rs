@@ -7,13 +7,13 @@ use glam::{DVec3, Vec3};
 
 use super::parse::{Corner, Element, ObjFile, Part};
 use super::polygon;
+use crate::diagnostic::Result;
 use crate::import::normals::is_direction;
-use crate::import::problem::Result;
 
 /// What all parts share.
 pub struct Geometry<'a> {
     file: &'a ObjFile,
-    /// By position and smoothing group, across objects and materials, so that no seam shows where those change.
+    /// Normals are summed by position and smoothing group, across objects and materials, so that no seam shows where those change.
     smooth_normals: HashMap<(u32, u32), DVec3>,
     /// The colour value that stands for 1.
     full_color: f32,
@@ -44,7 +44,7 @@ impl<'a> Geometry<'a> {
         geometry
     }
 
-    /// `None` if no polygon has any area to split.
+    /// Returns `None` if no polygon has any area to split.
     pub fn mesh(&self, part: &Part, name: &str) -> Result<Option<Mesh<'static>>> {
         let file = self.file;
         let any_corner =

@@ -3,8 +3,8 @@
 use firepack::UvTransform;
 
 use super::statements::{self, numbers, unquoted, words};
-use crate::import::problem::{Line, Result, Warnings};
-use crate::import::text::{self, split_word};
+use crate::diagnostic::{Kind, Line, Result, Warnings};
+use crate::text::{self, split_word};
 
 #[derive(Default)]
 pub struct MtlMaterial {
@@ -38,8 +38,8 @@ pub fn parse(text: &str, warnings: &mut Warnings) -> Result<Vec<MtlMaterial>> {
     statements::for_each(text, |line, keyword, rest| {
         if keyword == "newmtl" {
             materials.push(MtlMaterial { name: unquoted(rest).to_owned(), ..MtlMaterial::default() });
-        } else if let Some(Err(problem)) = materials.last_mut().map(|material| material.set(line, keyword, rest)) {
-            warnings.add("mtl-value", line, format_args!("{}, so the line is skipped", problem.message));
+        } else if let Some(Err(error)) = materials.last_mut().map(|material| material.set(line, keyword, rest)) {
+            warnings.add(Kind::MtlValue, line, format_args!("{}, so the line is skipped", error.message));
         }
         Ok(())
     })?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use firepack::Topology;
 
 use super::statements::{self, numbers, unquoted, words};
-use crate::import::problem::{Line, Result, Warnings, quoted, refuse};
+use crate::diagnostic::{Kind, Line, Result, Warnings, quoted, refuse};
 
 /// Positions in the lists of an [`ObjFile`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ pub struct Corner {
 pub struct Element {
     pub line: Line,
     pub corners: Range<usize>,
-    /// 0 for none.
+    /// The smoothing group, or 0 for none.
     pub smoothing_group: u32,
 }
 
@@ -38,11 +38,11 @@ pub struct Names {
     positions: HashMap<String, usize>,
 }
 
-/// Every corner is in range.
+/// A parsed file, in which every corner is in range.
 #[derive(Default)]
 pub struct ObjFile {
     pub positions: Vec<[f32; 3]>,
-    /// As the file has them, up to the last position that has one.
+    /// The vertex colours as the file has them, up to the last position that has one.
     pub colors: Vec<Option<[f32; 3]>>,
     pub uvs: Vec<[f32; 2]>,
     pub normals: Vec<[f32; 3]>,
@@ -104,8 +104,12 @@ impl Parser {
                 file.positions.push([x, y, z]);
             }
             "vt" => file.uvs.push(numbers(rest, 1, line).map_or_else(
-                |problem| {
-                    warnings.add("nan-uv", line, format_args!("{}, so the coordinates are read as 0", problem.message));
+                |error| {
+                    warnings.add(
+                        Kind::NanUv,
+                        line,
+                        format_args!("{}, so the coordinates are read as 0", error.message),
+                    );
                     [0.0; 2]
                 },
                 |(uv, _)| uv,
@@ -126,11 +130,15 @@ impl Parser {
             "g" | "mg" | "vp" | "lod" | "bevel" | "c_interp" | "d_interp" | "usemap" | "maplib" => {}
             "cstype" | "deg" | "bmat" | "step" | "curv" | "curv2" | "surf" | "parm" | "trim" | "hole" | "scrv"
             | "sp" | "end" | "con" | "ctech" | "stech" => {
-                warnings.add("free-form", line, "free-form curves and surfaces are left out; export them as polygons");
+                warnings.add(
+                    Kind::FreeForm,
+                    line,
+                    "free-form curves and surfaces are left out; export them as polygons",
+                );
             }
             _ => {
                 warnings.add(
-                    "unknown-word",
+                    Kind::UnknownWord,
                     line,
                     format_args!("{} is not OBJ, so the line is skipped", quoted(keyword)),
                 );
@@ -150,11 +158,13 @@ impl Parser {
             let mut next = |count: usize| index(fields.next().unwrap_or(""), count, line);
             let (position, uv, normal) =
                 (next(file.positions.len())?, next(file.uvs.len())?, next(file.normals.len())?);
-            let Some(position) = position else { refuse!(line, "{} names no vertex; they count from 1", quoted(word)) };
+            let Some(position) = position else {
+                refuse!(OutOfRange, line, "{} names no vertex; they count from 1", quoted(word))
+            };
             file.corners.push(Corner { position, uv, normal });
         }
         if file.corners.len() - start < topology.corners() {
-            warnings.add("few-corners", line, "it has too few corners, and is left out");
+            warnings.add(Kind::FewCorners, line, "it has too few corners, and is left out");
             file.corners.truncate(start);
             return Ok(());
         }
@@ -179,11 +189,11 @@ fn index(field: &str, count: usize, line: Line) -> Result<Option<u32>> {
         Ok(index @ 1..) => index - 1,
         Ok(back) => count as i64 + back,
         Err(_) if field.is_empty() => return Ok(None),
-        Err(_) => refuse!(line, "{} is not an index", quoted(field)),
+        Err(_) => refuse!(Syntax, line, "{} is not an index", quoted(field)),
     };
     match u32::try_from(index) {
         Ok(index) => Ok(Some(index)),
-        Err(_) => refuse!(line, "index {field} is out of range: there are {count} so far"),
+        Err(_) => refuse!(OutOfRange, line, "index {field} is out of range: there are {count} so far"),
     }
 }
 
@@ -199,9 +209,18 @@ impl ObjFile {
                 for (slot, count, kind) in lists {
                     let Some(index) = slot.filter(|&index| index as usize >= count) else { continue };
                     if count > 0 || kind == "vertex" {
-                        refuse!(element.line, "{kind} {} is out of range: there are {count}", u64::from(index) + 1);
+                        refuse!(
+                            OutOfRange,
+                            element.line,
+                            "{kind} {} is out of range: there are {count}",
+                            u64::from(index) + 1
+                        );
                     }
-                    warnings.add("absent-list", element.line, format_args!("it names a {kind}, and the file has none"));
+                    warnings.add(
+                        Kind::AbsentList,
+                        element.line,
+                        format_args!("it names a {kind}, and the file has none"),
+                    );
                     *slot = None;
                 }
             }

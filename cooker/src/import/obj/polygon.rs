@@ -3,7 +3,7 @@
 use earcut::Earcut;
 use glam::DVec3;
 
-use crate::import::problem::{Line, Result, refuse};
+use crate::diagnostic::{Line, Result, refuse};
 
 /// Ear clipping is quadratic or worse on an outline that crosses itself.
 pub const MAX_CONCAVE_CORNERS: usize = 20_000;
@@ -24,7 +24,7 @@ pub fn triangulate(corners: &[DVec3], line: Line, triangles: &mut Vec<u32>) -> R
         return Ok(());
     };
     if count > MAX_CONCAVE_CORNERS {
-        refuse!(line, "a concave polygon of {count} corners is over the limit of {MAX_CONCAVE_CORNERS}");
+        refuse!(Limit, line, "a concave polygon of {count} corners is over the limit of {MAX_CONCAVE_CORNERS}");
     }
     let (right, up) = facing.any_orthonormal_pair();
     let flat = corners.iter().map(|&corner| [right, up].map(|axis| (corner - corners[0]).dot(axis)));

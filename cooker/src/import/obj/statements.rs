@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::import::problem::{Line, Result, quoted, refuse};
-use crate::import::text::{self, numbered_lines, split_word};
+use crate::diagnostic::{Line, Result, quoted, refuse};
+use crate::text::{self, numbered_lines, split_word};
 
 /// Calls `handle` with each statement's line, its keyword in lower case and the rest. A backslash continues a line.
 pub fn for_each(text: &str, mut handle: impl FnMut(Line, &str, &str) -> Result<()>) -> Result<()> {
@@ -40,12 +40,12 @@ pub fn numbers<const N: usize>(rest: &str, least: usize, line: Line) -> Result<(
     let (mut numbers, mut count) = ([0.0; N], 0);
     for (number, word) in numbers.iter_mut().zip(words(rest)) {
         let Some(parsed) = text::number(word.trim_end_matches(',')) else {
-            refuse!(line, "{} is not a finite number", quoted(word));
+            refuse!(Syntax, line, "{} is not a finite number", quoted(word));
         };
         (*number, count) = (parsed, count + 1);
     }
     if count < least {
-        refuse!(line, "it needs {least} numbers, and has {count}");
+        refuse!(Syntax, line, "it needs {least} numbers, and has {count}");
     }
     Ok((numbers, count))
 }

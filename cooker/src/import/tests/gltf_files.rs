@@ -84,7 +84,7 @@ fn any_version_2_is_read_and_no_other() {
     with("version", "3.0").refused("asset.version", "3.0");
     with("version", "1.0").refused("asset.version", "glTF 1.0");
     import_bytes(r#"{"meshes": {"hull": {}}}"#).refused("asset.version", "glTF 1.0");
-    Gltf::triangle().with("/asset", json!({})).import().warned(&["version"]);
+    Gltf::triangle().with("/asset", json!({})).import().warned(&["no-version"]);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn unsupported_extensions_are_named() {
     let with = |list: &str, names: &[&str]| Gltf::triangle().with(list, names).import();
     with("/extensionsRequired", &["KHR_mesh_quantization", "ACME_fur"])
         .refused("extensionsRequired", "needs \"ACME_fur\",");
-    with("/extensionsUsed", &["ACME_fur", "EXT_lights_ies"]).warned(&["extension"]);
+    with("/extensionsUsed", &["ACME_fur", "EXT_lights_ies"]).warned(&["ignored-extension"]);
     with("/extensionsUsed", &["OMI_physics_body", "KHR_materials_sheen"]).clean();
 }
 

@@ -42,7 +42,7 @@ fn every_mode_becomes_a_list() {
 fn strips_may_be_joined_or_restarted() {
     let strip = |indices: &[u16]| numbered(6).indices(indices).primitive("mode", 5).import();
     assert_eq!(
-        first_mesh(&strip(&[0, 1, 2, 65535, 3, 4, 5]).warned(&["restart"])).indices.to_vec(),
+        first_mesh(&strip(&[0, 1, 2, 65535, 3, 4, 5]).warned(&["primitive-restart"])).indices.to_vec(),
         [0, 1, 2, 3, 4, 5]
     );
     assert_eq!(first_mesh(&strip(&[0, 1, 2, 2, 3, 3, 4, 5]).clean()).indices.to_vec(), [0, 1, 2, 3, 5, 4]);
@@ -150,7 +150,7 @@ fn normals_and_tangents_without_length_are_replaced() {
     gltf.attribute("NORMAL", &[[0.0; 3], [f32::NAN; 3], [3.0, 0.0, 0.0]])
         .attribute("TANGENT", &[[0.0, 1.0, 0.0, -1.0]; 3]);
     let outcome = gltf.import();
-    assert_eq!(outcome.log.warnings[0].1.count, 2);
+    assert_eq!(outcome.warnings[0].count, 2);
     let content = outcome.warned(&["zero-normal"]);
     for (normal, wanted) in first_mesh(&content).normals.iter().zip([Vec3::Z, Vec3::Z, Vec3::X]) {
         assert_near(normal.unpack(), wanted.into());

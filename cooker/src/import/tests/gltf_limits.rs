@@ -127,7 +127,7 @@ fn no_index_or_code_wraps_round() {
     whole.set("/textures/0/sampler", 0).import().clean();
 
     for (pointer, place) in [
-        ("/scenes/0/nodes/0", "scenes[0].nodes[0]"),
+        ("/scenes/0/nodes/0", "scenes[0].nodes"),
         ("/nodes/0/children/0", "nodes[0].children"),
         ("/nodes/0/mesh", "nodes[0].mesh"),
         ("/nodes/0/skin", "nodes[0].skin"),
@@ -151,6 +151,6 @@ fn no_index_or_code_wraps_round() {
         let wrapped = whole.json.pointer(pointer).unwrap().as_u64().unwrap() + (1 << 32);
         whole.clone().with(pointer, wrapped).import().refused(place, "");
     }
-    whole.clone().with("/samplers/0/wrapS", 33071 + (1_u64 << 32)).import().warned(&["sampler"]);
+    whole.clone().with("/samplers/0/wrapS", 33071 + (1_u64 << 32)).import().warned(&["sampler-value"]);
     whole.with("/animations/0/channels/0/target/node", 1_u64 << 32).import().warned(&["channel-range"]);
 }

@@ -103,7 +103,7 @@ fn samplers_keep_their_filters_and_wrapping() {
     assert_eq!(sampler.wrap, [Wrap::Clamp, Wrap::Mirror]);
     assert_eq!(with(json!({ "minFilter": 9729 })).clean().assets.textures[0].sampler.mip, None);
     assert_eq!(
-        with(json!({ "magFilter": 9987, "wrapS": 0 })).warned(&["sampler"]).assets.textures[0].sampler,
+        with(json!({ "magFilter": 9987, "wrapS": 0 })).warned(&["sampler-value"]).assets.textures[0].sampler,
         Default::default()
     );
 }
@@ -124,7 +124,7 @@ fn an_extension_image_comes_before_its_fallback() {
 fn faulty_materials_are_mended_or_refused() {
     let with = |key: &str, value: Value| textured().with(&format!("/materials/0/{key}"), value).import();
     assert_eq!(
-        with("emissiveFactor", json!([1, 0, 0, 1])).warned(&["colour-length"]).assets.materials[0]
+        with("emissiveFactor", json!([1, 0, 0, 1])).warned(&["color-length"]).assets.materials[0]
             .get(Parameter::Emissive),
         [1.0, 0.0, 0.0]
     );

@@ -27,12 +27,12 @@ fn the_scene_is_the_wanted_one_or_the_default_or_the_first() {
         folder.options.scene = wanted.map(str::to_owned);
         gltf.import_in(&folder)
     };
-    assert_eq!(tree(&chosen(&gltf, None).clean()), [("a", None)]);
+    assert_eq!(tree(&chosen(&gltf, None).warned(&["other-scenes"])), [("a", None)]);
     assert_eq!(tree(&chosen(&gltf, Some("1")).clean()), [("b", None)]);
     assert_eq!(tree(&chosen(&gltf, Some("0")).clean()), [("c", None)]);
     assert_eq!(tree(&chosen(&gltf, Some("3")).warned(&["nothing-to-draw"])), []);
     chosen(&gltf, Some("night")).refused("scenes", "2 \"0\"");
-    assert_eq!(tree(&chosen(gltf.set("/scene", 1), None).clean()), [("b", None)]);
+    assert_eq!(tree(&chosen(gltf.set("/scene", 1), None).warned(&["other-scenes"])), [("b", None)]);
     chosen(gltf.set("/scene", 9), None).refused("scene", "out of range");
 
     let no_scenes = graph(&[&[], &[0]], &[]).with("/scenes", json!([]));
@@ -109,8 +109,8 @@ fn lights_are_read_mended_or_left_out() {
     let light = &content.assets.lights[node(&content, "sail").light.unwrap().index()];
     assert_eq!(light.kind, LightKind::Spot { inner_angle: 0.25, outer_angle: std::f32::consts::FRAC_PI_4 });
     assert_eq!((light.color, light.intensity, light.range), ([1.0, 0.5, 0.0], 7.0, Some(3.0)));
-    let mended = with(json!({ "type": "point", "intensity": -1, "range": 0 })).warned(&["light-range"]);
-    assert_eq!((mended.assets.lights[0].intensity, mended.assets.lights[0].range), (0.0, None));
+    let repaired = with(json!({ "type": "point", "intensity": -1, "range": 0 })).warned(&["light-value"]);
+    assert_eq!((repaired.assets.lights[0].intensity, repaired.assets.lights[0].range), (0.0, None));
     assert!(with(json!({ "type": "area" })).warned(&["light-type"]).assets.lights.is_empty());
 }
 
@@ -122,9 +122,11 @@ fn cameras_are_read_mended_or_left_out() {
     let projection = |content: SceneContent<'_>| content.assets.cameras[0].projection;
     let flat = projection(with("orthographic", json!({ "xmag": 2, "ymag": 1, "znear": 0, "zfar": 9 })).clean());
     assert_eq!(flat, Projection::Orthographic { half_width: 2.0, half_height: 1.0, near: 0.0, far: 9.0 });
-    let mended = projection(
-        with("perspective", json!({ "yfov": 1, "znear": 0, "zfar": 0, "aspectRatio": 2 })).warned(&["camera-range"]),
+    let repaired = projection(
+        with("perspective", json!({ "yfov": 1, "znear": 0, "zfar": 0, "aspectRatio": 2 })).warned(&["camera-value"]),
     );
-    assert_eq!(mended, Projection::Perspective { y_fov: 1.0, aspect: Some(2.0), near: 0.01, far: None });
-    assert!(with("perspective", json!({ "yfov": 45, "znear": 1 })).warned(&["camera"]).assets.cameras.is_empty());
+    assert_eq!(repaired, Projection::Perspective { y_fov: 1.0, aspect: Some(2.0), near: 0.01, far: None });
+    assert!(
+        with("perspective", json!({ "yfov": 45, "znear": 1 })).warned(&["impossible-camera"]).assets.cameras.is_empty()
+    );
 }

@@ -102,9 +102,9 @@ fn the_way_it_is_saved_makes_no_difference() {
     for bytes in texts.map(String::into_bytes).into_iter().chain(wide) {
         assert_eq!(folder.import("level.scene", &bytes).clean(), wanted, "{}", bytes.escape_ascii());
     }
-    assert_eq!(folder.import("level.scene", text.replace('"', "")).warned(&["unquoted"]), wanted);
+    assert_eq!(folder.import("level.scene", text.replace('"', "")).warned(&["unquoted-path"]), wanted);
     let outcome = folder.import("level.scene", format!("{text}Entiy b model Crate"));
-    assert!(outcome.log.warnings[0].1.message.ends_with("did you mean \"Entity\"?"));
+    assert!(outcome.warnings[0].message.ends_with("did you mean \"Entity\"?"));
     assert_eq!(outcome.warned(&["unknown-word"]), wanted);
 }
 

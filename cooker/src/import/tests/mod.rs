@@ -6,6 +6,7 @@ mod gltf_geometry;
 mod gltf_limits;
 mod gltf_materials;
 mod gltf_nodes;
+mod gltf_schema;
 mod level;
 mod obj;
 
@@ -37,6 +38,8 @@ struct Folder {
 
 struct Outcome {
     result: Result<Imported, Vec<Diagnostic>>,
+    /// The warnings and the notes, which `log` no longer has.
+    warnings: Vec<Diagnostic>,
     log: Log,
 }
 
@@ -63,21 +66,22 @@ impl Folder {
 /// Whatever a test imports must also be valid.
 fn import_path(path: &Path, options: &ImportOptions) -> Outcome {
     let mut log = Log::default();
-    let result = import(path, options, &mut log).map_err(|refusal| refusal.0);
+    let result = import(path, options, &mut log);
     if let Ok(imported) = &result {
         imported.content.check().unwrap();
         assert_eq!(imported.images.len(), imported.content.assets.images.len());
     }
-    Outcome { result, log }
+    Outcome { result, warnings: log.warnings.take(|_| true), log }
 }
 
 impl Outcome {
-    /// It was imported with just these kinds of warning.
+    /// It was imported with just these kinds of warning and note.
     #[track_caller]
     fn imported(self, kinds: &[&str]) -> Imported {
         let imported = self.result.unwrap();
-        let found: Vec<_> = self.log.warnings.iter().map(|(kind, _)| kind).collect();
-        assert_eq!(found, kinds, "{:?}", self.log.warnings);
+        let warnings = self.warnings;
+        let found: Vec<_> = warnings.iter().map(|warning| warning.kind.name()).collect();
+        assert_eq!(found, kinds, "{warnings:?}");
         imported
     }
 

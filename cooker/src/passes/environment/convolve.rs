@@ -41,7 +41,7 @@ struct Patch {
     solid_angle: f32,
     /// The mean direction, a little shorter than 1.
     center: Vec3,
-    /// The same, weighted by energy.
+    /// The mean direction, weighted by energy.
     light_center: Vec3,
 }
 

@@ -113,6 +113,6 @@ fn radiance_files_are_read_or_refused() {
     };
     let content = cook(&file("-Y 1 +X 2"), 1).unwrap();
     assert_eq!(texels(&content, content.assets.environments[0].specular, 0)[0].1, Vec3::new(2.0, 1.0, 0.5));
-    assert!(cook(&file("-Y 2 +X 2"), 1).unwrap_err().contains("truncated"));
-    assert!(measure(&file("-Y 60000 +X 60000")).unwrap_err().cause.contains("60000"));
+    assert!(cook(&file("-Y 2 +X 2"), 1).unwrap_err().message.contains("truncated"));
+    assert!(measure(&file("-Y 60000 +X 60000")).unwrap_err().message.contains("60000"));
 }

@@ -8,7 +8,7 @@ use firepack::{Indices, Lod, Mesh};
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-use super::Needs;
+use super::uses::Requirements;
 
 /// Below this, another level saves less than its draw call costs.
 const MIN_TRIANGLES: usize = 128;
@@ -21,17 +21,17 @@ const MOST_KEPT: f32 = 0.75;
 /// The simplifier reports a root mean square over a patch. On sample models the worst vertex is up to about twice as
 /// far off.
 const WORST_OVER_MEAN: f32 = 2.5;
-/// The simplifier takes no more.
+/// The simplifier takes no more attributes than this.
 const MAX_ATTRIBUTES: usize = 32;
 
-pub fn levels(mesh: &Mesh<'_>, indices: &[u32], needs: Needs) -> Vec<Lod<'static>> {
+pub fn levels(mesh: &Mesh<'_>, indices: &[u32], requirements: Requirements) -> Vec<Lod<'static>> {
     let extent = Vec3::from(mesh.bounds.half_size()).max_element() * 2.0;
     // Squares of distances must stay within what a float can hold.
     if indices.len() / 3 < MIN_TRIANGLES || !(1e-15..1e15).contains(&extent) {
         return Vec::new();
     }
     let Ok(positions) = VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0) else { return Vec::new() };
-    let attributes = Attributes::new(mesh, indices, needs, extent);
+    let attributes = Attributes::new(mesh, indices, requirements, extent);
     let locks = morph_locks(mesh, indices);
 
     // An open border may be shared with another mesh, which picks its own level.
@@ -61,7 +61,7 @@ pub fn levels(mesh: &Mesh<'_>, indices: &[u32], needs: Needs) -> Vec<Lod<'static
         }
         // Each level is made from the one before, so their mean squares add up.
         error = error.hypot(step_error * WORST_OVER_MEAN);
-        if !needs.keeps_order {
+        if !requirements.keeps_order {
             coarser = meshopt::optimize_vertex_cache_fifo(&coarser, mesh.vertex_count(), 16);
         }
         levels.push(Lod::new(Indices::compact(coarser.clone(), mesh.vertex_count()), error));
@@ -89,7 +89,7 @@ fn morph_locks(mesh: &Mesh<'_>, indices: &[u32]) -> Vec<bool> {
 
 #[derive(Clone, Copy)]
 enum Kind {
-    /// Changes the shade, with this weight.
+    /// The attribute changes the shading, and counts with this weight.
     Shade(f32),
     /// A change of 1 moves what is seen by this many times the root of the mesh's area.
     Shift(f32),
@@ -97,12 +97,12 @@ enum Kind {
 
 struct Attributes {
     kinds: Vec<Kind>,
-    /// One of each kind for each vertex.
+    /// There is one value of each kind for each vertex.
     values: Vec<f32>,
 }
 
 impl Attributes {
-    fn new(mesh: &Mesh<'_>, indices: &[u32], needs: Needs, extent: f32) -> Self {
+    fn new(mesh: &Mesh<'_>, indices: &[u32], requirements: Requirements, extent: f32) -> Self {
         let triangles = || indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|vertex| vertex as usize));
         let mut columns: Vec<(Kind, Vec<f32>)> = Vec::new();
         let mut add = |kind, values: &[f32], width: usize| {
@@ -121,7 +121,7 @@ impl Attributes {
         // The two sides of a mirror's seam differ in nothing else.
         let handedness: Vec<f32> = mesh.tangents.iter().map(|tangent| tangent.unpack()[3]).collect();
         add(Kind::Shade(0.5), &handedness, 1);
-        // The root is near to how colours are seen.
+        // The square root is close to how the eye sees brightness.
         let colors: Vec<f32> =
             mesh.colors.as_flattened().iter().map(|&value| (f32::from(value) / 65535.0).sqrt()).collect();
         add(Kind::Shade(4.0), &colors, 4);
@@ -131,7 +131,8 @@ impl Attributes {
             // Neighbouring joints are taken to carry a point at most a quarter of the mesh's extent apart.
             add(Kind::Shift(0.25 / area.sqrt()), skin_signatures(mesh).as_flattened(), 4);
         }
-        for (_, set) in mesh.uv_sets.iter().enumerate().filter(|(index, _)| needs.uv_sets_read >> index & 1 != 0) {
+        for (_, set) in mesh.uv_sets.iter().enumerate().filter(|(index, _)| requirements.uv_sets_read >> index & 1 != 0)
+        {
             let uvs = set.to_floats();
             let area = |[a, b, c]: [Vec2; 3]| (b - a).perp_dot(c - a).abs() / 2.0;
             let area: f32 = triangles().map(|corners| area(corners.map(|vertex| uvs[vertex].into()))).sum();

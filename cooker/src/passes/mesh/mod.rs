@@ -12,11 +12,13 @@ use std::collections::HashMap;
 use firepack::{Assets, Mesh, MeshId, SceneContent, Topology, UvSet};
 use glam::Vec2;
 use rayon::prelude::*;
+use tracing::{Span, trace_span};
 
-use super::Context;
+use super::context::Context;
 use crate::cache::Key;
 pub use tangents::with_tangents;
-pub use uses::{Animated, MeshUse, Needs, uses};
+use uses::Requirements;
+pub use uses::{Animated, MeshUse, uses};
 
 /// A smaller mesh is cooked in less time than a file takes to write.
 const MIN_CACHED_INDICES: usize = 768;
@@ -25,7 +27,8 @@ const MAX_UV_ERROR_TEXELS: f32 = 0.25;
 
 pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], context: &Context<'_>) {
     let optimize = context.options.optimize;
-    let source_key = |(mesh, used): (&Mesh<'_>, &MeshUse)| Key::of((vertices::key(mesh), used.needs, optimize));
+    let source_key =
+        |(mesh, used): (&Mesh<'_>, &MeshUse)| Key::of((vertices::geometry_key(mesh), used.requirements, optimize));
     let keys: Vec<Key> = assets.meshes.par_iter().zip(uses).map(source_key).collect();
     let mut jobs: Vec<(Key, MeshUse)> = keys.iter().copied().zip(uses.iter().cloned()).collect();
     if optimize {
@@ -41,8 +44,11 @@ pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], context: &Contex
     }
 
     context.options.progress.add_found(jobs.len());
+    let parent = Span::current();
     assets.meshes.par_iter_mut().zip(&jobs).with_max_len(1).for_each(|(mesh, (key, used))| {
-        recall_or_cook(mesh, *key, used.needs, context);
+        let _span =
+            trace_span!(parent: &parent, "mesh", name = ?mesh.name, triangles = mesh.triangle_count()).entered();
+        load_or_cook(mesh, *key, used.requirements, context);
         if optimize {
             for (index, set) in mesh.uv_sets.iter_mut().enumerate() {
                 quantize(set, used.texels_per_unit.get(index).copied().unwrap_or(0.0));
@@ -53,7 +59,7 @@ pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], context: &Contex
 
     // Meshes that differed only in what cooking removes, or in their materials, are now alike.
     if optimize {
-        let keys: Vec<Key> = assets.meshes.par_iter().map(vertices::key).collect();
+        let keys: Vec<Key> = assets.meshes.par_iter().map(vertices::geometry_key).collect();
         keep_first_of_each(assets, &keys);
     }
 }
@@ -68,21 +74,20 @@ fn keep_first_of_each(assets: &mut Assets<'_>, keys: &[Key]) -> Vec<MeshId> {
     new_ids
 }
 
-fn recall_or_cook(mesh: &mut Mesh<'static>, key: Key, needs: Needs, context: &Context<'_>) {
+fn load_or_cook(mesh: &mut Mesh<'static>, key: Key, requirements: Requirements, context: &Context<'_>) {
     let optimize = context.options.optimize;
     let is_cached = optimize && mesh.indices.len() >= MIN_CACHED_INDICES;
-    let recalled = is_cached.then(|| context.recall(key)).flatten();
-    let cooked =
-        recalled.and_then(|found| found.read(|content| content.assets.meshes.first().map(vertices::to_static)));
+    let recalled = is_cached.then(|| context.load_cached(key)).flatten();
+    let cooked = recalled.and_then(|found| found.read(|content| content.assets.meshes.first().map(Mesh::to_static)));
     let cooked = cooked.or_else(|| {
-        context.tally().meshes_cooked += 1;
+        context.stats().meshes_cooked += 1;
         if !optimize {
-            return with_tangents(mesh, needs.tangents_along?);
+            return with_tangents(mesh, requirements.tangents_along?);
         }
         let mut content = SceneContent::default();
-        content.assets.add_mesh(optimized(mesh, needs));
+        content.assets.add_mesh(optimized(mesh, requirements));
         if is_cached {
-            context.remember(key, &mut content);
+            context.store_cached(key, &mut content);
         }
         content.assets.meshes.pop()
     });
@@ -92,23 +97,23 @@ fn recall_or_cook(mesh: &mut Mesh<'static>, key: Key, needs: Needs, context: &Co
     }
 }
 
-fn optimized(source: &Mesh<'_>, needs: Needs) -> Mesh<'static> {
-    let first_alike = vertices::first_alike(source);
+fn optimized(source: &Mesh<'_>, requirements: Requirements) -> Mesh<'static> {
+    let canonical = vertices::weld_remap(source);
     let mut indices = source.indices.to_vec();
-    indices.iter_mut().for_each(|index| *index = first_alike[*index as usize]);
+    indices.iter_mut().for_each(|index| *index = canonical[*index as usize]);
     if source.topology != Topology::Triangles {
         return vertices::in_order_of_use(source, indices);
     }
 
     drop_degenerate(source, &mut indices);
-    if !needs.keeps_order {
+    if !requirements.keeps_order {
         meshopt::optimize_vertex_cache_in_place(&mut indices, source.vertex_count());
     }
     let mut mesh = vertices::in_order_of_use(source, indices);
-    if let Some(with_tangents) = needs.tangents_along.and_then(|uv_set| with_tangents(&mesh, uv_set)) {
+    if let Some(with_tangents) = requirements.tangents_along.and_then(|uv_set| with_tangents(&mesh, uv_set)) {
         mesh = with_tangents;
     }
-    mesh.lods = lod::levels(&mesh, &mesh.indices.to_vec(), needs);
+    mesh.lods = lod::levels(&mesh, &mesh.indices.to_vec(), requirements);
     mesh
 }
 
@@ -128,9 +133,9 @@ fn drop_degenerate(mesh: &Mesh<'_>, indices: &mut Vec<u32>) {
     indices.truncate(kept.max(1) * 3);
 }
 
-/// To 16 bits over the set's own range, if that is fine enough.
+/// Rounds a UV set to 16 bits over the set's own range, if that is fine enough.
 fn quantize(set: &mut UvSet<'_>, texels_per_unit: f32) {
-    /// What a set that no texture reads is taken for, such as a light map's.
+    /// A set that no texture reads, such as a light map's, is taken to span this many texels.
     const UNKNOWN_TEXELS_PER_UNIT: f32 = 1024.0;
     let UvSet::Float(uvs) = set else { return };
     let bounds = (Vec2::INFINITY, Vec2::NEG_INFINITY);

@@ -2,8 +2,6 @@
 
 use firepack::{Mesh, PackedTangent, Topology};
 
-use super::vertices;
-
 /// The mesh with tangents along a UV set, unless it has its own or lacks what they are made from.
 /// Vertices keep their numbers; where one needs two tangents, as on a mirror's seam, a copy is added.
 pub fn with_tangents(mesh: &Mesh<'_>, uv_set: u8) -> Option<Mesh<'static>> {
@@ -34,7 +32,7 @@ pub fn with_tangents(mesh: &Mesh<'_>, uv_set: u8) -> Option<Mesh<'static>> {
             });
         }
     }
-    let mut new = vertices::gather(mesh, &sources, indices);
+    let mut new = mesh.gather(&sources, indices);
     new.tangents = tangents.into_iter().map(Option::unwrap_or_default).collect();
     Some(new)
 }

@@ -3,7 +3,7 @@ use glam::Vec3;
 
 use super::*;
 
-const TEXTURED: Needs = Needs { tangents_along: None, keeps_order: false, uv_sets_read: 1 };
+const TEXTURED: Requirements = Requirements { tangents_along: None, keeps_order: false, uv_sets_read: 1 };
 
 /// A square of `cells` by `cells` from 0 to 1 in x and y, with smooth normals, lifted by `height`.
 fn terrain(cells: u32, height: impl Fn(Vec2) -> f32) -> Mesh<'static> {
@@ -60,7 +60,7 @@ fn optimizing_keeps_every_triangle_and_welds_only_what_is_alike() {
         bend(&mut welded, |at| at.x, |at| (at.y - 0.5).max(0.0));
         let mut corners = welded.indices.to_vec();
         random.shuffle(corners.as_chunks_mut::<3>().0);
-        let mut soup = vertices::gather(&welded, &corners, (0..corners.len() as u32).collect());
+        let mut soup = welded.gather(&corners, (0..corners.len() as u32).collect());
         // One corner differs from its twins in its morph alone.
         let odd_one = corners.iter().position(|&vertex| {
             !welded.morphs.of_vertex(vertex as usize).is_empty()
@@ -70,7 +70,7 @@ fn optimizing_keeps_every_triangle_and_welds_only_what_is_alike() {
         soup.morphs.deltas.to_mut()[first_delta].offset[0] = 0.25;
 
         let keeps_order = round % 2 == 0;
-        let cooked = optimized(&soup, Needs { keeps_order, ..TEXTURED });
+        let cooked = optimized(&soup, Requirements { keeps_order, ..TEXTURED });
         assert_eq!(cooked.vertex_count(), welded.vertex_count() + 1);
         let [mut before, mut after] = [&soup, &cooked].map(triangles);
         if !keeps_order {
@@ -228,10 +228,20 @@ fn a_painted_spot_is_not_simplified_away_for_free() {
 fn a_mesh_that_is_all_seams_gets_levels_too() {
     let smooth = terrain(24, hills(&mut fastrand::Rng::with_seed(6)));
     let corners = smooth.indices.to_vec();
-    let mut faceted = vertices::gather(&smooth, &corners, (0..corners.len() as u32).collect());
+    let mut faceted = smooth.gather(&corners, (0..corners.len() as u32).collect());
     let normal = |[a, b, c]: [Vec3; 3]| [PackedNormal::new((b - a).cross(c - a).into()); 3];
     faceted.normals = faceted.positions.as_chunks().0.iter().flat_map(|at| normal(at.map(Vec3::from))).collect();
     let mesh = optimized(&faceted, TEXTURED);
     let level = mesh.lods.last().unwrap();
     assert!(worst_stray(&mesh, &level.indices.to_vec(), |vertex| mesh.positions[vertex].into()) <= level.error);
+}
+
+#[test]
+fn welding_sees_a_difference_in_any_of_many_streams() {
+    for different_set in 0..Mesh::MAX_UV_SETS {
+        let mut mesh = Mesh::new("", vec![[0.0; 3]; 4], vec![0, 1, 2]);
+        mesh.uv_sets = vec![UvSet::Float(vec![[0.0; 2]; 4].into()); Mesh::MAX_UV_SETS];
+        mesh.uv_sets[different_set] = UvSet::Float(vec![[0.0; 2], [0.0; 2], [1.0; 2], [1.0; 2]].into());
+        assert_eq!(vertices::weld_remap(&mesh), [0, 0, 2, 2], "set {different_set}");
+    }
 }

@@ -8,9 +8,9 @@ use firepack::{
 
 #[derive(Clone, Debug, Default)]
 pub struct MeshUse {
-    pub needs: Needs,
+    pub requirements: Requirements,
     /// For each UV set, the most texels that one unit of it spans in any texture that it reads.
-    /// Infinite where no rounding is safe.
+    /// It is infinite where no rounding is safe.
     pub texels_per_unit: Vec<f32>,
 }
 
@@ -21,9 +21,9 @@ impl MeshUse {
     }
 }
 
-/// The part that decides a mesh's vertices and indices.
+/// The part of a mesh's use that decides a mesh's vertices and indices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Needs {
+pub struct Requirements {
     /// The UV set that tangents must follow, if there must be tangents.
     pub tangents_along: Option<u8>,
     /// Whether its triangles show through one another, so that their order can be seen.
@@ -44,10 +44,10 @@ impl Animated {
         material.get(parameter)[0] != 0.0 || self.0.contains(&Target::Material(id, parameter))
     }
 
-    pub fn needs(&self, id: MaterialId, material: &Material) -> Needs {
+    pub fn requirements(&self, id: MaterialId, material: &Material) -> Requirements {
         let slots = [TextureSlot::Normal, TextureSlot::ClearcoatNormal, TextureSlot::Anisotropy];
         let mapped = slots.into_iter().find_map(|slot| material.texture(slot)).map(|used| used.uv_set);
-        Needs {
+        Requirements {
             tangents_along: mapped.or(self.is_ever_set(id, material, Parameter::AnisotropyStrength).then_some(0)),
             keeps_order: material.alpha_mode == AlphaMode::Blend
                 || self.is_ever_set(id, material, Parameter::Transmission),
@@ -56,19 +56,19 @@ impl Animated {
     }
 }
 
-/// One for each mesh. `texture_sides` has the longer side of each texture, in texels.
+/// Returns one use for each mesh. `texture_sides` has the longer side of each texture, in texels.
 pub fn uses(content: &SceneContent<'_>, texture_sides: &[u32]) -> Vec<MeshUse> {
     let (assets, animated) = (&content.assets, Animated::new(content));
     let mut uses = vec![MeshUse::default(); assets.meshes.len()];
     for object in &assets.render_objects {
-        let MeshUse { needs, texels_per_unit } = &mut uses[object.mesh.index()];
+        let MeshUse { requirements, texels_per_unit } = &mut uses[object.mesh.index()];
         texels_per_unit.resize(assets.meshes[object.mesh.index()].uv_sets.len(), 0.0);
         for id in std::iter::once(object.material).chain(object.variants.iter().map(|(_, material)| *material)) {
             let material = &assets.materials[id.index()];
-            let asked = animated.needs(id, material);
-            needs.tangents_along = needs.tangents_along.or(asked.tangents_along);
-            needs.keeps_order |= asked.keeps_order;
-            needs.uv_sets_read |= asked.uv_sets_read;
+            let asked = animated.requirements(id, material);
+            requirements.tangents_along = requirements.tangents_along.or(asked.tangents_along);
+            requirements.keeps_order |= asked.keeps_order;
+            requirements.uv_sets_read |= asked.uv_sets_read;
             for (slot, used) in material.textures() {
                 let Some(most) = texels_per_unit.get_mut(usize::from(used.uv_set)) else { continue };
                 // A coordinate on the edge between two unfiltered texels changes colour at the least error.

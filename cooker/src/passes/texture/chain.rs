@@ -3,7 +3,7 @@
 use firepack::{Image, ImageLayout};
 use rayon::prelude::*;
 
-use super::plane::{Plane, TEXELS_A_TASK};
+use super::plane::{Plane, TEXELS_PER_TASK};
 use super::space::Space;
 use crate::import::picture::Decoded;
 
@@ -26,7 +26,7 @@ pub fn chain<const N: usize>(
     let (mut plane, mut is_filtered) = match levels.next_if(|_| !is_shrunk && height.is_multiple_of(2)) {
         Some(top) => {
             let (rows, block_side) =
-                ((TEXELS_A_TASK / width).max(1).next_multiple_of(4), layout.format.block_side() as usize);
+                ((TEXELS_PER_TASK / width).max(1).next_multiple_of(4), layout.format.block_side() as usize);
             let strip_bytes = top.bytes.len() / height.div_ceil(block_side) * (rows / block_side);
             let mut second = Plane::zeroed((width / 2).max(1), height / 2);
             let strips = texels[top.bytes]

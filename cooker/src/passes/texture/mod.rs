@@ -14,9 +14,10 @@ use std::collections::HashSet;
 use firepack::{Channel, Image, ImageFormat, ImageLayout};
 
 use crate::TextureQuality;
+use crate::diagnostic::Result;
 use crate::import::picture::{Decoded, decode};
 use chain::chain;
-use roles::{ALPHA, Alpha, Role};
+use roles::{Alpha, Channels, Role};
 pub use roles::{Usage, split_by_role};
 use space::{Linear, SRGB, Space, UnitNormal};
 use store::{store_channels, store_rgba};
@@ -24,7 +25,7 @@ use store::{store_channels, store_rgba};
 pub const CHECKERBOARD_SIZE: [u32; 2] = [64; 2];
 
 /// `size` is at most the image's own. The result has no name.
-pub fn cook(bytes: &[u8], usage: Usage, quality: TextureQuality, size: [u32; 2]) -> Result<Image<'static>, String> {
+pub fn cook(bytes: &[u8], usage: Usage, quality: TextureQuality, size: [u32; 2]) -> Result<Image<'static>> {
     if quality != TextureQuality::Raw && matches!(usage.role, Role::Color(_)) {
         store::prepare_bc7();
     }
@@ -32,7 +33,7 @@ pub fn cook(bytes: &[u8], usage: Usage, quality: TextureQuality, size: [u32; 2])
 }
 
 /// Whether it can be decoded.
-pub fn check(bytes: &[u8]) -> Result<(), String> {
+pub fn check(bytes: &[u8]) -> Result<()> {
     decode(bytes).map(drop)
 }
 
@@ -100,7 +101,7 @@ fn cook_decoded(image: Decoded, usage: Usage, quality: TextureQuality, size: [u3
             chain(image, UnitNormal::from_rgb, layout, &UnitNormal, |plane, _, out| store_channels(plane, out, quality))
         }
         Role::Data(channels) => {
-            let read: Vec<usize> = (0..4).filter(|channel| channels >> channel & 1 != 0).collect();
+            let read: Vec<usize> = (0..4).filter(|&channel| channels.contains(Channels::ALL_FOUR[channel])).collect();
             match *read {
                 [only] if !is_raw => {
                     let layout = layout(ImageFormat::Bc4, swizzle(&read));
@@ -113,7 +114,7 @@ fn cook_decoded(image: Decoded, usage: Usage, quality: TextureQuality, size: [u3
                     chain(image, convert, layout, &Linear, |plane, _, out| store_channels(plane, out, quality))
                 }
                 _ => {
-                    let has_alpha = channels & ALPHA != 0;
+                    let has_alpha = channels.contains(Channels::ALPHA);
                     let layout = rgba_layout(has_alpha, ImageFormat::Rgba8, ImageFormat::Bc7);
                     chain(image, rgba(has_alpha), layout, &Linear, |plane, _, out| store_rgba(plane, out, quality))
                 }

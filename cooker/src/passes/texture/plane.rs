@@ -8,7 +8,7 @@ use super::space::Space;
 use crate::import::picture::Decoded;
 
 /// Less work than this is not worth handing to another thread. A strip of this many fits a core's cache.
-pub const TEXELS_A_TASK: usize = 1 << 15;
+pub const TEXELS_PER_TASK: usize = 1 << 15;
 
 pub struct Plane<const N: usize> {
     pub width: usize,
@@ -48,7 +48,7 @@ impl<const N: usize> Plane<N> {
     /// Each new texel is the mean of the area that it covers, so that nothing shifts, whatever the sizes.
     pub fn shrunk(&self, width: usize, height: usize, space: &impl Space<N>) -> Self {
         let mut smaller = Self::zeroed(width, height);
-        let rows = smaller.texels.par_chunks_mut(width).with_min_len(TEXELS_A_TASK.div_ceil(self.width)).enumerate();
+        let rows = smaller.texels.par_chunks_mut(width).with_min_len(TEXELS_PER_TASK.div_ceil(self.width)).enumerate();
         if (width * 2, height * 2) == (self.width, self.height) {
             rows.for_each(|(y, row)| {
                 let pairs = self.row(y * 2).as_chunks().0.iter().zip(self.row(y * 2 + 1).as_chunks().0);
@@ -75,7 +75,7 @@ impl<const N: usize> Plane<N> {
 
 /// The source texels that texel `index` of `count` covers, with their shares of it.
 fn covered(index: usize, count: usize, source_count: usize) -> impl Iterator<Item = (usize, f32)> {
-    // In units of 1 / (count * source_count) of the side, where every edge is a whole number.
+    // The sums are in units of 1 / (count * source_count) of the side, where every edge is a whole number.
     let (start, end) = (index * source_count, (index + 1) * source_count);
     (start / count..end.div_ceil(count)).map(move |source| {
         let overlap = end.min((source + 1) * count) - start.max(source * count);

@@ -6,19 +6,28 @@ use firepack::{
     AlphaMode, Filter, ImageId, Material, MaterialId, Parameter, SceneContent, Target, TextureId, TextureSlot,
 };
 
-/// Channels, as bits.
-pub const RED: u8 = 1;
-pub const GREEN: u8 = 2;
-pub const BLUE: u8 = 4;
-pub const ALPHA: u8 = 8;
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    pub struct Channels: u8 {
+        const RED = 1;
+        const GREEN = 2;
+        const BLUE = 4;
+        const ALPHA = 8;
+    }
+}
+
+impl Channels {
+    /// The channels in the order in which a texel has them.
+    pub const ALL_FOUR: [Self; 4] = [Self::RED, Self::GREEN, Self::BLUE, Self::ALPHA];
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
-    /// sRGB.
+    /// An sRGB colour.
     Color(Alpha),
     Normal,
     /// Linear numbers in these channels.
-    Data(u8),
+    Data(Channels),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,21 +59,23 @@ fn role_in(slot: TextureSlot, material: &Material, has_moving_cutoff: bool) -> R
         Emissive | SpecularColor | SheenColor | DiffuseTransmissionColor => Role::Color(Alpha::Unread),
         SpecularGlossiness => Role::Color(Alpha::Plain),
         Normal | ClearcoatNormal => Role::Normal,
-        MetallicRoughness => Role::Data(GREEN | BLUE),
-        Occlusion | Clearcoat | Iridescence | Transmission => Role::Data(RED),
-        ClearcoatRoughness | IridescenceThickness | Thickness => Role::Data(GREEN),
-        Specular | SheenRoughness | DiffuseTransmission => Role::Data(ALPHA),
-        Anisotropy => Role::Data(RED | GREEN | BLUE),
-        _ => Role::Data(RED | GREEN | BLUE | ALPHA),
+        MetallicRoughness => Role::Data(Channels::GREEN | Channels::BLUE),
+        Occlusion | Clearcoat | Iridescence | Transmission => Role::Data(Channels::RED),
+        ClearcoatRoughness | IridescenceThickness | Thickness => Role::Data(Channels::GREEN),
+        Specular | SheenRoughness | DiffuseTransmission => Role::Data(Channels::ALPHA),
+        Anisotropy => Role::Data(Channels::RED | Channels::GREEN | Channels::BLUE),
+        _ => Role::Data(Channels::all()),
     }
 }
 
 /// The role that serves `wanted` and as many as it can of `all` that are asked of the same image.
 fn widen(wanted: Role, all: &BTreeSet<Role>) -> Role {
-    let data = all.iter().fold(0, |union, role| if let Role::Data(channels) = role { union | channels } else { union });
+    let data = all
+        .iter()
+        .fold(Channels::empty(), |union, role| if let Role::Data(channels) = *role { union | channels } else { union });
     // Alpha is linear in an sRGB image too, so numbers that are only there ride with the colour.
-    let data_rides =
-        data == ALPHA && (all.contains(&Role::Color(Alpha::Unread)) || all.contains(&Role::Color(Alpha::Plain)));
+    let data_rides = data == Channels::ALPHA
+        && (all.contains(&Role::Color(Alpha::Unread)) || all.contains(&Role::Color(Alpha::Plain)));
     match wanted {
         Role::Data(_) | Role::Color(Alpha::Unread) if data_rides => Role::Color(Alpha::Plain),
         Role::Data(_) => Role::Data(data),
@@ -78,8 +89,8 @@ fn widen(wanted: Role, all: &BTreeSet<Role>) -> Role {
 }
 
 /// Lists the images to cook, each as a source and a usage, and rewrites the textures so that each has one usage and
-/// names a place in that list. `first_alike` gives for each image the first one with the same bytes.
-pub fn split_by_role(content: &mut SceneContent<'_>, first_alike: &[usize]) -> Vec<(usize, Usage)> {
+/// names a place in that list. `canonical` gives for each image the first one with the same bytes.
+pub fn split_by_role(content: &mut SceneContent<'_>, canonical: &[usize]) -> Vec<(usize, Usage)> {
     let bindings = content.animations.clips.iter().flat_map(|clip| &clip.bindings);
     let moving_cutoffs: HashSet<MaterialId> = bindings
         .filter_map(|binding| match binding.target {
@@ -89,12 +100,12 @@ pub fn split_by_role(content: &mut SceneContent<'_>, first_alike: &[usize]) -> V
         .collect();
     let assets = &mut content.assets;
     let old_textures = std::mem::take(&mut assets.textures);
-    let source_of = |texture: TextureId| first_alike[old_textures[texture.index()].image.index()];
+    let source_of = |texture: TextureId| canonical[old_textures[texture.index()].image.index()];
 
-    // One for each filled slot of each material, in order.
+    // There is one use for each filled slot of each material, in order.
     let mut uses: Vec<(TextureId, Role)> = Vec::new();
-    let mut asked = vec![BTreeSet::new(); first_alike.len()];
-    let mut pixelated = vec![false; first_alike.len()];
+    let mut asked = vec![BTreeSet::new(); canonical.len()];
+    let mut pixelated = vec![false; canonical.len()];
     for (index, material) in assets.materials.iter().enumerate() {
         for (slot, used) in material.textures() {
             let role = role_in(slot, material, moving_cutoffs.contains(&MaterialId::new(index)));
@@ -107,11 +118,11 @@ pub fn split_by_role(content: &mut SceneContent<'_>, first_alike: &[usize]) -> V
         *role = widen(*role, &asked[source_of(*texture)]);
     }
 
-    let mut first_uses = vec![usize::MAX; first_alike.len()];
+    let mut first_uses = vec![usize::MAX; canonical.len()];
     for (index, (texture, _)) in uses.iter().enumerate().rev() {
         first_uses[source_of(*texture)] = index;
     }
-    // In the order of the materials and their slots, with the roles of one source side by side.
+    // Images come in the order of the materials and their slots, with the roles of one source side by side.
     let image_key = |texture, role| (first_uses[source_of(texture)], source_of(texture), role);
     let images = numbered(uses.iter().map(|&(texture, role)| image_key(texture, role)));
     let textures = numbered(uses.iter().copied());

@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use glam::Vec4;
 
 pub trait Space<const N: usize>: Sync {
-    /// Into numbers that can be averaged.
+    /// Turns a texel into numbers that can be averaged.
     fn decode(&self, texel: [u8; N]) -> Vec4;
 
     fn encode(&self, mean: Vec4) -> [u8; N];
 
-    /// The same as the two above would give, up to rounding.
+    /// This gives what decoding, averaging and encoding would, up to rounding.
     fn mean_of_four(&self, four: [[u8; N]; 4]) -> [u8; N];
 }
 
@@ -49,7 +49,7 @@ impl<const N: usize> Space<N> for Linear {
 pub struct Srgb {
     /// Light from 0 to 65535.
     light: [u16; 256],
-    /// By the light's top 14 bits, which give the darkest step five entries.
+    /// This is indexed by the light's top 14 bits, which give the darkest step five entries.
     code: [u8; 1 << 14],
 }
 

@@ -7,7 +7,7 @@ use ctt_bc7f::bindings as bc7;
 use rayon::prelude::*;
 
 use super::bc4::RowEncoder;
-use super::plane::{Plane, TEXELS_A_TASK};
+use super::plane::{Plane, TEXELS_PER_TASK};
 use crate::TextureQuality;
 
 /// The encoder takes as long to fill its tables as an image takes to decode, so an idle thread may as well start.
@@ -56,10 +56,10 @@ fn encode_rows<const N: usize, Scratch: Default>(
     out: &mut [u8],
     encode: impl Fn(&mut Scratch, [&[u8]; 4], &mut [u8]) + Sync,
 ) {
-    let rows_a_task = TEXELS_A_TASK.div_ceil(plane.width * 4);
+    let rows_per_task = TEXELS_PER_TASK.div_ceil(plane.width * 4);
     let outs = out.par_chunks_mut(out.len() / plane.height.div_ceil(4)).enumerate();
     // Short tasks, so that no thread is left with much of an image while the others have nothing.
-    let outs = outs.with_min_len(rows_a_task).with_max_len(rows_a_task * 2);
+    let outs = outs.with_min_len(rows_per_task).with_max_len(rows_per_task * 2);
     outs.for_each_init(Scratch::default, |scratch, (block_y, out)| {
         let rows = [0, 1, 2, 3].map(|line| {
             let mut row = Cow::Borrowed(plane.row((block_y * 4 + line).min(plane.height - 1)));

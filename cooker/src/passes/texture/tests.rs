@@ -3,10 +3,10 @@ use std::io::Cursor;
 use firepack::{AlphaMode, ImageId, Material, SceneContent, Texture, TextureSlot, TextureUse};
 use image::{DynamicImage, ImageBuffer, ImageFormat as FileFormat, Rgb, RgbImage};
 
-use super::roles::{BLUE, GREEN, RED};
 use super::*;
 
 const QUALITIES: [TextureQuality; 3] = [TextureQuality::Fast, TextureQuality::Best, TextureQuality::Raw];
+const RGB: Channels = Channels::all().difference(Channels::ALPHA);
 const OPAQUE: Role = Role::Color(Alpha::Unread);
 
 fn painted(size: [u32; 2], mut texel: impl FnMut(u32, u32) -> [u8; 4]) -> Decoded {
@@ -58,12 +58,12 @@ fn waves(x: u32, y: u32) -> [u8; 4] {
 fn every_role_reads_back_its_channels_at_every_size() {
     let mut random = fastrand::Rng::with_seed(1);
     let roles = [
-        (OPAQUE, 7, ImageFormat::Bc7Srgb),
-        (Role::Color(Alpha::Plain), 15, ImageFormat::Bc7Srgb),
-        (Role::Data(RED), RED, ImageFormat::Bc4),
-        (Role::Data(ALPHA), ALPHA, ImageFormat::Bc4),
-        (Role::Data(GREEN | BLUE), GREEN | BLUE, ImageFormat::Bc5),
-        (Role::Data(7), 7, ImageFormat::Bc7),
+        (OPAQUE, RGB, ImageFormat::Bc7Srgb),
+        (Role::Color(Alpha::Plain), Channels::all(), ImageFormat::Bc7Srgb),
+        (Role::Data(Channels::RED), Channels::RED, ImageFormat::Bc4),
+        (Role::Data(Channels::ALPHA), Channels::ALPHA, ImageFormat::Bc4),
+        (Role::Data(Channels::GREEN | Channels::BLUE), Channels::GREEN | Channels::BLUE, ImageFormat::Bc5),
+        (Role::Data(RGB), RGB, ImageFormat::Bc7),
     ];
     for ((role, channels, format), quality) in
         roles.into_iter().flat_map(|role| QUALITIES.map(|quality| (role, quality)))
@@ -74,7 +74,11 @@ fn every_role_reads_back_its_channels_at_every_size() {
         assert_eq!(image.layout.mip_count, size[0].max(size[1]).ilog2() + 1);
         for (index, texel) in (0..).zip(&sampled(&image)[0]) {
             let wanted = waves(index % size[0], index / size[0]);
-            let error = (0..4).filter(|c| channels >> c & 1 != 0).map(|c| texel[c].abs_diff(wanted[c])).max().unwrap();
+            let error = (0..4)
+                .filter(|&c| channels.contains(Channels::ALL_FOUR[c]))
+                .map(|c| texel[c].abs_diff(wanted[c]))
+                .max()
+                .unwrap();
             assert!(
                 error <= if quality == TextureQuality::Raw { 0 } else { 12 },
                 "{role:?} {size:?}: {texel:?} for {wanted:?}"
@@ -125,7 +129,7 @@ fn bc4_is_within_half_a_step_and_its_search_never_loses() {
 fn mips_average_light_for_colour_and_numbers_for_data() {
     for size in [[64, 64], [61, 36], [36, 61], [1, 50], [4098, 18]] {
         let checker = || painted(size, |x, y| if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
-        for (role, grey) in [(OPAQUE, 188), (Role::Data(RED), 128)] {
+        for (role, grey) in [(OPAQUE, 188), (Role::Data(Channels::RED), 128)] {
             let levels = sampled(&cooked(checker(), role, TextureQuality::Raw));
             assert!(levels.last().unwrap()[0][0].abs_diff(grey) <= 1, "{size:?} {role:?}: {:?}", levels.last());
         }
@@ -136,7 +140,7 @@ fn mips_average_light_for_colour_and_numbers_for_data() {
 fn odd_sizes_and_shrinking_shift_nothing() {
     let ramp = |x: u32, _| [((x as f32 + 0.5) / 61.0 * 244.0) as u8; 4];
     for limit in [61, 20] {
-        let usage = Usage { role: Role::Data(RED), pixelated: false };
+        let usage = Usage { role: Role::Data(Channels::RED), pixelated: false };
         let image = cook_decoded(painted([61, 35], ramp), usage, TextureQuality::Raw, fit([61, 35], limit));
         assert_eq!([image.layout.width, image.layout.height], if limit == 20 { [20, 11] } else { [61, 35] });
         for (level, texels) in image.layout.levels().zip(sampled(&image)) {
@@ -238,7 +242,7 @@ fn bad_images_are_refused_with_the_cause() {
     ];
     for (bytes, cause) in cases {
         let error = check(bytes).unwrap_err();
-        assert!(error.contains(cause), "{error}");
+        assert!(error.message.contains(cause), "{error}");
     }
     assert_eq!(check(&jpeg[..jpeg.len() - 2]), Ok(()), "only the end marker is missing");
 }
@@ -260,7 +264,7 @@ fn roles_share_an_image_where_they_can() {
             .collect::<Vec<_>>()
     };
     use {AlphaMode::*, TextureSlot::*};
-    assert_eq!(roles_of(&[(Occlusion, Opaque), (MetallicRoughness, Opaque)]), [Role::Data(7); 2]);
+    assert_eq!(roles_of(&[(Occlusion, Opaque), (MetallicRoughness, Opaque)]), [Role::Data(RGB); 2]);
     assert_eq!(roles_of(&[(Normal, Opaque), (BaseColor, Opaque)]), [Role::Normal, OPAQUE]);
     assert_eq!(roles_of(&[(SheenColor, Opaque), (SheenRoughness, Opaque)]), [Role::Color(Alpha::Plain); 2]);
     assert_eq!(roles_of(&[(Emissive, Opaque), (BaseColor, Mask)]), [Role::Color(Alpha::Tested(128)); 2]);
@@ -283,10 +287,10 @@ fn ktx2_is_transcoded_once_its_header_is_believed() {
     assert_eq!(decode(&file(4, 0, 16)).unwrap().bytes, [250, 130, 10, 77].repeat(16));
     for (bytes, cause) in [(file(60_000, 0, 16), "60000"), (file(4, 9, 16), "array"), (file(4, 0, !0), "do not match")]
     {
-        assert!(check(&bytes).unwrap_err().contains(cause));
+        assert!(check(&bytes).unwrap_err().message.contains(cause));
     }
     let whole = file(4, 0, 16);
-    assert!((80..whole.len()).all(|len| check(&whole[..len]).unwrap_err().contains("truncated")));
+    assert!((80..whole.len()).all(|len| check(&whole[..len]).unwrap_err().message.contains("truncated")));
     // A block 256 texels wide. The model alone says how wide they are.
     let mut odd_descriptor = whole;
     odd_descriptor[120] = 255;
@@ -305,6 +309,6 @@ fn a_ragged_or_overlong_palette_is_refused() {
     };
     assert_eq!(with_palette(&[7; 768]), Ok(vec![7; 3]));
     for len in [1, 2, 38, 771] {
-        assert!(with_palette(&vec![7; len]).unwrap_err().contains(&format!("its palette has {len} bytes")));
+        assert!(with_palette(&vec![7; len]).unwrap_err().message.contains(&format!("its palette has {len} bytes")));
     }
 }

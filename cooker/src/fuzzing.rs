@@ -1,0 +1,34 @@
+//! What the fuzz targets call. None of it is part of the library's promise.
+
+use std::path::Path;
+
+use crate::diagnostic::Log;
+use crate::import::{self, ImportOptions, picture};
+
+/// Imports a source, reading nothing outside `root`.
+///
+/// # Panics
+/// Unless the source is refused with a cause, or gives valid content.
+pub fn check_import(source: &Path, root: &Path) {
+    let options = ImportOptions { placeholders: true, root: Some(root.to_owned()), ..Default::default() };
+    match import::import(source, &options, &mut Log::default()) {
+        Ok(imported) => {
+            imported.content.check().expect("what is imported is valid");
+            assert_eq!(imported.images.len(), imported.content.assets.images.len());
+        }
+        Err(errors) => assert!(!errors.is_empty(), "a refusal has a cause"),
+    }
+}
+
+/// Decodes an image if its header states at most `max_texels`.
+///
+/// # Panics
+/// If it decodes to another size than its header states.
+pub fn check_image(bytes: &[u8], max_texels: u32) {
+    let Some(size) = picture::measure(bytes).ok().filter(|&[width, height]| width * height <= max_texels) else {
+        return;
+    };
+    if let Ok(decoded) = picture::decode(bytes) {
+        assert_eq!((decoded.size, decoded.bytes.len()), (size, (size[0] * size[1]) as usize * decoded.channels));
+    }
+}

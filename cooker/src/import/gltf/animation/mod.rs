@@ -1,0 +1,5 @@
+//! Animations, from their channels to clips.
+
+pub mod channels;
+pub mod clips;
+pub mod targets;

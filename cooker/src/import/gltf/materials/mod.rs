@@ -1,0 +1,4 @@
+//! Materials, textures, samplers and images.
+
+pub mod material;
+pub mod textures;

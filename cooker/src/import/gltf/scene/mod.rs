@@ -1,0 +1,8 @@
+//! The node hierarchy, and the skins, lights and cameras on it.
+
+pub mod cameras;
+pub mod hierarchy;
+pub mod lights;
+pub mod nodes;
+pub mod skins;
+pub mod source_node;
