@@ -43,6 +43,7 @@ pub type Overlay<'a> = &'a mut dyn FnMut(vk::CommandBuffer, [u32; 2]) -> Result<
 
 /// Where a frame goes.
 enum Output<'a, 'overlay> {
+    #[cfg(feature = "viewer")]
     Nowhere,
     Memory(&'a Buffer),
     Window(&'a mut Swapchain, Overlay<'overlay>),
@@ -103,6 +104,7 @@ impl Renderer {
     }
 
     /// Starts a frame that no one will look at.
+    #[cfg(feature = "viewer")]
     pub fn draw_unseen(&mut self, world: &mut World, view: &View, size: [u32; 2]) -> Result<()> {
         self.draw(world, view, size, Output::Nowhere).map(drop)
     }
@@ -198,6 +200,7 @@ impl Renderer {
 
         let mut acquired = None;
         match output {
+            #[cfg(feature = "viewer")]
             Output::Nowhere => {}
             Output::Memory(buffer) => {
                 frame.commands().transition(recorded.picture, Usage::COLOR_TARGET, Usage::COPY_FROM);

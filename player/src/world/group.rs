@@ -8,10 +8,10 @@ use glam::Affine3A;
 use rayon::prelude::*;
 
 use super::dirty_ranges::DirtyRanges;
+use super::handles::{InstanceKey, PackId};
 use super::playback::Playback;
 use super::pose::{self, Pose, Rows, Scratch};
 use super::rig::Rig;
-use super::{InstanceKey, PackId};
 use crate::constants::{CASTS_SHADOW, VISIBLE};
 use crate::{Error, Result};
 

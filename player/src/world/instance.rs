@@ -4,7 +4,10 @@ use firepack::{Aabb, Affine, Node, NodeId};
 use glam::Affine3A;
 
 use super::group::{Animator, Group};
-use super::{Clips, Model, PackId, finite_matrix, rig};
+use super::handles::PackId;
+use super::model::Model;
+use super::playback::Clips;
+use super::rig;
 use crate::constants::{CASTS_SHADOW, VISIBLE};
 use crate::{Camera, Error, Result};
 
@@ -175,4 +178,9 @@ impl InstanceMut<'_> {
         self.group.update_animator(self.copy, change);
         Ok(self)
     }
+}
+
+pub(super) fn finite_matrix(transform: Affine) -> Result<Affine3A> {
+    let matrix = Some(Affine3A::from_cols_array_2d(&transform)).filter(Affine3A::is_finite);
+    matrix.ok_or_else(|| Error::Argument(format!("the transform {transform:?} is not finite")))
 }

@@ -3,6 +3,7 @@
 mod channels;
 mod dirty_ranges;
 pub(crate) mod group;
+mod handles;
 mod instance;
 mod model;
 mod playback;
@@ -16,35 +17,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use firepack::{Aabb, Affine, NodeId, VariantId};
-use glam::Affine3A;
 use slotmap::SlotMap;
 
 use crate::{Error, Result};
 use group::Group;
+pub(crate) use handles::GroupKey;
+pub use handles::{InstanceId, PackId};
+use handles::{InstanceKey, PackKey};
+use instance::finite_matrix;
 pub use instance::{Instance, InstanceMut};
 pub use model::Model;
 pub use playback::Clips;
 use rig::Rig;
-
-slotmap::new_key_type! {
-    struct PackKey;
-    struct InstanceKey;
-    pub(crate) struct GroupKey;
-}
-
-/// A loaded pack. Once it is unloaded, using this is [`Error::StaleHandle`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PackId {
-    world: u32,
-    key: PackKey,
-}
-
-/// A spawned copy. Once it is despawned or its pack unloaded, using this is [`Error::StaleHandle`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct InstanceId {
-    world: u32,
-    key: InstanceKey,
-}
 
 #[derive(Debug)]
 struct LoadedPack {
@@ -181,9 +165,4 @@ impl World {
             self.groups.values().flat_map(|group| group.visible_copies().map(|copy| group.bounds(copy, |_| true)));
         copies.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds))
     }
-}
-
-fn finite_matrix(transform: Affine) -> Result<Affine3A> {
-    let matrix = Some(Affine3A::from_cols_array_2d(&transform)).filter(Affine3A::is_finite);
-    matrix.ok_or_else(|| Error::Argument(format!("the transform {transform:?} is not finite")))
 }

@@ -19,7 +19,7 @@ use winit::window::WindowId;
 use super::Outcome;
 use super::args::Arguments;
 use crate::{Error, Result, loader};
-use viewer::Viewer;
+use viewer::{Viewer, no_display};
 
 struct App<'a> {
     arguments: &'a Arguments,
@@ -27,14 +27,6 @@ struct App<'a> {
     viewer: Option<Viewer>,
     frames: u64,
     result: Result<()>,
-}
-
-fn no_display(cause: impl std::fmt::Display) -> Error {
-    tracing::debug!("{cause}");
-    Error::NoDevice(
-        "no window could be opened; set DISPLAY or WAYLAND_DISPLAY, or pass --screenshot OUT.png to draw without one"
-            .into(),
-    )
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {

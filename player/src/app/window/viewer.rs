@@ -17,6 +17,14 @@ use crate::app::args::{Arguments, VIEW_MODES};
 use crate::app::stage::{self, Opened};
 use crate::{Error, Player, Result};
 
+pub fn no_display(cause: impl std::fmt::Display) -> Error {
+    tracing::debug!("{cause}");
+    Error::NoDevice(
+        "no window could be opened; set DISPLAY or WAYLAND_DISPLAY, or pass --screenshot OUT.png to draw without one"
+            .into(),
+    )
+}
+
 pub struct Viewer {
     overlay: Overlay,
     reloader: Reloader,
@@ -59,7 +67,7 @@ impl Viewer {
         let attributes = Window::default_attributes()
             .with_title(title(&arguments.packs))
             .with_inner_size(PhysicalSize::new(width, height));
-        let window = Arc::new(events.create_window(attributes).map_err(super::no_display)?);
+        let window = Arc::new(events.create_window(attributes).map_err(no_display)?);
         let stamps = FileStamps::of(&arguments.packs);
         let Opened { player, stage, .. } =
             stage::open(arguments, || Player::for_window(Arc::clone(&window), &arguments.device.options()))?;
