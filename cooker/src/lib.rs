@@ -1,4 +1,4 @@
-//! Cooks glTF, OBJ, scene files and HDR skies into validated, GPU-ready packs.
+//! Cooks glTF, OBJ, scene files and HDR skies into validated, GPU-ready packs, and exports packs as glTF.
 //!
 //! ```no_run
 //! let mut options = firecook::Options::default();
@@ -22,6 +22,7 @@ mod cache;
 mod cli;
 mod cook;
 mod diagnostic;
+mod export;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
@@ -40,5 +41,6 @@ pub use cache::{Cache, CacheUsage};
 pub use cli::run_command_line;
 pub use cook::cook;
 pub use diagnostic::{Diagnostic, DiagnosticKind};
+pub use export::{Exported, export};
 pub use options::{Options, Progress, TextureQuality};
 pub use report::{Error, Report, Trace};

@@ -57,7 +57,7 @@ pub struct Report {
     pub cache_warning: Option<Diagnostic>,
 }
 
-/// A cook that failed. The destination is as it was.
+/// A cook or an export that failed. The destination is as it was.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Error {

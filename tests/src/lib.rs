@@ -2,7 +2,13 @@
 
 #![allow(missing_docs, reason = "nothing here is published")]
 
+pub mod awkward;
 pub mod everything;
 pub mod programs;
 pub mod shapes;
 pub mod tamper;
+
+/// The manual's page on the libraries, so that its code is compiled and run with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct LibraryPage;

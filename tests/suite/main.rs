@@ -2,6 +2,7 @@
 
 mod copying;
 mod drawing;
+mod export;
 #[cfg(target_os = "linux")]
 mod faults;
 mod golden;

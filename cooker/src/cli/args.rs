@@ -14,6 +14,7 @@ Examples:
   firecook helmet.gltf -o helmet.pack
   firecook art/ -o packs/ --watch
   firecook validate packs/ --budget firecook.toml --junit report.xml
+  firecook export helmet.pack -o cooked.glb
 
 Exit status: 0 done, perhaps with warnings; 1 bad input, a failed check or an I/O error; 2 wrong usage.";
 
@@ -172,6 +173,14 @@ pub enum Command {
         old: PathBuf,
         /// The later pack
         new: PathBuf,
+    },
+    /// Write a pack as binary glTF, to open in Blender or any viewer
+    Export {
+        /// The pack
+        pack: PathBuf,
+        /// The file to write
+        #[arg(short, long, value_name = "OUT.glb")]
+        output: PathBuf,
     },
     /// Show or clear the cache
     Cache {

@@ -7,6 +7,7 @@ mod cache;
 mod config;
 mod depfile;
 mod diff;
+mod export;
 mod files;
 mod info;
 mod junit;
@@ -64,6 +65,7 @@ fn dispatch(args: &Args, terminal: &Terminal) -> Result<Outcome, Errors> {
         Some(Command::Validate(validate)) => validate::run(validate, terminal),
         Some(Command::Info { pack, tree, top }) => info::run(pack, *tree, *top),
         Some(Command::Diff { old, new }) => diff::run(old, new),
+        Some(Command::Export { pack, output }) => export::run(pack, output, terminal),
         Some(Command::Cache { action, place }) => cache::run(*action, &place.or(&args.cook.cache)),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

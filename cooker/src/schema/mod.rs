@@ -4,4 +4,6 @@ pub mod material_properties;
 pub mod samplers;
 mod supplements;
 
-pub use supplements::{Animation, AttributeMap, ChannelTarget, MeshTargets};
+pub use supplements::{
+    Animation, AttributeMap, Channel, ChannelTarget, MeshTargets, MeshWithTargets, PrimitiveWithTargets,
+};

@@ -22,6 +22,25 @@ pub struct PrimitiveTargets {
     pub targets: Vec<AttributeMap>,
 }
 
+/// A mesh to be written, with morph targets of any attribute.
+#[derive(Serialize)]
+pub struct MeshWithTargets {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extras: json::Extras,
+    pub primitives: Vec<PrimitiveWithTargets>,
+}
+
+#[derive(Serialize)]
+pub struct PrimitiveWithTargets {
+    /// Its own `targets` are absent.
+    #[serde(flatten)]
+    pub primitive: json::mesh::Primitive,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<AttributeMap>,
+}
+
 /// The crate's animation requires a node in every channel, and drops a channel's extensions, so it cannot hold
 /// KHR_animation_pointer.
 #[derive(Deserialize, Serialize)]

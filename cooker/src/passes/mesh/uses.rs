@@ -40,8 +40,13 @@ impl Animated {
         Self(content.animations.clips.iter().flat_map(|clip| &clip.bindings).map(|binding| binding.target).collect())
     }
 
-    fn is_ever_set(&self, id: MaterialId, material: &Material, parameter: Parameter) -> bool {
-        material.get(parameter)[0] != 0.0 || self.0.contains(&Target::Material(id, parameter))
+    pub fn moves(&self, target: Target) -> bool {
+        self.0.contains(&target)
+    }
+
+    /// Whether a parameter is other than 0 at rest, or a clip may make it so.
+    pub fn is_ever_set(&self, id: MaterialId, material: &Material, parameter: Parameter) -> bool {
+        material.get(parameter)[0] != 0.0 || self.moves(Target::Material(id, parameter))
     }
 
     pub fn requirements(&self, id: MaterialId, material: &Material) -> Requirements {
@@ -73,7 +78,7 @@ pub fn uses(content: &SceneContent<'_>, texture_sides: &[u32]) -> Vec<MeshUse> {
                 let Some(most) = texels_per_unit.get_mut(usize::from(used.uv_set)) else { continue };
                 // A coordinate on the edge between two unfiltered texels changes colour at the least error.
                 let must_be_exact = assets.textures[used.texture.index()].sampler.magnify == Filter::Nearest
-                    || animated.0.contains(&Target::UvTransform(id, slot, UvTransformPart::Scale));
+                    || animated.moves(Target::UvTransform(id, slot, UvTransformPart::Scale));
                 let scale = used.transform.scale[0].abs().max(used.transform.scale[1].abs());
                 // A small image may be a stand-in for a larger one, or a palette whose colours are far apart.
                 let side = texture_sides[used.texture.index()].max(1024) as f32;
