@@ -37,15 +37,26 @@ lint:
     cargo clippy --locked --release --manifest-path bench/probe/Cargo.toml --target-dir target -- -D warnings
     cargo clippy {{everything}} --all-targets -- -D warnings
     cargo clippy --locked --release --workspace -- -D warnings
+    cargo clippy --locked --release -p firecook -p fireplay --no-default-features -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc {{everything}} --no-deps --lib
     ruff check .
     ruff format --check .
     mypy
 
+# Hold the API and the packs to release 1, which is taken from the history
+promises:
+    cargo build {{everything}} --all-targets
+    python3 -B -m unittest discover -s tests/promises
+
 # Judge both programs against public models and reference pictures; CONFORMANCE names their folder
 conformance *arguments:
     cargo build {{everything}} --all-targets
     python3 "${CONFORMANCE:-../shared/conformance}/check" --validation --known tests/conformance-known.txt "$@"
+
+# Export those models and our own, validate each export, and compare the pictures after cooking it again
+export-check *arguments:
+    cargo build {{everything}} --all-targets
+    tests/export/check.py "${CONFORMANCE:-../shared/conformance}" "$@"
 
 # Install both programs from the last commit and from its packaged crates, and use them outside the checkout
 check-install:
