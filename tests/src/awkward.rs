@@ -68,7 +68,7 @@ fn add_rig(content: &mut SceneContent<'static>) {
 fn add_sheared(content: &mut SceneContent<'static>) {
     let shown = add_object(content, square(), colored([1.0, 0.0, 0.0, 1.0]));
     let leaning = Transform {
-        translation: [3.0, 0.0, 0.0],
+        translation: [3.0, 0.0, 0.5],
         rotation: [0.0, 0.0, 0.6, 0.8],
         scale: [-1.0, 0.5, 1.0],
         shear: [0.5, 0.25, 0.0],
