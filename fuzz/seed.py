@@ -74,6 +74,7 @@ def main() -> None:
     for folder in corpus.values():
         folder.mkdir(parents=True, exist_ok=True)
     (corpus["scene"] / "seed").write_bytes(SCENE)
+    (corpus["pack"] / "clusters").write_bytes((HERE.parent / "tests/golden/clusters.pack").read_bytes())
 
     folders = [HERE.parent / "assets", *map(Path, sys.argv[2:])]
     files = [file for folder in folders for file in sorted(folder.rglob("*"))]

@@ -29,6 +29,8 @@ pub struct Options {
     pub max_texture_size: Option<u32>,
     /// If not, vertices, indices and keys stay as the source has them. On by default.
     pub optimize: bool,
+    /// If not, meshes get no coarser levels of detail. On by default.
+    pub lods: bool,
     /// The name or index of a glTF scene other than the default one. Other kinds of input ignore it.
     pub scene: Option<String>,
     /// Bakes static nodes' world transforms into their vertices, and merges them by material.
@@ -51,6 +53,7 @@ impl Default for Options {
             textures: TextureQuality::default(),
             max_texture_size: None,
             optimize: true,
+            lods: true,
             scene: None,
             flatten: false,
             placeholders: false,

@@ -36,6 +36,7 @@ pub use atomic_file::{AtomicFile, Committed};
 pub use model::animation::{
     Animations, Binding, CameraProperty, Clip, LightProperty, NodeProperty, Target, UvTransformPart,
 };
+pub use model::cluster::{Cluster, ClusterHierarchy};
 pub use model::content::{Assets, Metadata, RenderObject, SceneContent, Skin};
 pub use model::curve::{Curve, CurveValues, Interpolation};
 pub use model::custom::CustomSection;

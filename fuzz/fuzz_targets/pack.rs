@@ -63,8 +63,10 @@ fn use_as_a_player_would(content: &SceneContent<'_>) {
         }
     }
     for mesh in &assets.meshes {
-        for indices in mesh.lods.iter().map(|lod| &lod.indices).chain([&mesh.indices]) {
-            indices.to_vec().into_iter().for_each(|index| _ = black_box(mesh.positions[index as usize]));
+        let indices: Vec<u32> = mesh.levels().flat_map(|(indices, _)| indices.to_vec()).collect();
+        indices.iter().for_each(|&index| _ = black_box(mesh.positions[index as usize]));
+        for cluster in mesh.hierarchy().iter().flat_map(|hierarchy| hierarchy.clusters.iter()) {
+            black_box(&indices[cluster.first_triangle as usize * 3..][..cluster.triangle_count as usize * 3]);
         }
         mesh.morphs.deltas.iter().for_each(|delta| _ = black_box(&mesh.morphs.targets[delta.target()]));
     }

@@ -41,7 +41,7 @@ vec3 mirror_normal(Surface surface) {
 
 vec3 seen_through(Surface surface, float ior) {
     vec3 path = refracted_path(surface, ior);
-    vec4 exit = frame.clip_from_eye * vec4(v_position + path, 1);
+    vec4 exit = frame.clip_from_eye * vec4(point.position + path, 1);
     float level = float(textureQueryLevels(backdrop) - 1) * surface.roughness * saturate(2 * ior - 2);
     return textureLod(backdrop, exit.xy / max(exit.w, 1e-20) * 0.5 + 0.5, level).rgb * transmittance(length(path));
 }

@@ -1,6 +1,5 @@
 // What one draw knows of its mesh: `DrawConstants` in `binding.rs`.
 
-layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Quads { uvec4 at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Instances { Instance at[]; };
 
 layout(push_constant) uniform Draw {

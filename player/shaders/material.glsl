@@ -1,7 +1,5 @@
-// Reading a material at a fragment. A test in `materials.rs` holds these numbers to firepack's.
-
-#define PASSED in
-#include "varyings.glsl"
+// Reading a material at `point`. The includer declares `material`, and defines `SAMPLE_MAP`. A test in `materials.rs` holds
+// these numbers to firepack's.
 
 const uint
     BASE_COLOR = 0, METALLIC = 1, ROUGHNESS = 2, EMISSIVE = 3, EMISSIVE_STRENGTH = 4, NORMAL_SCALE = 5,
@@ -18,30 +16,52 @@ const uint
     IRIDESCENCE_THICKNESS_MAP = 14, TRANSMISSION_MAP = 15, THICKNESS_MAP = 16, DIFFUSE_TRANSMISSION_MAP = 17,
     DIFFUSE_TRANSMISSION_COLOR_MAP = 18, SPECULAR_GLOSSINESS_MAP = 19;
 
-layout(set = 1, binding = 0, std140) uniform Material {
-    vec4 parameters[PARAMETER_COUNT];
-    // For each slot, the two rows of its UV transform. The first row's `w` says which varying it reads.
-    mat2x4 lookups[SLOT_COUNT];
-} material;
 layout(set = 2, binding = 0) uniform sampler2D maps[SLOT_COUNT];
 
 #define NUMBER(parameter) material.parameters[parameter].x
 #define COLOR(parameter) material.parameters[parameter].rgb
 #define HAS_MAP(slot) has(TEXTURES, 1u << slot)
 // A macro, since the index into `maps` must be a constant.
-#define SAMPLE(slot) (HAS_MAP(slot) ? texture(maps[slot], lookup(slot)) : vec4(1))
+#define SAMPLE(slot) (HAS_MAP(slot) ? SAMPLE_MAP(slot) : vec4(1))
 
-vec2 lookup(uint slot) {
-    vec2 uv = v_uv01.xy;
+// `offset_weight` is 1 for coordinates, and 0 for their gradients.
+vec2 lookup(uint slot, mat2x4 uvs, float offset_weight) {
+    vec2 uv = uvs[0].xy;
     if (UV_COUNT > 1) {
         float which = material.lookups[slot][0].w;
-        uv = which == 0 ? uv : which == 1 || UV_COUNT == 2 ? v_uv01.zw : which == 2 ? v_uv23.xy : v_uv23.zw;
+        uv = which == 0 ? uv : which == 1 || UV_COUNT == 2 ? uvs[0].zw : which == 2 ? uvs[1].xy : uvs[1].zw;
     }
-    return has(USES, USES_UV_TRANSFORM) ? vec4(uv, 1, 0) * material.lookups[slot] : uv;
+    return has(USES, USES_UV_TRANSFORM) ? vec4(uv, offset_weight, 0) * material.lookups[slot] : uv;
+}
+
+vec4 untextured_color() {
+    return material.parameters[BASE_COLOR] * (has(MESH, MESH_COLORS) ? point.color : vec4(1));
 }
 
 vec4 base_color() {
-    return material.parameters[BASE_COLOR] * SAMPLE(BASE_COLOR_MAP) * (has(MESH, MESH_COLORS) ? v_color : vec4(1));
+    return untextured_color() * SAMPLE(BASE_COLOR_MAP);
+}
+
+// Whether an alpha test fails. A blended surface casts a shadow where it is at least half opaque.
+bool is_cut_away() {
+    float alpha = base_color().a;
+    if (has(USES, USES_MASK) && HAS_MAP(BASE_COLOR_MAP)) {
+        // A level of a few texels passes the test everywhere or nowhere, and distant leaves would all vanish at once. So the
+        // test reads no level smaller than 8 by 8, and covers the right share of the pixels on average.
+        vec2 size = vec2(textureSize(maps[BASE_COLOR_MAP], 0));
+        vec2 across = lookup(BASE_COLOR_MAP, point.uvs_dx, 0) * size, down = lookup(BASE_COLOR_MAP, point.uvs_dy, 0) * size;
+        float coarsest = max(log2(max(size.x, size.y)) - 3, 0);
+        if (log2(max(dot(across, across), dot(down, down))) / 2 > coarsest) {
+            vec2 uv = lookup(BASE_COLOR_MAP, point.uvs, 1);
+            int level = min(int(coarsest), textureQueryLevels(maps[BASE_COLOR_MAP]) - 1);
+            // lavapipe's anisotropic filter ignores an explicit level, so the sampler is used only where its wrap mode matters.
+            vec4 texel = floor(uv) == vec2(0)
+                ? texelFetch(maps[BASE_COLOR_MAP], ivec2(uv * textureSize(maps[BASE_COLOR_MAP], level)), level)
+                : textureLod(maps[BASE_COLOR_MAP], uv, level);
+            alpha = untextured_color().a * texel.a;
+        }
+    }
+    return alpha < (has(USES, USES_MASK) ? NUMBER(ALPHA_CUTOFF) : 0.5);
 }
 
 vec3 emission() {
@@ -60,29 +80,28 @@ vec2 metallic_and_roughness() {
 }
 
 vec3 towards_eye() {
-    return frame.is_orthographic ? -frame.forward : unit(-v_position);
+    return frame.is_orthographic ? -frame.forward : unit(-point.position);
 }
 
 // The tangent, the bitangent and the normal, on the side that is seen.
 mat3 tangent_frame() {
-    vec3 across = dFdx(v_position);
-    vec3 down = dFdy(v_position);
-    float side = gl_FrontFacing || !has(MESH, MESH_TRIANGLES) ? 1 : -1;
-    vec3 normal = has(MESH, MESH_NORMALS) ? unit(v_normal)
+    vec3 across = point.position_dx;
+    vec3 down = point.position_dy;
+    float side = point.is_front || !has(MESH, MESH_TRIANGLES) ? 1 : -1;
+    vec3 normal = has(MESH, MESH_NORMALS) ? unit(point.normal)
         : has(MESH, MESH_TRIANGLES) ? unit(cross(unit(down), unit(across))) * side
         : towards_eye();
     if (has(MESH, MESH_TANGENTS)) {
-        vec3 tangent = unit(v_tangent.xyz);
-        return mat3(tangent, unit(cross(normal, tangent)) * (v_tangent.w < 0 ? -1 : 1), normal) * side;
+        vec3 tangent = unit(point.tangent.xyz);
+        return mat3(tangent, unit(cross(normal, tangent)) * (point.tangent.w < 0 ? -1 : 1), normal) * side;
     }
     if (UV_COUNT == 0) {
         vec3 tangent = unit(cross(abs(normal.y) < 0.99 ? vec3(0, 1, 0) : vec3(0, 0, -1), normal));
         return mat3(tangent, cross(normal, tangent), normal) * side;
     }
     // With no tangents of its own, the surface takes the directions in which u grows and v shrinks.
-    vec2 uv = HAS_MAP(NORMAL_MAP) ? lookup(NORMAL_MAP) : v_uv01.xy;
-    vec2 uv_across = dFdx(uv);
-    vec2 uv_down = dFdy(uv);
+    vec2 uv_across = HAS_MAP(NORMAL_MAP) ? lookup(NORMAL_MAP, point.uvs_dx, 0) : point.uvs_dx[0].xy;
+    vec2 uv_down = HAS_MAP(NORMAL_MAP) ? lookup(NORMAL_MAP, point.uvs_dy, 0) : point.uvs_dy[0].xy;
     float winding = uv_across.x * uv_down.y - uv_across.y * uv_down.x < 0 ? -1 : 1;
     vec3 along_u = (across * uv_down.y - down * uv_across.y) * winding;
     vec3 along_v = (down * uv_across.x - across * uv_down.x) * winding;

@@ -25,6 +25,13 @@ Rows chain(Rows outer, Rows inner) {
     return chained;
 }
 
+// Every shader gets the same bits from this.
+vec3 transform_point(Rows matrix, vec3 point) {
+    mat4x3 columns = transpose(matrix);
+    precise vec3 moved = fma(columns[0], point.xxx, fma(columns[1], point.yyy, fma(columns[2], point.zzz, columns[3])));
+    return moved;
+}
+
 // Its columns are the images of the axes.
 mat3 linear_part(Rows matrix) {
     return transpose(mat3(matrix));
@@ -42,6 +49,10 @@ vec3 unit(vec3 v) {
 
 float saturate(float x) {
     return clamp(x, 0.0, 1.0);
+}
+
+vec3 encode_srgb(vec3 color) {
+    return mix(1.055 * pow(color, vec3(1 / 2.4)) - 0.055, color * 12.92, lessThan(color, vec3(0.0031308)));
 }
 
 bool has(uint flags, uint flag) {

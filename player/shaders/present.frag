@@ -1,5 +1,7 @@
 // Copies the picture to the window so that the stored bytes are the same, whether or not either format is sRGB.
 
+#include "math.glsl"
+
 layout(set = 0, binding = 0) uniform sampler2D picture;
 layout(push_constant) uniform Formats { bool picture_decodes; bool window_encodes; };
 layout(location = 0) in vec2 v_clip;
@@ -8,7 +10,7 @@ layout(location = 0) out vec4 window;
 void main() {
     vec3 color = textureLod(picture, v_clip * 0.5 + 0.5, 0).rgb;
     if (picture_decodes && !window_encodes) {
-        color = mix(1.055 * pow(color, vec3(1 / 2.4)) - 0.055, color * 12.92, lessThan(color, vec3(0.0031308)));
+        color = encode_srgb(color);
     } else if (window_encodes && !picture_decodes) {
         color = mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThan(color, vec3(0.04045)));
     }

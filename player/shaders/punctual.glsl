@@ -22,7 +22,7 @@ float unshadowed(Light light, vec3 lift, float distance) {
     vec4 found = vec4(-1);
     for (uint map = light.first_shadow_map; map < light.first_shadow_map + light.shadow_map_count; map++) {
         float texel = frame.shadow_maps[map].texel.x + frame.shadow_maps[map].texel.y * distance;
-        vec4 clip = frame.shadow_maps[map].map_from_eye * vec4(v_position + lift * texel, 1);
+        vec4 clip = frame.shadow_maps[map].map_from_eye * vec4(point.position + lift * (texel + point.error), 1);
         if (max(abs(clip.x), abs(clip.y)) < clip.w * (1 - 4.0 / SHADOW_SIDE)) {
             found = vec4(clip.xy / clip.w * 0.5 + 0.5, map, saturate(clip.z / clip.w));
             break;
@@ -84,7 +84,7 @@ vec3 shine(Surface surface, Light light) {
     float distance = 0;
     float strength = 1;
     if (!light.is_directional) {
-        vec3 to_light = light.position - v_position;
+        vec3 to_light = light.position - point.position;
         distance = max(length(to_light), 1e-9);
         l = to_light / distance;
         float ramp = saturate(light.cone.x * dot(light.direction, -l) + light.cone.y);
@@ -107,8 +107,8 @@ vec3 punctual_light(Surface surface) {
         sum += shine(surface, lights[index]);
     }
     if (has(LIGHTING, HAS_BINNED_LIGHTS)) {
-        vec4 clip = frame.clip_from_eye * vec4(v_position, 1);
-        float depth_bin = log2(max(dot(v_position, frame.forward), 1e-20)) * frame.depth_to_bin.x + frame.depth_to_bin.y;
+        vec4 clip = frame.clip_from_eye * vec4(point.position, 1);
+        float depth_bin = log2(max(dot(point.position, frame.forward), 1e-20)) * frame.depth_to_bin.x + frame.depth_to_bin.y;
         // Clamped as integers, since a NaN from an overflow converts to any number.
         uvec3 bin = min(uvec3(max(vec3((clip.xy / clip.w * 0.5 + 0.5) * LIGHT_BINS, depth_bin), 0)), LIGHT_BINS - 1);
         uvec2 words = word_ranges[bin.z];

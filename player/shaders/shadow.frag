@@ -2,10 +2,12 @@
 
 #include "math.glsl"
 #include "frame.glsl"
-#include "material.glsl"
+#include "fragment_input.glsl"
+#include "bound_material.glsl"
 
 void main() {
-    if (base_color().a < (has(USES, USES_MASK) ? NUMBER(ALPHA_CUTOFF) : 0.5)) {
+    read_varyings();
+    if (is_cut_away()) {
         discard;
     }
 }

@@ -103,7 +103,7 @@ Surface read_surface(vec3 color) {
 
 // The way through the volume, from where the eye's ray enters it.
 vec3 refracted_path(Surface surface, float ior) {
-    return has(USES, USES_VOLUME) ? refract(-surface.view, surface.normal, 1 / ior) * surface.thickness * v_scale : vec3(0);
+    return has(USES, USES_VOLUME) ? refract(-surface.view, surface.normal, 1 / ior) * surface.thickness * point.scale : vec3(0);
 }
 
 // What is left of white light after this far through the volume.
@@ -113,7 +113,7 @@ vec3 transmittance(float distance) {
 }
 
 vec3 scattered_through(Surface surface) {
-    float depth = has(USES, USES_VOLUME) ? surface.thickness * dot(v_scale, vec3(1.0 / 3)) : 0;
+    float depth = has(USES, USES_VOLUME) ? surface.thickness * dot(point.scale, vec3(1.0 / 3)) : 0;
     return surface.diffuse_transmission_color * transmittance(depth);
 }
 

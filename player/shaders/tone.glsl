@@ -17,6 +17,9 @@ vec3 neutral(vec3 light) {
 }
 
 vec3 expose(vec3 light) {
-    light = clamp(light * frame.exposure, 0, 1e30);
-    return frame.tone_maps ? neutral(light) : min(light, 1);
+    return clamp(light * frame.exposure, 0, 1e30);
+}
+
+vec3 tone(vec3 exposed) {
+    return frame.tone_maps ? neutral(exposed) : min(exposed, 1);
 }

@@ -16,6 +16,9 @@ shared! {
     // Flags of a copy and of a part. A part is `VISIBLE` if the camera's batches draw it, rather than the sorted list.
     VISIBLE = 1;
     CASTS_SHADOW = 2;
+    // A visible part is one of these two.
+    OPAQUE_TRIANGLES = 4;
+    LINES_AND_POINTS = 8;
 
     // What a mesh has.
     MESH_NORMALS = 1;
@@ -44,7 +47,7 @@ shared! {
     HAS_BINNED_LIGHTS = 1 << 1;
     HAS_SHADOWS = 1 << 2;
 
-    // What `inspect.frag` shows.
+    // What `inspect.glsl` shows.
     SHOW_BASE_COLOR = 0;
     SHOW_NORMAL = 1;
     SHOW_METALLIC = 2;
@@ -54,6 +57,39 @@ shared! {
     SHOW_UV = 6;
     SHOW_LOD = 7;
     SHOW_WIREFRAME = 8;
+    SHOW_CLUSTERS = 9;
+    SHOW_LIT = 10;
+
+    // The visibility pipeline's lists.
+    LIST_CLUSTERS = 0;
+    LIST_LARGE = 1;
+    LIST_FRAGMENTS = 2;
+
+    // What a batch's record says of it. The last has a bit for each UV set.
+    BATCH_WIDE_INDICES = 1;
+    BATCH_DOUBLE_SIDED = 1 << 1;
+    BATCH_HAS_CLUSTERS = 1 << 2;
+    BATCH_FLOAT_UVS = 1 << 3;
+    BATCH_BYTES = 208;
+
+    // How a view is rasterised.
+    RASTER_SHADOW = 1;
+    RASTER_COUNTS_OVERDRAW = 1 << 1;
+    /// The shader filters textures itself, since lavapipe's anisotropic filter ignores explicit gradients.
+    RASTER_OWN_ANISOTROPY = 1 << 2;
+
+    OCCLUSION_OFF = 0;
+    OCCLUSION_WITHOUT_HISTORY = 1;
+    OCCLUSION_WITH_HISTORY = 2;
+
+    // How shaded samples become a picture.
+    PICTURE_LIT = 1;
+    PICTURE_SKY = 1 << 1;
+    PICTURE_SRGB = 1 << 2;
+    PICTURE_OVERDRAW = 1 << 3;
+
+    CLUSTER_TRIANGLES = 128;
+    WORK_GROUP_SIZE = 128;
 
     PARAMETER_COUNT = 30;
     SLOT_COUNT = 20;

@@ -47,5 +47,5 @@ pub use loader::{Loader, Prepared};
 pub use picture::Picture;
 pub use player::Player;
 pub use raw_window_handle;
-pub use view::{FrameStats, View, ViewMode};
+pub use view::{FrameStats, PassTime, Rasterizer, View, ViewMode};
 pub use world::{Clips, Instance, InstanceId, InstanceMut, Model, PackId, World};

@@ -10,7 +10,7 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::gpu::{Gpu, Swapchain};
 use crate::render::{Context, Overlay, Renderer};
-use crate::{DeviceOptions, Error, FrameStats, Loader, PackId, Picture, Prepared, Result, View, World};
+use crate::{DeviceOptions, Error, FrameStats, Loader, PackId, PassTime, Picture, Prepared, Result, View, World};
 
 /// Loads packs and draws their instances, to a window or to pictures.
 pub struct Player {
@@ -135,6 +135,11 @@ impl Player {
     /// The figures of the last frame that is known to have finished.
     pub fn stats(&self) -> FrameStats {
         self.renderer.stats
+    }
+
+    /// The passes of that frame, in the order in which they began. There are none on a device without timestamps.
+    pub fn pass_times(&self) -> &[PassTime] {
+        &self.renderer.passes
     }
 
     /// The bytes of all its buffers and images, on the device and in staging memory.

@@ -23,10 +23,29 @@ pub enum ViewMode {
     Emissive,
     /// The fraction of the first UV set that the material reads, as red and green.
     Uv,
-    /// White at full detail, then green, blue, yellow, orange, red, magenta and cyan.
+    /// White at full detail, then green, blue, yellow, orange, red, magenta and cyan, and round again from green.
     Lod,
     /// The edges of the triangles.
     Wireframe,
+    /// A colour for each cluster that is drawn. It takes the [compute rasteriser](Rasterizer::Compute).
+    Clusters,
+    /// How many opaque triangles were rasterised in each pixel: blue for 1, then cyan, green, yellow, orange, red and white for
+    /// each doubling. It takes the [compute rasteriser](Rasterizer::Compute).
+    Overdraw,
+}
+
+/// How opaque triangles are drawn. The pictures differ only as two levels of detail of the same error do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rasterizer {
+    /// Whichever suits the size of the scene.
+    #[default]
+    Auto,
+    /// The hardware draws whole meshes, and shades them as it goes.
+    Hardware,
+    /// Compute shaders pick clusters, skip those that are hidden and rasterise the small triangles, and only what is seen is
+    /// shaded. A device without 64-bit atomics uses the hardware instead, as do wireframes.
+    Compute,
 }
 
 impl ViewMode {
@@ -60,6 +79,15 @@ pub struct View {
     pub lod_error: f32,
     /// Whether what is out of view is skipped. It makes no difference to the picture.
     pub culling: bool,
+    /// Whether the compute rasteriser also skips what is hidden, if `culling` is on.
+    pub occlusion: bool,
+    /// How opaque triangles are drawn.
+    pub rasterizer: Rasterizer,
+    /// The compute rasteriser leaves a triangle to the hardware if it is wider or higher than this many pixels, up to 90.
+    pub large_triangle: f32,
+    /// The most clusters that the compute rasteriser's work lists may grow to, at about 20 bytes each. A view that needs more
+    /// is drawn in coarser detail. There is always room for the last level of every part.
+    pub max_clusters: u32,
 }
 
 impl View {
@@ -76,6 +104,10 @@ impl View {
             samples: 4,
             lod_error: 1.0,
             culling: true,
+            occlusion: true,
+            rasterizer: Rasterizer::Auto,
+            large_triangle: 32.0,
+            max_clusters: 1 << 25,
         }
     }
 }
@@ -86,14 +118,24 @@ impl View {
 pub struct FrameStats {
     /// The parts of all instances: one for each render object of each node of each copy.
     pub parts: u64,
-    /// Those that were in view.
+    /// Those that were in view, and were not found to be hidden.
     pub parts_drawn: u64,
-    /// Their triangles, at the levels of detail that were chosen.
+    /// The triangles that the camera's passes handed to a rasteriser.
     pub triangles_drawn: u64,
-    /// The draw calls of all passes.
+    /// The draws and dispatches of all passes.
     pub draw_calls: u32,
     /// The time spent on uploading, recording and submitting, without waits.
     pub cpu_ms: f64,
     /// The time between the GPU's timestamps, or 0 where it has none.
+    pub gpu_ms: f64,
+}
+
+/// How long the GPU took over one pass of a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PassTime {
+    /// It is for people, and may change as the renderer does.
+    pub name: &'static str,
+    /// A pass that runs several times, as for each shadow map, has their sum.
     pub gpu_ms: f64,
 }

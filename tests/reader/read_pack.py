@@ -22,7 +22,8 @@ Vector = tuple[float, ...]
 SIGNATURE = b"\x89FPK\r\n\x1a\n"
 FORMAT_VERSION = 1
 TAGS = (
-    "META IMGS TXTR MATL MESH OBJS VARS SKIN LITE CAMS ENVS CURV CLIP TEXL VERT INDX JNTS KTIM KVAL NODE NTXT NOBJ NWGT"
+    "META IMGS TXTR MATL MESH OBJS VARS SKIN LITE CAMS ENVS CURV CLIP TEXL VERT INDX JNTS KTIM KVAL "
+    "NODE NTXT NOBJ NWGT HIER CLUS"
 ).split()
 NONE = 0xFFFFFFFF
 # For each image format, a block's side and its bytes.
@@ -264,6 +265,19 @@ def read_mesh(c: Cursor) -> Record:
     return mesh
 
 
+def read_hierarchy(c: Cursor) -> Record:
+    """The further levels stay bytes, since their width is their mesh's."""
+    return {
+        "mesh": c.get("I"),
+        "fingerprint": c.get("Q"),
+        "clusters": [
+            {"spheres": groups(row[:12], 4), "errors": row[12:14], "first_triangle": row[14], "triangle_count": row[15]}
+            for row in c.array("CLUS", "14f2I")
+        ],
+        "further_lods": c.many(lambda: (c.slice("CLUS"), c.get("f"))),
+    }
+
+
 def read_object(c: Cursor) -> Record:
     return {
         "name": c.text(),
@@ -358,6 +372,7 @@ TABLES: dict[str, tuple[str, Callable[[Cursor], Any]]] = {
     "textures": ("TXTR", read_texture),
     "materials": ("MATL", read_material),
     "meshes": ("MESH", read_mesh),
+    "hierarchies": ("HIER", read_hierarchy),
     "objects": ("OBJS", read_object),
     "variants": ("VARS", Cursor.text),
     "skins": ("SKIN", read_skin),
@@ -380,6 +395,10 @@ def read_pack(data: bytes) -> dict[str, list[Any]]:
     require(len(pack["meta"]) <= 1, "META has more than one record")
     for index, image in enumerate(pack["images"]):
         image["levels"] = read_levels(image, sections.get(("TEXL", index), b""))
+    for hierarchy in pack["hierarchies"]:
+        require(hierarchy["mesh"] < len(pack["meshes"]), "a hierarchy has no mesh")
+        layout = "H" if pack["meshes"][hierarchy["mesh"]]["index_bytes"] == 2 else "I"
+        hierarchy["further_lods"] = [(elements(data, layout), error) for data, error in hierarchy["further_lods"]]
     c = Cursor(sections, "NODE")
     while c.at < len(c.data):
         pack["nodes"].append(read_node(c))

@@ -53,7 +53,15 @@ class Everything(Case):
 
     def test_every_section_is_there_and_known(self) -> None:
         sections, skipped = read_container(EVERYTHING)
-        self.assertEqual(({tag for tag, _ in sections}, skipped), (set(TAGS), []))
+        self.assertEqual(({tag for tag, _ in sections}, skipped), (set(TAGS) - {"HIER", "CLUS"}, []))
+
+    def test_clusters(self) -> None:
+        (hierarchy,) = read_pack((GOLDEN / "clusters.pack").read_bytes())["hierarchies"]
+        self.assertEqual((hierarchy["mesh"], hierarchy["further_lods"]), (0, [([1, 2, 3], 3.0)]))
+        self.assertEqual(
+            fields(hierarchy["clusters"], "spheres errors first_triangle triangle_count")[2],
+            ([(0, 0, 0, 1.5), (0, 0.25, 0, 3), (0, 0.25, 0, 4)], (1.5, 3), 2, 1),
+        )
 
     def test_meta(self) -> None:
         self.assertEqual(

@@ -191,3 +191,28 @@ fn add_clips(animations: &mut Animations<'static>) {
     let spare = animations.add_clip("spare", bind(&other_kinds));
     animations.clips[spare.index()].autoplay = false;
 }
+
+/// A square with every part of a cluster hierarchy: two clusters, then one in a level of its own, then one in a further level.
+pub fn clustered() -> SceneContent<'static> {
+    let (mut content, mut mesh) = (SceneContent::default(), crate::shapes::square());
+    let level = |indices: [u16; 3], error| Lod::new(Indices::U16(indices.to_vec().into()), error);
+    mesh.lods = vec![level([0, 1, 2], 1.5)];
+    let cluster = |first_triangle, error, coarser_error, radius: f32| Cluster {
+        bounds: [0.0, 0.0, 0.0, 1.5],
+        error_sphere: [0.0, 0.25, 0.0, radius],
+        coarser_sphere: [0.0, 0.25, 0.0, radius + 1.0],
+        error,
+        coarser_error,
+        first_triangle,
+        triangle_count: 1,
+    };
+    let clusters = [
+        cluster(0, 0.0, 1.5, 2.0),
+        cluster(1, 0.0, 1.5, 2.0),
+        cluster(2, 1.5, 3.0, 3.0),
+        cluster(3, 3.0, f32::MAX, 4.0),
+    ];
+    mesh.set_hierarchy(clusters.to_vec(), vec![level([1, 2, 3], 3.0)]);
+    crate::shapes::add_shown(&mut content, mesh, Material::new(""), Transform::IDENTITY);
+    content
+}

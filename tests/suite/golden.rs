@@ -47,8 +47,11 @@ fn each_parameter_and_slot_has_its_number() {
 #[test]
 fn every_kind_of_record_means_what_it_meant() {
     assert_reads_as(&golden("everything.pack"), &everything());
-    let tags: BTreeSet<String> =
-        tamper::entries(&golden("everything.pack")).into_iter().map(|entry| entry.tag).collect();
+    let tags: BTreeSet<String> = ["everything.pack", "clusters.pack"]
+        .into_iter()
+        .flat_map(|name| tamper::entries(&golden(name)))
+        .map(|entry| entry.tag)
+        .collect();
     let specification = fs::read_to_string(project_path("docs/pack-format.md")).unwrap();
     let rows =
         specification.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |")).map(|(first, _)| first);

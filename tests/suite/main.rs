@@ -1,5 +1,6 @@
 //! The tests that need more than one crate, a device or a display. Without a Vulkan driver they fail; none is skipped.
 
+mod clusters;
 mod copying;
 mod drawing;
 mod export;
@@ -15,6 +16,7 @@ mod sections;
 mod studio;
 mod validation;
 #[cfg(target_os = "linux")]
+mod visibility;
 mod window;
 #[cfg(target_os = "linux")]
 mod xvfb;

@@ -1,7 +1,7 @@
 //! A player under the validation layer, with a camera that makes pixels easy to place.
 
 use firepack::{Projection, SceneContent, Transform};
-use fireplay::{Camera, DeviceOptions, InstanceId, Picture, Player, View, ViewMode};
+use fireplay::{Camera, DeviceOptions, InstanceId, Picture, Player, Rasterizer, View, ViewMode};
 
 pub const SIDE: u32 = 64;
 
@@ -30,9 +30,17 @@ impl Studio {
         self.player().world_mut().spawn(pack, Transform::IDENTITY.to_affine()).unwrap()
     }
 
+    /// Unless the view names a rasteriser, the picture is also drawn with the compute one, which must agree.
     pub fn shoot(&mut self) -> Shot {
-        let view = self.view;
-        Shot(self.player().picture(&view, [SIDE; 2]).unwrap())
+        let (view, mut other) = (self.view, self.view);
+        other.rasterizer = Rasterizer::Compute;
+        let twin = (view.rasterizer == Rasterizer::Auto).then(|| self.player().picture(&other, [SIDE; 2]).unwrap());
+        let picture = self.player().picture(&view, [SIDE; 2]).unwrap();
+        let pairs = twin.iter().flat_map(|twin| twin.pixels.iter().zip(&picture.pixels));
+        let differing = pairs.filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8)).count();
+        // They may read a texture at different points of a pixel that an edge crosses, as a square's diagonal does.
+        assert!(differing <= 5 * SIDE as usize / 2, "the rasterisers differ in {differing} pixels");
+        Shot(picture)
     }
 
     /// Of `content` and whatever was added before. The content is unloaded again.

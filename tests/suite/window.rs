@@ -199,9 +199,18 @@ fn a_texture_saved_under_watch_reaches_the_window() {
 fn r_recompiles_the_shaders_and_an_error_keeps_the_old_ones() {
     let shop = Workshop::default();
     fs::write(shop.path("card.pack"), card([0.0, 1.0, 0.0, 1.0])).unwrap();
-    fs::create_dir(shop.path("shaders")).unwrap();
-    for shader in fs::read_dir(project_path("player/shaders")).unwrap().map(Result::unwrap) {
-        fs::copy(shader.path(), shop.path("shaders").join(shader.file_name())).unwrap();
+    fs::create_dir_all(shop.path("shaders/visibility")).unwrap();
+    for shader in ["", "visibility"]
+        .iter()
+        .flat_map(|folder| fs::read_dir(project_path("player/shaders").join(folder)).unwrap())
+        .map(Result::unwrap)
+        .filter(|entry| entry.path().is_file())
+    {
+        fs::copy(
+            shader.path(),
+            shop.path("shaders").join(shader.path().strip_prefix(project_path("player/shaders")).unwrap()),
+        )
+        .unwrap();
     }
     let desktop = Desktop::open(&shop, "card.pack --view base-color --no-panel", [800, 500]);
     fs::write(

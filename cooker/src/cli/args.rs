@@ -79,6 +79,9 @@ pub struct CookArgs {
     /// Keep vertices, indices and keys as the source has them
     #[arg(long)]
     pub no_optimize: bool,
+    /// Make no coarser levels of detail
+    #[arg(long)]
+    pub no_lods: bool,
     /// Cook another glTF scene than the default one
     #[arg(long, value_name = "NAME|INDEX")]
     pub scene: Option<String>,

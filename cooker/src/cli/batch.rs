@@ -71,6 +71,7 @@ fn apply_flags(args: &CookArgs, options: &mut Options) {
     options.max_texture_size = args.max_texture_size.or(options.max_texture_size);
     options.scene = args.scene.clone().or(options.scene.take());
     options.optimize &= !args.no_optimize;
+    options.lods &= !args.no_lods;
     options.flatten |= args.flatten;
     options.placeholders |= args.placeholders;
     options.strict |= args.strict;

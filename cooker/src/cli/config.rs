@@ -18,8 +18,8 @@ use toml::de::{DeTable, DeValue};
 pub const FILE_NAME: &str = "firecook.toml";
 
 const SECTIONS: [&str; 3] = ["defaults", "budget", "override"];
-const SETTINGS: [&str; 8] =
-    ["textures", "max-texture-size", "optimize", "scene", "flatten", "placeholders", "strict", "skip"];
+const SETTINGS: [&str; 9] =
+    ["textures", "max-texture-size", "optimize", "lods", "scene", "flatten", "placeholders", "strict", "skip"];
 
 #[derive(Default)]
 pub struct Config {
@@ -40,6 +40,7 @@ enum Setting {
     Textures(Textures),
     MaxTextureSize(u32),
     Optimize(bool),
+    Lods(bool),
     Scene(String),
     Flatten(bool),
     Placeholders(bool),
@@ -74,6 +75,7 @@ impl Config {
                 Setting::Textures(textures) => options.textures = textures.into(),
                 Setting::MaxTextureSize(side) => options.max_texture_size = Some(side),
                 Setting::Optimize(on) => options.optimize = on,
+                Setting::Lods(on) => options.lods = on,
                 Setting::Scene(ref scene) => options.scene = Some(scene.clone()),
                 Setting::Flatten(on) => options.flatten = on,
                 Setting::Placeholders(on) => options.placeholders = on,
@@ -290,6 +292,7 @@ fn setting(key: &str, value: &DeValue<'_>) -> Result<Setting, &'static str> {
             .map(Setting::Scene)
             .ok_or("a name or an index"),
         "optimize" => switch(Setting::Optimize),
+        "lods" => switch(Setting::Lods),
         "flatten" => switch(Setting::Flatten),
         "placeholders" => switch(Setting::Placeholders),
         "strict" => switch(Setting::Strict),

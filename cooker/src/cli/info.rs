@@ -128,10 +128,11 @@ fn image_json(Image { name, layout, texels, .. }: &Image<'_>) -> Value {
 }
 
 fn mesh_json(mesh: &Mesh<'_>) -> Value {
-    let lods = mesh.lods.iter().map(|lod| json!({ "triangles": lod.indices.len() / 3, "error": lod.error }));
+    let lods = mesh.levels().skip(1).map(|(indices, error)| json!({ "triangles": indices.len() / 3, "error": error }));
     json!({
         "name": mesh.name, "topology": mesh.topology.name(), "vertices": mesh.vertex_count(), "indices": mesh.indices.len(),
         "morph_targets": mesh.morphs.targets.len(), "lods": lods.collect::<Value>(), "bytes": mesh.byte_len(),
+        "clusters": mesh.hierarchy().map_or(0, |hierarchy| hierarchy.clusters.len()),
     })
 }
 
@@ -150,7 +151,7 @@ fn gpu_parts(content: &SceneContent<'_>) -> Vec<Part> {
     });
     let meshes = content.assets.meshes.iter().enumerate().map(|(index, mesh)| {
         let counts =
-            [(mesh.vertex_count(), "vertex"), (mesh.triangle_count(), "triangle"), (mesh.lods.len() + 1, "level")];
+            [(mesh.vertex_count(), "vertex"), (mesh.triangle_count(), "triangle"), (mesh.levels().count(), "level")];
         let detail = counts.map(|(count, noun)| counted(count, noun)).join(", ");
         Part { kind: "mesh", name: label(&mesh.name, index), detail, bytes: mesh.byte_len() }
     });

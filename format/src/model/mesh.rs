@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bytemuck::cast_slice;
 use glam::Vec3;
 
-use crate::{Aabb, Influences, MorphAttribute, Morphs, PackedNormal, PackedTangent};
+use crate::{Aabb, ClusterHierarchy, Influences, MorphAttribute, Morphs, PackedNormal, PackedTangent};
 
 named_enum! {
     /// What a mesh's indices make. Strips, fans and loops are stored as lists.
@@ -178,6 +178,7 @@ pub struct Mesh<'a> {
     pub bounds: Aabb,
     /// For each joint up to the last one named, the box that holds the positions that it moves.
     pub joint_bounds: Cow<'a, [Aabb]>,
+    pub(crate) hierarchy: Option<ClusterHierarchy<'a>>,
 }
 
 impl<'a> Mesh<'a> {
@@ -206,6 +207,7 @@ impl<'a> Mesh<'a> {
             lods: Vec::new(),
             bounds: Aabb::around(positions.iter().copied()),
             joint_bounds: Cow::default(),
+            hierarchy: None,
             positions,
         }
     }
@@ -242,6 +244,7 @@ impl<'a> Mesh<'a> {
             lods: _,
             bounds: _,
             joint_bounds: _,
+            hierarchy: _,
         } = self;
         let fixed = [
             cast_slice(positions),
@@ -253,12 +256,13 @@ impl<'a> Mesh<'a> {
         fixed.into_iter().chain(uv_sets.iter().map(UvSet::as_bytes))
     }
 
-    /// The bytes of all its vertices, morph targets and indices.
+    /// The bytes of all its vertices, morph targets, indices and clusters.
     pub fn byte_len(&self) -> u64 {
         let Morphs { starts, deltas, .. } = &self.morphs;
-        let index_lists = self.lods.iter().map(|lod| &lod.indices).chain([&self.indices]).map(Indices::as_bytes);
+        let index_lists = self.levels().map(|(indices, _)| indices.as_bytes());
+        let clusters = self.hierarchy.iter().map(|hierarchy| cast_slice(&hierarchy.clusters));
         let streams = self.vertex_streams().chain([cast_slice(starts), cast_slice(deltas)]);
-        streams.chain(index_lists).map(|bytes| bytes.len() as u64).sum()
+        streams.chain(index_lists).chain(clusters).map(|bytes| bytes.len() as u64).sum()
     }
 
     /// Works out `bounds`, `joint_bounds` and each morph target's reach. Call it after changing positions, influences

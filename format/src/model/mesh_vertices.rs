@@ -45,6 +45,7 @@ impl Mesh<'_> {
             lods: Vec::new(),
             bounds: Aabb::EMPTY,
             joint_bounds: Cow::default(),
+            hierarchy: None,
         };
         gathered.update_bounds();
         gathered
@@ -61,6 +62,7 @@ impl Mesh<'_> {
             lods,
             bounds,
             joint_bounds,
+            hierarchy,
             name: _,
             // `vertex_streams` has these.
             positions: _,
@@ -81,6 +83,8 @@ impl Mesh<'_> {
         (targets.len(), starts, cast_slice::<_, u8>(deltas)).hash(hasher);
         targets.iter().for_each(|MorphTarget { name, reach }| (name, reach.to_bits()).hash(hasher));
         (indices.len(), indices.as_bytes(), lods.len()).hash(hasher);
-        lods.iter().for_each(|Lod { indices, error }| (indices.as_bytes(), error.to_bits()).hash(hasher));
+        hierarchy.as_ref().map(|hierarchy| cast_slice::<_, u8>(&hierarchy.clusters)).hash(hasher);
+        let levels = lods.iter().chain(hierarchy.iter().flat_map(|hierarchy| &hierarchy.further_lods));
+        levels.for_each(|Lod { indices, error }| (indices.as_bytes(), error.to_bits()).hash(hasher));
     }
 }

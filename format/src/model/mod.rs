@@ -25,6 +25,7 @@ macro_rules! named_enum {
 }
 
 pub mod animation;
+pub mod cluster;
 pub mod content;
 pub mod curve;
 pub mod custom;

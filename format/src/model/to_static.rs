@@ -5,8 +5,8 @@
 use std::borrow::Cow;
 
 use crate::{
-    Animations, Assets, Curve, CurveValues, CustomSection, Image, Indices, Lod, Mesh, Morphs, Scene, SceneContent,
-    Skin, UvSet,
+    Animations, Assets, ClusterHierarchy, Curve, CurveValues, CustomSection, Image, Indices, Lod, Mesh, Morphs, Scene,
+    SceneContent, Skin, UvSet,
 };
 
 fn owned<T: ToOwned + ?Sized>(data: &T) -> Cow<'static, T> {
@@ -58,6 +58,7 @@ impl Mesh<'_> {
             Indices::U16(values) => Indices::U16(owned(&**values)),
             Indices::U32(values) => Indices::U32(owned(&**values)),
         };
+        let lod = |lod: &Lod<'_>| Lod { indices: indices(&lod.indices), error: lod.error };
         let uv_set = |set: &UvSet<'_>| match *set {
             UvSet::Float(ref values) => UvSet::Float(owned(&**values)),
             UvSet::Quantized { ref values, offset, scale } => {
@@ -79,9 +80,14 @@ impl Mesh<'_> {
                 deltas: owned(&*self.morphs.deltas),
             },
             indices: indices(&self.indices),
-            lods: self.lods.iter().map(|lod| Lod { indices: indices(&lod.indices), error: lod.error }).collect(),
+            lods: self.lods.iter().map(lod).collect(),
             bounds: self.bounds,
             joint_bounds: owned(&*self.joint_bounds),
+            hierarchy: self.hierarchy.as_ref().map(|hierarchy| ClusterHierarchy {
+                clusters: owned(&*hierarchy.clusters),
+                further_lods: hierarchy.further_lods.iter().map(lod).collect(),
+                fingerprint: hierarchy.fingerprint,
+            }),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Which functions store each part of the content, and which version of a section is written and read.
 
+use super::clusters;
 use super::payload::{Payload, StoredSections, Unwritten};
 use super::sections::{self, SectionType};
 use super::v1::{decode, encode};
@@ -25,6 +26,7 @@ pub const ALL: &[Codec] = &[
     Codec { section: sections::TEXTURES, encode: encode::textures, decode: decode::textures },
     Codec { section: sections::MATERIALS, encode: encode::materials, decode: decode::materials },
     Codec { section: sections::MESHES, encode: encode::meshes, decode: decode::meshes },
+    Codec { section: sections::HIERARCHIES, encode: clusters::encode, decode: clusters::decode },
     Codec { section: sections::RENDER_OBJECTS, encode: encode::render_objects, decode: decode::render_objects },
     Codec { section: sections::SKINS, encode: encode::skins, decode: decode::skins },
     Codec { section: sections::LIGHTS, encode: encode::lights, decode: decode::lights },

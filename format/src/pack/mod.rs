@@ -1,8 +1,10 @@
 //! The bytes of a pack, which `docs/pack-format.md` specifies.
 //!
 //! `container` knows the header, the section table and the checksums. `sections` lists the sections, `codecs` says which
-//! functions turn content into each version of them, and `v1` holds those functions for the sections of release 1.
+//! functions turn content into each version of them, and `v1` holds those functions for the sections of release 1. Each later
+//! section has a module of its own.
 
+mod clusters;
 mod codecs;
 mod container;
 mod error;

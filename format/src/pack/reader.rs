@@ -8,7 +8,7 @@ use super::error::ReadError;
 use super::payload::StoredSections;
 use super::section_table::{Section, SectionTable};
 use super::sections::Access;
-use crate::validate::PARALLEL_BYTES;
+use crate::validate::{self, PARALLEL_BYTES};
 use crate::{CustomSection, Fault, Faults, SceneContent, Validated};
 
 /// A pack whose header and tables have been read, and whose bulk data has not been touched.
@@ -47,7 +47,7 @@ impl<'a> Pack<'a> {
         let mut damaged = checksum_faults(&self.table, Access::OnVerify);
         damaged.extend(container::padding_faults(self.table.file, self.table.entries));
         Faults::check(damaged)?;
-        Ok(self.content.validate()?)
+        Ok(validate::as_stored(self.content)?)
     }
 
     /// The content as the file states it. It is good for names, counts and sizes, but its ids may be out of range.

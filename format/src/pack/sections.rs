@@ -83,6 +83,8 @@ sections! {
     NODE_TEXT:      b"NTXT", 1, Required, Single,  OnOpen;
     NODE_OBJECTS:   b"NOBJ", 1, Required, Single,  OnVerify;
     NODE_WEIGHTS:   b"NWGT", 1, Required, Single,  OnVerify;
+    HIERARCHIES:    b"HIER", 1, Optional, Single,  OnOpen;
+    CLUSTERS:       b"CLUS", 1, Optional, Single,  OnVerify;
 }
 
 impl SectionType {

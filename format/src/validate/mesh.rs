@@ -4,7 +4,7 @@ use bytemuck::cast_slice;
 use glam::Vec3A;
 
 use super::rule::{Checked, all_finite, fault, require};
-use crate::{Indices, Influences, Mesh, MorphAttribute, Morphs, Topology, UvSet};
+use crate::{Indices, Influences, Lod, Mesh, MorphAttribute, Morphs, Topology, UvSet};
 
 pub fn check(mesh: &Mesh<'_>) -> Checked {
     positions(mesh)?;
@@ -153,8 +153,13 @@ fn lods(mesh: &Mesh<'_>) -> Checked {
         mesh.lods.is_empty() || mesh.topology == Topology::Triangles,
         "only triangles have levels of detail"
     );
-    let mut finer_error = 0.0;
-    for (level, lod) in (1..).zip(&mesh.lods) {
+    levels(mesh, &mesh.lods, 0)
+}
+
+/// Checks levels that follow the mesh's first `earlier` coarser ones.
+pub fn levels(mesh: &Mesh<'_>, lods: &[Lod<'_>], earlier: usize) -> Checked {
+    let mut finer_error = mesh.lods[..earlier].last().map_or(0.0, |lod| lod.error);
+    for (level, lod) in (earlier + 1..).zip(lods) {
         let same_width = std::mem::discriminant(&lod.indices) == std::mem::discriminant(&mesh.indices);
         require!(Value, same_width, "the indices of level {level} have another width than the mesh's");
         indices(&lod.indices, mesh).map_err(|fault| fault.in_part(format_args!("level {level}")))?;

@@ -2,6 +2,7 @@
 
 mod animation;
 mod assets;
+mod cluster;
 mod fault;
 mod mesh;
 mod rule;
@@ -48,19 +49,39 @@ impl<'a> std::ops::Deref for Validated<'a> {
 }
 
 impl<'a> SceneContent<'a> {
-    /// Checks every rule, and returns the proof.
-    pub fn validate(self) -> Result<Validated<'a>, Faults> {
-        self.check().map(|()| Validated(self))
+    /// Checks every rule, and returns the proof. A mesh that has changed since its clusters were made loses them.
+    pub fn validate(mut self) -> Result<Validated<'a>, Faults> {
+        for mesh in self.assets.meshes.iter_mut().filter(|mesh| mesh.has_stale_hierarchy()) {
+            mesh.hierarchy = None;
+        }
+        as_stored(self)
     }
 
     /// Checks every rule, and leaves the content with the caller.
     pub fn check(&self) -> Result<(), Faults> {
-        let images = &self.assets.images;
-        let mut report = Report::default();
-        report.each("image", images, |image| &image.name, assets::image);
-        report.all_but_images(self, &images.iter().map(|image| image.layout).collect::<Vec<_>>());
-        Faults::check(report.0)
+        check_with(self, edited_mesh)
     }
+}
+
+/// Validates content whose clusters will all be used.
+pub(crate) fn as_stored(content: SceneContent<'_>) -> Result<Validated<'_>, Faults> {
+    check_with(&content, |mesh| mesh::check(mesh).and_then(|()| cluster::check(mesh))).map(|()| Validated(content))
+}
+
+/// Stale clusters will be left out, so their faults do not count.
+fn edited_mesh(mesh: &Mesh<'_>) -> Checked {
+    mesh::check(mesh)?;
+    cluster::check(mesh).or_else(|fault| if mesh.has_stale_hierarchy() { Ok(()) } else { Err(fault) })
+}
+
+type MeshRule = fn(&Mesh<'_>) -> Checked;
+
+fn check_with(content: &SceneContent<'_>, mesh_rule: MeshRule) -> Result<(), Faults> {
+    let images = &content.assets.images;
+    let mut report = Report::default();
+    report.each("image", images, |image| &image.name, assets::image);
+    report.all_but_images(content, &images.iter().map(|image| image.layout).collect::<Vec<_>>(), mesh_rule);
+    Faults::check(report.0)
 }
 
 pub(crate) fn image(id: ImageId, image: &Image<'_>) -> Result<(), Faults> {
@@ -70,7 +91,7 @@ pub(crate) fn image(id: ImageId, image: &Image<'_>) -> Result<(), Faults> {
 /// Checks the rest of the content for a writer that has checked the images one by one, and kept only their layouts.
 pub(crate) fn all_but_images(content: &SceneContent<'_>, images: Vec<ImageLayout>) -> Result<(), Faults> {
     let mut report = Report::default();
-    report.all_but_images(content, &images);
+    report.all_but_images(content, &images, edited_mesh);
     Faults::check(report.0)
 }
 
@@ -78,11 +99,11 @@ pub(crate) fn all_but_images(content: &SceneContent<'_>, images: Vec<ImageLayout
 struct Report(Vec<Fault>);
 
 impl Report {
-    fn all_but_images(&mut self, content: &SceneContent<'_>, images: &[ImageLayout]) {
+    fn all_but_images(&mut self, content: &SceneContent<'_>, images: &[ImageLayout], mesh_rule: MeshRule) {
         let SceneContent { assets, scene, animations, .. } = content;
         self.each("texture", &assets.textures, |item| &item.name, |item| assets::texture(item, images));
         self.each("material", &assets.materials, |item| &item.name, |item| assets::material(item, assets));
-        self.meshes(&assets.meshes);
+        self.meshes(&assets.meshes, mesh_rule);
         self.each(
             "render object",
             &assets.render_objects,
@@ -125,11 +146,11 @@ impl Report {
         self.0.extend(faults.take(MAX_FAULTS_PER_TABLE));
     }
 
-    fn meshes(&mut self, meshes: &[Mesh<'_>]) {
+    fn meshes(&mut self, meshes: &[Mesh<'_>], rule: MeshRule) {
         if meshes.iter().map(Mesh::byte_len).sum::<u64>() < PARALLEL_BYTES {
-            return self.each("mesh", meshes, |mesh| &mesh.name, mesh::check);
+            return self.each("mesh", meshes, |mesh| &mesh.name, rule);
         }
-        let mut results = meshes.par_iter().map(mesh::check).collect::<Vec<_>>().into_iter();
+        let mut results = meshes.par_iter().map(rule).collect::<Vec<_>>().into_iter();
         self.each("mesh", meshes, |mesh| &mesh.name, |_| results.next().unwrap_or(Ok(())));
     }
 }

@@ -6,7 +6,7 @@ use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand};
 
 use crate::{Camera, DeviceOptions, View, ViewMode};
 
-pub const VIEW_MODES: [(&str, ViewMode); 10] = [
+pub const VIEW_MODES: [(&str, ViewMode); 12] = [
     ("lit", ViewMode::Lit),
     ("base-color", ViewMode::BaseColor),
     ("normal", ViewMode::Normal),
@@ -17,6 +17,8 @@ pub const VIEW_MODES: [(&str, ViewMode); 10] = [
     ("uv", ViewMode::Uv),
     ("lod", ViewMode::Lod),
     ("wireframe", ViewMode::Wireframe),
+    ("clusters", ViewMode::Clusters),
+    ("overdraw", ViewMode::Overdraw),
 ];
 
 const EXIT_STATUSES: &str = "Exit status: 0 done; 1 bad input, a failed check or an I/O error; 2 wrong usage; \
@@ -170,13 +172,26 @@ pub struct LookArguments {
     /// How far a level of detail may stray; 0 draws full detail
     #[arg(long, value_name = "PIXELS", default_value_t = 1.0, value_parser = not_negative)]
     lod_error: f32,
-    /// Draw what is out of view too
+    /// Draw what is out of view or hidden too
     #[arg(long)]
     no_culling: bool,
+    /// Draw what is hidden too
+    #[arg(long)]
+    no_occlusion: bool,
+    /// How opaque triangles are drawn
+    #[arg(long, value_name = "KIND", default_value = "auto", value_parser = ["auto", "hardware", "compute"])]
+    rasterizer: String,
+    /// The size in pixels from which the compute rasteriser leaves a triangle to the hardware
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u8).range(0..=90))]
+    large_triangle: Option<u8>,
+    /// The most clusters that a view may list before it is drawn in coarser detail
+    #[arg(long, value_name = "N")]
+    max_clusters: Option<u32>,
 }
 
 impl LookArguments {
     pub fn view(&self, camera: Camera) -> View {
+        let usual = View::new(camera);
         View {
             camera,
             mode: VIEW_MODES.iter().find(|(name, _)| *name == self.view).map_or(ViewMode::Lit, |(_, mode)| *mode),
@@ -188,6 +203,14 @@ impl LookArguments {
             samples: self.msaa,
             lod_error: self.lod_error,
             culling: !self.no_culling,
+            occlusion: !self.no_occlusion,
+            rasterizer: match self.rasterizer.as_str() {
+                "hardware" => crate::Rasterizer::Hardware,
+                "compute" => crate::Rasterizer::Compute,
+                _ => usual.rasterizer,
+            },
+            large_triangle: self.large_triangle.map_or(usual.large_triangle, f32::from),
+            max_clusters: self.max_clusters.unwrap_or(usual.max_clusters),
         }
     }
 }

@@ -28,6 +28,7 @@ pub fn run(arguments: &Arguments, frames: u32, started: Instant) -> Result<Outco
     // A frame's figures arrive only when its slot is used again, so the first frames in flight report nothing.
     let warm_up = 2 * FRAMES_IN_FLIGHT;
     let (mut animating, mut cpu, mut gpu, mut whole) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut passes: Vec<(&str, Vec<f64>)> = Vec::new();
     for frame in 0..frames as usize + warm_up {
         let frame_started = Instant::now();
         stage.advance(player.world_mut(), FRAME_SECONDS);
@@ -38,6 +39,12 @@ pub fn run(arguments: &Arguments, frames: u32, started: Instant) -> Result<Outco
             whole.push(ms(frame_started.elapsed()));
             cpu.push(animating[frame - FRAMES_IN_FLIGHT] + player.stats().cpu_ms);
             gpu.push(player.stats().gpu_ms);
+            for pass in player.pass_times() {
+                match passes.iter_mut().find(|(name, _)| *name == pass.name) {
+                    Some((_, times)) => times.push(pass.gpu_ms),
+                    None => passes.push((pass.name, vec![pass.gpu_ms])),
+                }
+            }
         }
     }
 
@@ -63,11 +70,19 @@ pub fn run(arguments: &Arguments, frames: u32, started: Instant) -> Result<Outco
         ms(load_time),
         ms(first_frame_time),
     );
-    for (name, mut samples) in [("cpu", cpu), ("gpu", gpu), ("frame", whole)] {
+    let mut summarize = |name: &str, mut samples: Vec<f64>| {
+        // A frame that lacked a pass spent no time on it.
+        samples.resize(frames as usize, 0.0);
         samples.sort_by(f64::total_cmp);
         let [median, p95] = [50, 95].map(|percent| samples[samples.len() * percent / 100]);
-        fields[format!("{name}_ms")] = json!({"median": median, "p95": p95});
         text += &format!("{name:>13} {median:>11.3} {p95:>10.3}\n");
+        (median, p95)
+    };
+    for (name, samples) in [("cpu", cpu), ("gpu", gpu), ("frame", whole)] {
+        let (median, p95) = summarize(name, samples);
+        fields[format!("{name}_ms")] = json!({"median": median, "p95": p95});
     }
+    fields["passes"] =
+        passes.into_iter().map(|(name, times)| json!({"name": name, "gpu_ms": summarize(name, times).0})).collect();
     Ok(Outcome { fields, text, failure: None })
 }

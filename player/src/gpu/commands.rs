@@ -1,11 +1,13 @@
 //! Recording and submitting command buffers.
 
+use std::cell::Cell;
+use std::ffi::CString;
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use bytemuck::Pod;
 
-use super::{Gpu, Image, Owned, Placed};
+use super::{BufferSlice, Gpu, Image, Owned};
 use crate::Result;
 
 /// One side of a barrier: what touches the memory, and the layout that an image needs for it.
@@ -17,8 +19,11 @@ impl Usage {
     pub const ANY: Self = Self(Stage::ALL_COMMANDS, Access::MEMORY_WRITE, vk::ImageLayout::UNDEFINED);
     pub const COPY_FROM: Self = Self(Stage::ALL_TRANSFER, Access::TRANSFER_READ, vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
     pub const COPY_TO: Self = Self(Stage::ALL_TRANSFER, Access::TRANSFER_WRITE, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
-    pub const SAMPLED: Self =
-        Self(Stage::FRAGMENT_SHADER, Access::SHADER_READ, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+    pub const SAMPLED: Self = Self(
+        Stage::from_raw(Stage::FRAGMENT_SHADER.as_raw() | Stage::COMPUTE_SHADER.as_raw()),
+        Access::SHADER_READ,
+        vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+    );
     /// Sampled in later submissions. A transfer queue cannot name the stage.
     pub const UPLOADED: Self =
         Self(Stage::ALL_COMMANDS, Access::MEMORY_READ, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
@@ -45,7 +50,16 @@ const fn both(first: Access, second: Access) -> Access {
     Access::from_raw(first.as_raw() | second.as_raw())
 }
 
-/// What a pass draws to. All are cleared first, depth to 0.
+/// What an attachment holds when a pass begins.
+#[derive(Clone, Copy, Default)]
+pub enum Load {
+    #[default]
+    Clear,
+    Keep,
+    Anything,
+}
+
+/// What a pass draws to. Depth is cleared to 0.
 #[derive(Clone, Copy, Default)]
 pub struct Attachments {
     pub size: [u32; 2],
@@ -53,8 +67,10 @@ pub struct Attachments {
     pub clear_color: [f32; 4],
     /// With this, `color` is multisampled and is not kept.
     pub resolve: Option<vk::ImageView>,
-    /// Kept only where there is no colour.
     pub depth: Option<vk::ImageView>,
+    pub color_load: Load,
+    pub depth_load: Load,
+    pub keeps_depth: bool,
 }
 
 /// A command buffer with the fence that tells when it can be used again.
@@ -64,6 +80,7 @@ pub struct Recorder {
     fence: Owned<vk::Fence>,
     family: u32,
     in_flight: bool,
+    call_count: Cell<u32>,
 }
 
 impl Recorder {
@@ -75,7 +92,14 @@ impl Recorder {
         let wanted = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(1);
         // SAFETY: the pool is new, and no other thread has it.
         let buffer = unsafe { gpu.raw.allocate_command_buffers(&wanted) }?[0];
-        Ok(Self { pool, buffer, fence: Owned::new(gpu, &Default::default())?, family, in_flight: false })
+        Ok(Self {
+            pool,
+            buffer,
+            fence: Owned::new(gpu, &Default::default())?,
+            family,
+            in_flight: false,
+            call_count: Cell::new(0),
+        })
     }
 
     /// Returns once the last submission has finished.
@@ -92,6 +116,7 @@ impl Recorder {
     /// Drops anything that was recorded and not submitted.
     pub fn begin(&mut self) -> Result<()> {
         self.wait()?;
+        self.call_count.set(0);
         let device = &self.pool.gpu.raw;
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the pool's only buffer is not in flight.
@@ -103,7 +128,12 @@ impl Recorder {
 
     /// For use between [`Self::begin`] and [`Self::submit`].
     pub fn commands(&self) -> Commands<'_> {
-        Commands { device: &self.pool.gpu.raw, raw: self.buffer }
+        Commands { gpu: &self.pool.gpu, raw: self.buffer, call_count: &self.call_count }
+    }
+
+    /// The draws and dispatches that have been recorded since [`Self::begin`].
+    pub fn call_count(&self) -> u32 {
+        self.call_count.get()
     }
 
     /// With `semaphores`, drawing to colour waits for the first, and the second is signalled at the end.
@@ -138,7 +168,8 @@ impl Drop for Recorder {
 /// A command buffer that is being recorded.
 #[derive(Clone, Copy)]
 pub struct Commands<'a> {
-    device: &'a ash::Device,
+    gpu: &'a Gpu,
+    call_count: &'a Cell<u32>,
     pub raw: vk::CommandBuffer,
 }
 
@@ -147,7 +178,7 @@ macro_rules! record {
     ($commands:ident.$command:ident($($argument:expr),*)) => {{
         // SAFETY: the buffer is being recorded by this thread alone, the slices outlive the call, and by this module's
         // rules the handles are the device's and outlive the submission.
-        unsafe { $commands.device.$command($commands.raw, $($argument),*) }
+        unsafe { $commands.gpu.raw.$command($commands.raw, $($argument),*) }
     }};
 }
 
@@ -184,12 +215,19 @@ impl Commands<'_> {
         record!(self.cmd_copy_buffer(from, to, regions));
     }
 
-    pub fn zero(self, placed: Placed) {
+    pub fn zero(self, placed: BufferSlice) {
         record!(self.cmd_fill_buffer(placed.buffer, placed.offset, placed.len, 0));
     }
 
     pub fn copy_to_image(self, from: vk::Buffer, to: &Image, region: vk::BufferImageCopy) {
         record!(self.cmd_copy_buffer_to_image(from, to.raw(), Usage::COPY_TO.2, &[region]));
+    }
+
+    /// Fills the largest level of one layer from the start of a buffer.
+    pub fn copy_to_layer(self, from: vk::Buffer, to: &Image, layer: u32) {
+        let ([width, height], level) = (to.spec.size, color_level(0, layer).aspect_mask(to.spec.whole().aspect_mask));
+        let region = vk::BufferImageCopy::default().image_subresource(level);
+        self.copy_to_image(from, to, region.image_extent(vk::Extent3D { width, height, depth: 1 }));
     }
 
     pub fn copy_from_image(self, from: &Image, to: vk::Buffer) {
@@ -228,25 +266,41 @@ impl Commands<'_> {
     }
 
     pub fn begin_pass(self, attachments: &Attachments) {
-        let cleared = |view, usage: Usage, is_kept, clear_value| {
+        let attachment = |view, usage: Usage, load, is_kept, clear_value| {
             vk::RenderingAttachmentInfo::default()
                 .image_view(view)
                 .image_layout(usage.2)
-                .load_op(vk::AttachmentLoadOp::CLEAR)
+                .load_op(match load {
+                    Load::Clear => vk::AttachmentLoadOp::CLEAR,
+                    Load::Keep => vk::AttachmentLoadOp::LOAD,
+                    Load::Anything => vk::AttachmentLoadOp::DONT_CARE,
+                })
                 .store_op(if is_kept { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE })
                 .clear_value(clear_value)
         };
         let color = attachments.color.map(|view| {
             let clear_value = vk::ClearValue { color: vk::ClearColorValue { float32: attachments.clear_color } };
-            let color = cleared(view, Usage::COLOR_TARGET, attachments.resolve.is_none(), clear_value);
+            let color = attachment(
+                view,
+                Usage::COLOR_TARGET,
+                attachments.color_load,
+                attachments.resolve.is_none(),
+                clear_value,
+            );
             attachments.resolve.map_or(color, |resolved| {
                 let averaged = color.resolve_mode(vk::ResolveModeFlags::AVERAGE);
                 averaged.resolve_image_view(resolved).resolve_image_layout(Usage::COLOR_TARGET.2)
             })
         });
-        let depth = attachments
-            .depth
-            .map(|view| cleared(view, Usage::DEPTH_TARGET, color.is_none(), vk::ClearValue::default()));
+        let depth = attachments.depth.map(|view| {
+            attachment(
+                view,
+                Usage::DEPTH_TARGET,
+                attachments.depth_load,
+                attachments.keeps_depth,
+                vk::ClearValue::default(),
+            )
+        });
         let [width, height] = attachments.size;
         let area = vk::Rect2D::from(vk::Extent2D { width, height });
         let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
@@ -277,6 +331,10 @@ impl Commands<'_> {
         record!(self.cmd_bind_descriptor_sets(vk::PipelineBindPoint::GRAPHICS, layout, first, sets, offsets));
     }
 
+    pub fn bind_compute_sets(self, layout: vk::PipelineLayout, first: u32, sets: &[vk::DescriptorSet]) {
+        record!(self.cmd_bind_descriptor_sets(vk::PipelineBindPoint::COMPUTE, layout, first, sets, &[]));
+    }
+
     pub fn push<T: Pod>(self, layout: vk::PipelineLayout, constants: &T) {
         record!(self.cmd_push_constants(layout, super::pipeline::PUSH_STAGES, 0, bytemuck::bytes_of(constants)));
     }
@@ -300,42 +358,78 @@ impl Commands<'_> {
 
     /// One triangle that covers the picture.
     pub fn draw_cover(self) {
+        self.call_count.update(|count| count + 1);
         record!(self.cmd_draw(3, 1, 0, 0));
     }
 
     pub fn draw(self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
+        self.call_count.update(|count| count + 1);
         record!(self.cmd_draw_indexed(indices.len() as u32, instances.len() as u32, indices.start, 0, instances.start));
     }
 
     pub fn draw_indirect(self, buffer: vk::Buffer, first: u32, count: u32) {
         let stride = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
+        self.call_count.update(|count| count + 1);
         record!(self.cmd_draw_indexed_indirect(buffer, u64::from(first) * u64::from(stride), count, stride));
     }
 
     /// At least `groups` work groups, in rows, since a dimension is only sure to take 65,535.
     pub fn dispatch(self, groups: u32) {
         let rows = groups.div_ceil(65_535).max(1);
+        self.call_count.update(|count| count + 1);
         record!(self.cmd_dispatch(groups.div_ceil(rows), rows, 1));
     }
 
-    pub fn start_timing(self, pool: vk::QueryPool) {
-        record!(self.cmd_reset_query_pool(pool, 0, 2));
-        record!(self.cmd_write_timestamp2(Stage::ALL_COMMANDS, pool, 0));
+    pub fn dispatch_indirect(self, command: BufferSlice) {
+        self.call_count.update(|count| count + 1);
+        record!(self.cmd_dispatch_indirect(command.buffer, command.offset));
     }
 
-    pub fn stop_timing(self, pool: vk::QueryPool) {
-        record!(self.cmd_write_timestamp2(Stage::ALL_COMMANDS, pool, 1));
+    pub fn draw_unindexed_indirect(self, commands: BufferSlice, count: u32) {
+        self.call_count.update(|count| count + 1);
+        record!(self.cmd_draw_indirect(
+            commands.buffer,
+            commands.offset,
+            count,
+            size_of::<vk::DrawIndirectCommand>() as u32
+        ));
+    }
+
+    pub fn reset_queries(self, pool: vk::QueryPool, count: u32) {
+        record!(self.cmd_reset_query_pool(pool, 0, count));
+    }
+
+    pub fn write_timestamp(self, pool: vk::QueryPool, query: u32) {
+        record!(self.cmd_write_timestamp2(Stage::ALL_COMMANDS, pool, query));
+    }
+
+    pub fn begin_label(self, name: &str) {
+        if let Some(labels) = &self.gpu.labels {
+            let name = CString::new(name).unwrap_or_default();
+            // SAFETY: the buffer is being recorded by this thread alone, and the name outlives the call.
+            unsafe {
+                labels.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(&name))
+            };
+        }
+    }
+
+    pub fn end_label(self) {
+        if let Some(labels) = &self.gpu.labels {
+            // SAFETY: the buffer is being recorded by this thread alone, and the caller has begun a label in it.
+            unsafe { labels.cmd_end_debug_utils_label(self.raw) };
+        }
     }
 }
 
 impl Owned<vk::QueryPool> {
-    /// Between [`Commands::start_timing`] and [`Commands::stop_timing`] of a finished submission.
-    pub fn elapsed_ms(&self) -> Result<f64> {
-        let mut ticks = [0_u64; 2];
+    /// The times between the first `count + 1` timestamps, which a finished submission has written.
+    pub fn intervals_ms(&self, count: usize) -> Result<Vec<f64>> {
+        let mut ticks = vec![0_u64; count + 1];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-        // SAFETY: the pool has two queries, which were both written, and `ticks` has room for them.
+        // SAFETY: those queries were all written, and `ticks` has room for them.
         unsafe { self.gpu.raw.get_query_pool_results(self.raw(), 0, &mut ticks, flags) }?;
-        Ok(ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(self.gpu.limits().timestamp_period) / 1e6)
+        let tick_ms = f64::from(self.gpu.limits().timestamp_period) / 1e6;
+        Ok(ticks.windows(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64 * tick_ms).collect())
     }
 }
 

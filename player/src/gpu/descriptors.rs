@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::{Gpu, Owned, Placed};
+use super::{BufferSlice, Gpu, Owned};
 use crate::Result;
 
 /// What one binding holds.
 pub enum Descriptor<'a> {
-    Uniform(Placed),
+    Uniform(BufferSlice),
     /// Its offset is added to when the set is bound.
-    MovableUniform(Placed),
-    Storage(Placed),
+    MovableUniform(BufferSlice),
+    Storage(BufferSlice),
     Sampled(&'a [(vk::ImageView, vk::Sampler)]),
 }
 
@@ -25,7 +25,7 @@ pub fn set_layout(gpu: &Arc<Gpu>, bindings: &[(vk::DescriptorType, u32)]) -> Res
             .binding(binding)
             .descriptor_type(kind)
             .descriptor_count(count)
-            .stage_flags(stages | vk::ShaderStageFlags::FRAGMENT)
+            .stage_flags(stages | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE)
     });
     Owned::new(gpu, &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings.collect::<Vec<_>>()))
 }

@@ -31,6 +31,8 @@ pub struct DeviceOptions {
 pub struct Gpu {
     pub raw: ash::Device,
     pub adapter: Adapter,
+    /// Passes are labelled only under validation, which is when the instance has the extension.
+    pub labels: Option<ash::ext::debug_utils::Device>,
     decode_textures: Option<bool>,
     pub largest_allocation: u64,
     pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
@@ -75,6 +77,7 @@ impl Gpu {
         Ok(Arc::new(Self {
             graphics_queue: queue(adapter.graphics_family),
             transfer_queue: adapter.transfer_family.map(queue),
+            labels: options.validation.then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw)),
             decode_textures: options.decode_textures,
             largest_allocation: limits.max_memory_allocation_size,
             allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
@@ -89,11 +92,14 @@ impl Gpu {
         &self.adapter.properties.limits
     }
 
+    pub fn is_software(&self) -> bool {
+        self.adapter.properties.device_type == vk::PhysicalDeviceType::CPU
+    }
+
     /// Whether a pack with this many block-compressed texels has them decoded.
     pub fn decodes(&self, texels: u64) -> bool {
-        let is_software = self.adapter.properties.device_type == vk::PhysicalDeviceType::CPU;
         self.adapter.features.texture_compression_bc == 0
-            || self.decode_textures.unwrap_or(is_software && texels * 4 <= 512 * MIB)
+            || self.decode_textures.unwrap_or(self.is_software() && texels * 4 <= 512 * MIB)
     }
 
     /// The queue of one of [`Self::families`], which no other thread uses until the guard is dropped.
@@ -131,7 +137,12 @@ fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> as
         extensions.push(khr::portability_subset::NAME.as_ptr());
     }
 
+    let has_visibility = !adapter.visibility_samples.is_empty();
     let features = vk::PhysicalDeviceFeatures {
+        shader_int64: has_visibility.into(),
+        sample_rate_shading: has_visibility.into(),
+        fragment_stores_and_atomics: has_visibility.into(),
+        vertex_pipeline_stores_and_atomics: has_visibility.into(),
         multi_draw_indirect: vk::TRUE,
         draw_indirect_first_instance: vk::TRUE,
         depth_clamp: vk::TRUE,
@@ -141,7 +152,9 @@ fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> as
         full_draw_index_uint32: adapter.features.full_draw_index_uint32,
         ..Default::default()
     };
-    let mut features_12 = vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true);
+    let mut features_12 = vk::PhysicalDeviceVulkan12Features::default()
+        .buffer_device_address(true)
+        .shader_buffer_int64_atomics(has_visibility);
     let mut features_13 = vk::PhysicalDeviceVulkan13Features::default()
         .dynamic_rendering(true)
         .synchronization2(true)

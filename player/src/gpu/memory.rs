@@ -113,14 +113,14 @@ impl Buffer {
         self.memory.allocation.mapped_slice_mut().unwrap_or_default()
     }
 
-    pub fn at(&self, offset: u64) -> Placed {
-        Placed { buffer: self.raw(), offset, len: self.len - offset, address: self.address + offset }
+    pub fn at(&self, offset: u64) -> BufferSlice {
+        BufferSlice { buffer: self.raw(), offset, len: self.len - offset, address: self.address + offset }
     }
 }
 
 /// A range of a buffer.
 #[derive(Clone, Copy, Default)]
-pub struct Placed {
+pub struct BufferSlice {
     pub buffer: vk::Buffer,
     pub offset: u64,
     pub len: u64,
@@ -153,7 +153,7 @@ impl Arena {
         self.used = 0;
     }
 
-    pub fn reserve(&mut self, len: usize) -> Result<(Placed, &mut [u8])> {
+    pub fn reserve(&mut self, len: usize) -> Result<(BufferSlice, &mut [u8])> {
         let (mut offset, room) = (self.used.next_multiple_of(Self::ALIGNMENT), len.max(16) as u64);
         let current = self.buffers.last().map_or(0, |buffer| buffer.len);
         if offset + room > current {
@@ -163,17 +163,17 @@ impl Arena {
         self.used = offset + room;
         let last = self.buffers.len() - 1;
         let buffer = &mut self.buffers[last];
-        Ok((Placed { len: room, ..buffer.at(offset) }, &mut buffer.bytes_mut()[offset as usize..][..len]))
+        Ok((BufferSlice { len: room, ..buffer.at(offset) }, &mut buffer.bytes_mut()[offset as usize..][..len]))
     }
 
-    pub fn push<T: Pod>(&mut self, items: &[T]) -> Result<Placed> {
+    pub fn push<T: Pod>(&mut self, items: &[T]) -> Result<BufferSlice> {
         let (placed, room) = self.reserve(size_of_val(items))?;
         room.copy_from_slice(bytemuck::cast_slice(items));
         Ok(placed)
     }
 
     /// What the GPU left in a range that was handed out since the last reset.
-    pub fn read(&self, placed: Placed) -> &[u8] {
+    pub fn read(&self, placed: BufferSlice) -> &[u8] {
         let buffer = self.buffers.iter().find(|buffer| buffer.raw() == placed.buffer);
         buffer.map_or(&[], |buffer| &buffer.bytes()[placed.offset as usize..][..placed.len as usize])
     }

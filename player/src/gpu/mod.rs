@@ -17,10 +17,10 @@ mod upload;
 
 use ash::vk;
 
-pub use commands::{Attachments, Commands, Recorder, Usage};
+pub use commands::{Attachments, Commands, Load, Recorder, Usage};
 pub use descriptors::{Descriptor, DescriptorPool, set_layout};
 pub use device::{DeviceOptions, Gpu};
-pub use memory::{Arena, Buffer, Image, ImageSpec, Memory, Placed};
+pub use memory::{Arena, Buffer, BufferSlice, Image, ImageSpec, Memory};
 pub use owned::Owned;
 pub use pipeline::{GraphicsSpec, Shader, compute_pipeline, graphics_pipeline, pipeline_layout};
 pub use pipeline_cache::PipelineCache;

@@ -54,6 +54,26 @@ pub struct GraphicsSpec<'a> {
     pub blends: bool,
 }
 
+impl<'a> GraphicsSpec<'a> {
+    /// Filled triangles with no vertex attributes, drawn to depth alone.
+    pub fn new(layout: vk::PipelineLayout, vertex: &'a Shader, fragment: Option<&'a Shader>) -> Self {
+        Self {
+            layout,
+            vertex,
+            fragment,
+            constants: &[],
+            bindings: &[],
+            attributes: &[],
+            topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+            wireframe: false,
+            color_format: None,
+            has_depth: true,
+            samples: 1,
+            blends: false,
+        }
+    }
+}
+
 fn constant_entries(constants: &[u32]) -> Vec<vk::SpecializationMapEntry> {
     (0..constants.len() as u32)
         .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: id * 4, size: 4 })

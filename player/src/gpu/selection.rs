@@ -18,6 +18,8 @@ pub struct Adapter {
     /// One that only copies, and so works beside drawing.
     pub transfer_family: Option<u32>,
     pub has_timestamps: bool,
+    /// The sample counts with which it can run the visibility pipeline. There are none if it lacks a feature for that.
+    pub visibility_samples: vk::SampleCountFlags,
     /// What the player needs and it does not have.
     lacks: Option<&'static str>,
 }
@@ -78,8 +80,46 @@ fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
         graphics_family: graphics.map_or(0, |(index, _)| index),
         transfer_family: transfer.map(|(index, _)| index),
         has_timestamps: graphics.is_some_and(|(_, family)| family.timestamp_valid_bits > 0),
+        visibility_samples: match properties.api_version >= vk::API_VERSION_1_3 {
+            true => visibility_samples(instance, raw, &properties.limits),
+            false => vk::SampleCountFlags::empty(),
+        },
         lacks: needs.into_iter().find(|(has, _)| !has).map(|(_, need)| need),
     }
+}
+
+fn visibility_samples(
+    instance: &Instance,
+    raw: vk::PhysicalDevice,
+    limits: &vk::PhysicalDeviceLimits,
+) -> vk::SampleCountFlags {
+    let (mut features_12, mut subgroups) =
+        (vk::PhysicalDeviceVulkan12Features::default(), vk::PhysicalDeviceSubgroupProperties::default());
+    let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut features_12);
+    // SAFETY: `raw` is one of the instance's devices, and has Vulkan 1.3.
+    unsafe {
+        instance.raw.get_physical_device_features2(raw, &mut features);
+        instance.raw.get_physical_device_properties2(
+            raw,
+            &mut vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups),
+        );
+    }
+    let features = features.features;
+    let needs = [
+        features.shader_int64,
+        features.sample_rate_shading,
+        features.fragment_stores_and_atomics,
+        features.vertex_pipeline_stores_and_atomics,
+        features_12.shader_buffer_int64_atomics,
+        limits.standard_sample_locations,
+    ];
+    // The compute rasteriser snaps corners as hardware with 8 bits does, and the two must agree on every shared edge.
+    let has_all = !needs.contains(&vk::FALSE)
+        && limits.sub_pixel_precision_bits == 8
+        && limits.max_per_stage_descriptor_samplers >= SAMPLERS_NEEDED + 2
+        && subgroups.supported_operations.contains(vk::SubgroupFeatureFlags::ARITHMETIC);
+    let up_to_8 = vk::SampleCountFlags::from_raw(if has_all { 0b1111 } else { 0 });
+    up_to_8 & limits.sampled_image_integer_sample_counts & limits.sampled_image_depth_sample_counts
 }
 
 /// The fastest kind of device that will do, among those that `wanted` names by index or by part of the name.

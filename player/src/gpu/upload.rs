@@ -42,6 +42,27 @@ impl Uploader {
         Ok(())
     }
 
+    /// Writes pieces that are in the order of their offsets, and whose gaps may be overwritten. Small neighbours share one copy.
+    pub fn write_pieces<'b>(&mut self, to: &Buffer, pieces: impl Iterator<Item = (u64, &'b [u8])>) -> Result<()> {
+        const GATHERED_BYTES: usize = 64 << 10;
+        let (mut start, mut gathered) = (0, Vec::new());
+        for (offset, bytes) in pieces {
+            if (offset - start) as usize + bytes.len() > GATHERED_BYTES {
+                self.write_buffer(to, start, &gathered)?;
+                gathered.clear();
+                start = offset;
+            }
+            if bytes.len() > GATHERED_BYTES {
+                self.write_buffer(to, offset, bytes)?;
+                start += bytes.len() as u64;
+            } else {
+                gathered.resize((offset - start) as usize, 0);
+                gathered.extend_from_slice(bytes);
+            }
+        }
+        self.write_buffer(to, start, &gathered)
+    }
+
     /// Fills every level of `to`, and leaves it ready to be sampled. `texels` are in rows of blocks that have
     /// `block_side` texels a side, with each level's layers together.
     pub fn write_image(&mut self, to: &Image, block_side: u32, mut texels: &[u8]) -> Result<()> {

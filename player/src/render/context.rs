@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use ash::vk::{self, DescriptorType as Kind};
 use firepack::{Filter, ImageFormat, ImageLayout, ImageShape, Sampler, Wrap};
 
-use super::images;
+use super::device::images;
 use crate::Result;
 use crate::constants::{REFLECTANCE_SIDE, SLOT_COUNT};
-use crate::gpu::{self, Gpu, Image, Owned, Uploader, lock};
+use crate::gpu::{self, Descriptor, DescriptorPool, Gpu, Image, Owned, Uploader, lock};
 
 pub struct Context {
     pub gpu: Arc<Gpu>,
@@ -20,15 +20,20 @@ pub struct Context {
     pub parameters_layout: Owned<vk::DescriptorSetLayout>,
     /// Set 2.
     pub textures_layout: Owned<vk::DescriptorSetLayout>,
+    /// Set 1 of the visibility pipeline, which `visibility/pass.glsl` and `visibility/merge.glsl` declare.
+    pub view_layout: Owned<vk::DescriptorSetLayout>,
     pub present_layout: Owned<vk::DescriptorSetLayout>,
     /// For descriptors that nothing reads, which must still be valid.
     pub blank: Image,
     pub blank_cube: Image,
+    pub blank_textures: vk::DescriptorSet,
+    descriptors: DescriptorPool,
     pub reflectance: Image,
     /// Trilinear, and clamped.
     pub plain_sampler: Owned<vk::Sampler>,
     pub shadow_sampler: Owned<vk::Sampler>,
-    samplers: Mutex<HashMap<Sampler, Owned<vk::Sampler>>>,
+    pub nearest_sampler: Owned<vk::Sampler>,
+    samplers: Mutex<HashMap<(Sampler, bool), Owned<vk::Sampler>>>,
     uploader: Mutex<Uploader>,
 }
 
@@ -48,7 +53,14 @@ impl Context {
         let mut clamped = Sampler::default();
         clamped.wrap = [Wrap::Clamp; 2];
         let comparing = sampler_info(&clamped).compare_enable(true).compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-        let context = Self {
+        let mut context = Self {
+            view_layout: gpu::set_layout(
+                &gpu,
+                &[(Kind::UNIFORM_BUFFER, 1), (Kind::COMBINED_IMAGE_SAMPLER, 1), (Kind::COMBINED_IMAGE_SAMPLER, 1)],
+            )?,
+            nearest_sampler: Owned::new(&gpu, &vk::SamplerCreateInfo::default())?,
+            blank_textures: vk::DescriptorSet::null(),
+            descriptors: DescriptorPool::new(&gpu, 1, SLOT_COUNT)?,
             frame_layout: gpu::set_layout(&gpu, &frame_bindings)?,
             parameters_layout: gpu::set_layout(&gpu, &[(Kind::UNIFORM_BUFFER_DYNAMIC, 1)])?,
             textures_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, SLOT_COUNT)])?,
@@ -62,6 +74,9 @@ impl Context {
             reflectance,
             gpu,
         };
+        let blanks = [(context.blank.view(), context.plain_sampler.raw()); SLOT_COUNT as usize];
+        context.blank_textures =
+            context.descriptors.make_set(&context.textures_layout, &[Descriptor::Sampled(&blanks)])?;
         context.upload(|uploader| {
             uploader.write_image(&context.blank, 1, &[255; 4])?;
             uploader.write_image(&context.blank_cube, 1, &[255; 24])?;
@@ -78,18 +93,24 @@ impl Context {
     }
 
     /// It lives as long as the context; there are only about a hundred kinds.
-    pub fn sampler(&self, sampler: Sampler) -> Result<vk::Sampler> {
-        Ok(match lock(&self.samplers).entry(sampler) {
+    pub fn sampler(&self, sampler: Sampler, is_anisotropic: bool) -> Result<vk::Sampler> {
+        Ok(match lock(&self.samplers).entry((sampler, is_anisotropic)) {
             Entry::Occupied(known) => known.get().raw(),
             Entry::Vacant(place) => {
-                let is_smooth = sampler.mip == Some(Filter::Linear) && sampler.magnify == Filter::Linear;
                 let info = sampler_info(&sampler)
-                    .anisotropy_enable(is_smooth && self.gpu.adapter.features.sampler_anisotropy != 0)
+                    .anisotropy_enable(
+                        is_anisotropic && is_smooth(&sampler) && self.gpu.adapter.features.sampler_anisotropy != 0,
+                    )
                     .max_anisotropy(self.gpu.limits().max_sampler_anisotropy);
                 place.insert(Owned::new(&self.gpu, &info)?).raw()
             }
         })
     }
+}
+
+/// Only such a sampler is made anisotropic.
+pub fn is_smooth(sampler: &Sampler) -> bool {
+    sampler.mip == Some(Filter::Linear) && sampler.magnify == Filter::Linear
 }
 
 fn sampler_info(sampler: &Sampler) -> vk::SamplerCreateInfo<'static> {

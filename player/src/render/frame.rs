@@ -5,12 +5,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
+use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::context::FRAME_IMAGES;
-use crate::gpu::{Arena, Buffer, Commands, DescriptorPool, Gpu, Memory, Owned, Placed, Recorder};
-use crate::{FrameStats, Result};
+use super::timer::Timer;
+use super::visibility::budget::Allowance;
+use super::visibility::records::CountersRecord;
+use crate::gpu::{Arena, Buffer, BufferSlice, Commands, DescriptorPool, Gpu, Memory, Owned, Recorder};
+use crate::{FrameStats, PassTime, Result};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
+/// One core copies this much in about half a millisecond, and cannot use all the memory's bandwidth.
+const BYTES_PER_TASK: usize = 2 << 20;
+/// A smaller copy takes longer when it is shared out, and twice the CPU time.
+const MIN_PARALLEL_BYTES: usize = 24 << 20;
 
 pub struct Frame {
     // Dropping it waits for the frame, so it goes first.
@@ -20,7 +29,7 @@ pub struct Frame {
     /// For shaders to read.
     pub constants: Arena,
     pub descriptors: DescriptorPool,
-    pub timestamps: Option<Owned<vk::QueryPool>>,
+    timer: Timer,
     /// Signalled when the window's image can be drawn to.
     pub image_ready: Owned<vk::Semaphore>,
     /// Set while it is in flight.
@@ -33,40 +42,58 @@ pub struct Submitted {
     /// All that the CPU knew.
     pub stats: FrameStats,
     /// For each group that was culled, its `Totals` of `cull.comp`.
-    pub totals: Vec<Placed>,
+    pub totals: Vec<BufferSlice>,
+    /// Where the visibility pipeline's counters are, and the room that it had.
+    pub counters: Option<(BufferSlice, Allowance)>,
+}
+
+/// What a frame took.
+pub struct Finished {
+    pub number: u64,
+    pub stats: FrameStats,
+    pub passes: Vec<PassTime>,
+    /// The room that the work lists had, and the most that was wanted.
+    pub demand: Option<(Allowance, u64)>,
 }
 
 impl Frame {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let timestamps = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
         Ok(Self {
             recorder: Recorder::new(gpu, gpu.adapter.graphics_family)?,
             staging: Arena::new(gpu, Memory::Host),
             constants: Arena::new(gpu, Memory::Shared),
-            // The main pass, the backdrop, the animated materials, presenting, and each shadow map.
-            descriptors: DescriptorPool::new(gpu, 4 + crate::constants::MOST_SHADOW_MAPS, FRAME_IMAGES)?,
-            timestamps: gpu.adapter.has_timestamps.then(|| Owned::new(gpu, &timestamps)).transpose()?,
+            // Three for the camera, the backdrop, the animated materials, presenting, and each shadow map.
+            descriptors: DescriptorPool::new(gpu, 6 + crate::constants::MOST_SHADOW_MAPS, FRAME_IMAGES)?,
+            timer: Timer::new(gpu)?,
             image_ready: Owned::new(gpu, &Default::default())?,
             submitted: None,
         })
     }
 
-    /// If it was in flight, waits for it, and returns its number and what it took.
-    pub fn finish(&mut self) -> Result<Option<(u64, FrameStats)>> {
+    /// If it was in flight, waits for it, and returns what it took.
+    pub fn finish(&mut self) -> Result<Option<Finished>> {
         self.recorder.wait()?;
-        let Some(Submitted { number, mut stats, totals }) = self.submitted.take() else { return Ok(None) };
+        let Some(Submitted { number, mut stats, totals, counters }) = self.submitted.take() else { return Ok(None) };
         for placed in totals {
             let [parts, triangles]: [u32; 2] = bytemuck::pod_read_unaligned(&self.staging.read(placed)[..8]);
             stats.parts_drawn += u64::from(parts);
             stats.triangles_drawn += f32::from_bits(triangles) as u64;
         }
-        stats.gpu_ms = self.timestamps.as_ref().map_or(Ok(0.0), Owned::elapsed_ms)?;
-        Ok(Some((number, stats)))
+        let demand = counters.map(|(slice, allowance)| {
+            let counters: CountersRecord = bytemuck::pod_read_unaligned(self.staging.read(slice));
+            stats.parts_drawn += u64::from(counters.parts_drawn);
+            stats.triangles_drawn += u64::from(counters.triangles_drawn);
+            (allowance, counters.peak_demand.into())
+        });
+        let passes = self.timer.read()?;
+        stats.gpu_ms = passes.iter().fold(0.0, |sum, pass| sum + pass.gpu_ms);
+        Ok(Some(Finished { number, stats, passes, demand }))
     }
 
     /// After [`Self::finish`].
     pub fn begin(&mut self) -> Result<()> {
         self.recorder.begin()?;
+        self.timer.reset(self.recorder.commands());
         self.staging.reset();
         self.constants.reset();
         self.descriptors.reset()
@@ -74,6 +101,21 @@ impl Frame {
 
     pub fn commands(&self) -> Commands<'_> {
         self.recorder.commands()
+    }
+
+    /// Begins a pass, which ends the one before.
+    pub fn time(&self, name: &'static str) {
+        self.timer.begin(self.commands(), name);
+    }
+
+    pub fn stop_timing(&self) {
+        self.timer.end(self.commands());
+    }
+
+    /// A new buffer that will hold `items`.
+    pub fn upload<T: Pod>(&mut self, gpu: &Arc<Gpu>, items: &[T]) -> Result<Buffer> {
+        let buffer = Buffer::new(gpu, size_of_val(items) as u64, Memory::Device)?;
+        self.write_all(&buffer, bytemuck::cast_slice(items)).map(|()| buffer)
     }
 
     pub fn write_all(&mut self, to: &Buffer, bytes: &[u8]) -> Result<()> {
@@ -95,7 +137,14 @@ impl Frame {
         let (mut regions, mut used) = (Vec::new(), 0);
         for range in ranges {
             let (dst_offset, len) = (range.start as u64, range.len());
-            room[used..used + len].copy_from_slice(&bytes[range]);
+            let (to, from) = (&mut room[used..used + len], &bytes[range]);
+            if len > MIN_PARALLEL_BYTES {
+                to.par_chunks_mut(BYTES_PER_TASK)
+                    .zip(from.par_chunks(BYTES_PER_TASK))
+                    .for_each(|(to, from)| to.copy_from_slice(from));
+            } else {
+                to.copy_from_slice(from);
+            }
             regions.push(vk::BufferCopy { src_offset: staged.offset + used as u64, dst_offset, size: len as u64 });
             used += len;
         }
@@ -116,6 +165,18 @@ impl Retired {
     /// The frame that is being recorded must not have used it.
     pub fn add(&mut self, object: impl Send + 'static) {
         self.waiting.push_back((self.submitted, Box::new(object)));
+    }
+
+    /// Makes `buffer` hold `len` bytes without wasting most of itself. Returns whether it is a new, empty one.
+    pub fn reserve(&mut self, gpu: &Arc<Gpu>, buffer: &mut Buffer, len: usize) -> Result<bool> {
+        let len = len as u64;
+        if len <= buffer.len && buffer.len <= len * 4 + 4096 {
+            return Ok(false);
+        }
+        // A buffer that has grown once will probably grow again.
+        let room = if buffer.len == 0 { len } else { (len + len / 2).min(gpu.largest_allocation.max(len)) };
+        self.add(std::mem::replace(buffer, Buffer::new(gpu, room.next_multiple_of(4), Memory::Device)?));
+        Ok(true)
     }
 
     pub fn free_up_to(&mut self, finished: u64) {

@@ -1,25 +1,23 @@
 //! The renderer: frames in flight, and where a finished picture goes.
 
-mod assets;
-mod batches;
-mod binding;
 mod context;
+mod cull_view;
+mod device;
+mod forward;
 mod frame;
-mod geometry;
+mod frame_sets;
 #[cfg(feature = "shader-reload")]
 mod glsl;
-mod images;
-mod lights;
-mod materials;
-mod mirror;
-mod passes;
+#[cfg(test)]
+mod layout_check;
+mod lighting;
 mod pipelines;
 mod plan;
 mod scene;
+mod sequence;
 mod shaders;
-mod shadows;
-mod sorted;
 mod targets;
+mod timer;
 mod visibility;
 
 use std::sync::Arc;
@@ -27,8 +25,8 @@ use std::time::Instant;
 
 use ash::vk;
 
-pub use assets::Assets;
 pub use context::Context;
+pub use device::assets::Assets;
 pub use frame::FRAMES_IN_FLIGHT;
 use frame::{Frame, Retired, Submitted};
 use pipelines::{Key, Pipelines};
@@ -36,7 +34,7 @@ use plan::Plan;
 use scene::Scene;
 
 use crate::gpu::{Acquired, Attachments, Buffer, Descriptor, Image, Memory, Swapchain, Usage};
-use crate::{Error, FrameStats, PackId, Picture, Result, View, ViewMode, World};
+use crate::{Error, FrameStats, PackId, PassTime, Picture, Result, View, ViewMode, World};
 
 /// Records more draws over the window's picture, given the command buffer and the size.
 pub type Overlay<'a> = &'a mut dyn FnMut(vk::CommandBuffer, [u32; 2]) -> Result<()>;
@@ -58,6 +56,9 @@ pub struct Renderer {
     pub context: Arc<Context>,
     /// Of the last frame that was seen to finish.
     pub stats: FrameStats,
+    pub passes: Vec<PassTime>,
+    /// Whether that frame found its work lists full, and the next will do better.
+    was_short: bool,
 }
 
 impl Renderer {
@@ -69,6 +70,8 @@ impl Renderer {
             pipelines: Pipelines::new(&context)?,
             context,
             stats: FrameStats::default(),
+            passes: Vec::new(),
+            was_short: false,
         })
     }
 
@@ -96,9 +99,10 @@ impl Renderer {
     }
 
     fn finish_frame(&mut self, slot: usize) -> Result<()> {
-        if let Some((number, stats)) = self.frames[slot].finish()? {
-            self.retired.free_up_to(number);
-            self.stats = stats;
+        if let Some(finished) = self.frames[slot].finish()? {
+            self.retired.free_up_to(finished.number);
+            (self.stats, self.passes) = (finished.stats, finished.passes);
+            self.was_short = finished.demand.is_some_and(|(had, demand)| self.scene.budget.learn(had, demand));
         }
         Ok(())
     }
@@ -113,8 +117,13 @@ impl Renderer {
         self.check(view, size)?;
         let pixel_count = size[0] as usize * size[1] as usize;
         let copy = Buffer::new(&self.context.gpu, pixel_count as u64 * 4, Memory::Host)?;
-        self.draw(world, view, size, Output::Memory(&copy))?;
-        self.finish()?;
+        loop {
+            self.draw(world, view, size, Output::Memory(&copy))?;
+            self.finish()?;
+            if !self.was_short {
+                break;
+            }
+        }
         let pixels = copy.bytes().as_chunks().0[..pixel_count].iter().map(|&[red, green, blue, _]| [red, green, blue]);
         Ok(Picture { size, pixels: pixels.collect() })
     }
@@ -170,7 +179,7 @@ impl Renderer {
         self.finish_frame(self.slot(0))?;
         // The uploads of a frame that was never submitted are lost, so everything has to be sent again.
         self.record_and_submit(world, view, size, output)
-            .inspect_err(|_| self.scene.retire_mirrors(|_| true, &mut self.retired))
+            .inspect_err(|_| self.scene.retire_groups(|_| true, &mut self.retired))
     }
 
     fn record_and_submit(
@@ -189,14 +198,10 @@ impl Renderer {
             (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw(),
         );
         frame.begin()?;
-        if let Some(timestamps) = &frame.timestamps {
-            frame.commands().start_timing(timestamps.raw());
-        }
+        frame.time("upload");
         self.scene.update(world, frame, &mut self.retired)?;
-        let mut recorded = self.scene.record(world, &plan, &mut self.pipelines, frame, &mut self.retired)?;
-        if let Some(timestamps) = &frame.timestamps {
-            frame.commands().stop_timing(timestamps.raw());
-        }
+        let mut recorded = self.scene.record(world, (view, &plan), &mut self.pipelines, frame, &mut self.retired)?;
+        frame.stop_timing();
 
         let mut acquired = None;
         match output {
@@ -233,8 +238,12 @@ impl Renderer {
 
         self.retired.submitted += 1;
         recorded.stats.cpu_ms = started.elapsed().as_secs_f64() * 1e3;
-        frame.submitted =
-            Some(Submitted { number: self.retired.submitted, stats: recorded.stats, totals: recorded.totals });
+        frame.submitted = Some(Submitted {
+            number: self.retired.submitted,
+            stats: recorded.stats,
+            totals: recorded.totals,
+            counters: recorded.counters,
+        });
         Ok(acquired)
     }
 }

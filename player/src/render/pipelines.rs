@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use ash::vk;
-use firepack::{TextureSlot, Topology};
+use firepack::Topology;
 use rayon::prelude::*;
 
-use super::binding::Style;
 use super::context::Context;
+use super::device::binding::PipelineVariant;
 use super::shaders::Shaders;
+use super::visibility::steps::{Raster, Step};
 use crate::constants::*;
 use crate::gpu::{self, GraphicsSpec, Owned, PipelineCache};
 use crate::{Result, ViewMode};
@@ -34,29 +35,19 @@ pub enum Pass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     CullStep(u32),
-    Mesh(Pass, Style),
+    Mesh(Pass, PipelineVariant),
     Sky(Surface),
     Present(vk::Format),
+    Visibility(Step),
+    Composite(Surface),
 }
 
 impl Key {
-    /// Leaves out of `style` what `pass` never looks at.
-    pub fn mesh(pass: Pass, style: Style) -> Self {
-        use TextureSlot as Slot;
-        let finish = [Slot::MetallicRoughness, Slot::SpecularGlossiness];
+    /// Leaves out of `pipeline_variant` what `pass` never looks at.
+    pub fn mesh(pass: Pass, pipeline_variant: PipelineVariant) -> Self {
         let reduced = match pass {
-            Pass::Shadow if style.uses & (USES_MASK | USES_BLEND) == 0 => style.reduced(0, 0, &[], false),
-            Pass::Shadow => style.reduced(MESH_COLORS, USES_MASK | USES_BLEND, &[Slot::BaseColor], false),
-            Pass::Color { mode, .. } => match mode {
-                ViewMode::Lit => style.reduced(!0, !0, Slot::ALL, style.uses & USES_ANISOTROPY != 0),
-                ViewMode::BaseColor => style.reduced(MESH_COLORS, 0, &[Slot::BaseColor], false),
-                ViewMode::Normal => style.reduced(MESH_NORMALS | MESH_TANGENTS, 0, &[Slot::Normal], false),
-                ViewMode::Metallic | ViewMode::Roughness => style.reduced(0, USES_GLOSSINESS, &finish, false),
-                ViewMode::Occlusion => style.reduced(0, 0, &[Slot::Occlusion], false),
-                ViewMode::Emissive => style.reduced(0, 0, &[Slot::Emissive], false),
-                ViewMode::Uv => style.reduced(0, 0, &[], true),
-                ViewMode::Lod | ViewMode::Wireframe => style.reduced(0, 0, &[], false),
-            },
+            Pass::Shadow => pipeline_variant.for_coverage(),
+            Pass::Color { mode, .. } => pipeline_variant.for_view(mode),
         };
         Self::Mesh(pass, reduced)
     }
@@ -69,15 +60,20 @@ pub struct Pipelines {
     scene_layout: Owned<vk::PipelineLayout>,
     present_layout: Owned<vk::PipelineLayout>,
     cull_layout: Owned<vk::PipelineLayout>,
+    /// It is absent on a device that cannot run the visibility pipeline.
+    visibility_layout: Option<Owned<vk::PipelineLayout>>,
 }
 
 impl Pipelines {
     pub fn new(context: &Context) -> Result<Self> {
         let gpu = &context.gpu;
         let scene_sets = [&context.frame_layout, &context.parameters_layout, &context.textures_layout].map(Owned::raw);
+        let visibility_sets = [&context.frame_layout, &context.view_layout, &context.textures_layout].map(Owned::raw);
+        let has_visibility = !gpu.adapter.visibility_samples.is_empty();
         Ok(Self {
+            visibility_layout: has_visibility.then(|| gpu::pipeline_layout(gpu, &visibility_sets)).transpose()?,
             built: HashMap::new(),
-            shaders: Shaders::built_in(gpu)?,
+            shaders: Shaders::built_in(gpu),
             cache: PipelineCache::load(gpu)?,
             scene_layout: gpu::pipeline_layout(gpu, &scene_sets)?,
             present_layout: gpu::pipeline_layout(gpu, &[context.present_layout.raw()])?,
@@ -95,6 +91,10 @@ impl Pipelines {
 
     pub fn cull_layout(&self) -> vk::PipelineLayout {
         self.cull_layout.raw()
+    }
+
+    pub fn visibility_layout(&self) -> vk::PipelineLayout {
+        self.visibility_layout.as_ref().map(Owned::raw).unwrap_or_default()
     }
 
     /// Builds those of `keys` that are new, side by side.
@@ -123,51 +123,100 @@ impl Pipelines {
     }
 
     fn build(&self, key: &Key) -> Result<Owned<vk::Pipeline>> {
-        let shaders = &self.shaders;
-        let cover = |fragment, layout, surface: Surface, has_depth| GraphicsSpec {
-            layout,
-            vertex: &shaders.cover,
-            fragment: Some(fragment),
-            constants: &[],
-            bindings: &[],
-            attributes: &[],
-            topology: vk::PrimitiveTopology::TRIANGLE_LIST,
-            wireframe: false,
-            color_format: Some(surface.format),
-            has_depth,
-            samples: surface.samples,
-            blends: false,
-        };
         match *key {
-            Key::CullStep(step) => gpu::compute_pipeline(&self.cache, self.cull_layout(), &shaders.cull, &[step]),
-            Key::Mesh(pass, style) => self.build_mesh(pass, style),
-            Key::Sky(surface) => {
-                gpu::graphics_pipeline(&self.cache, &cover(&shaders.sky, self.scene_layout(), surface, true))
+            Key::CullStep(step) => {
+                gpu::compute_pipeline(&self.cache, self.cull_layout(), &*self.shaders.get("cull.comp")?, &[step])
             }
+            Key::Mesh(pass, pipeline_variant) => self.build_mesh(pass, pipeline_variant),
+            Key::Sky(surface) => self.build_cover("sky.frag", self.scene_layout(), surface, true),
             Key::Present(format) => {
-                let surface = Surface { format, samples: 1 };
-                gpu::graphics_pipeline(&self.cache, &cover(&shaders.present, self.present_layout(), surface, false))
+                self.build_cover("present.frag", self.present_layout(), Surface { format, samples: 1 }, false)
+            }
+            Key::Visibility(step) => self.build_visibility(step),
+            Key::Composite(surface) => {
+                self.build_cover("visibility/composite.frag", self.visibility_layout(), surface, true)
             }
         }
     }
 
-    fn build_mesh(&self, pass: Pass, style: Style) -> Result<Owned<vk::Pipeline>> {
-        let (fragment, surface, lighting, show) = match pass {
-            Pass::Shadow => ((style.uses != 0).then_some(&self.shaders.shadow), None, 0, 0),
-            Pass::Color { surface, mode, lighting } => match shown_by(mode) {
-                None => (Some(&self.shaders.lit), Some(surface), lighting, 0),
-                Some(show) => (Some(&self.shaders.inspect), Some(surface), 0, show),
-            },
+    fn build_cover(
+        &self,
+        fragment: &'static str,
+        layout: vk::PipelineLayout,
+        surface: Surface,
+        has_depth: bool,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let (vertex, fragment) = (self.shaders.get("cover.vert")?, self.shaders.get(fragment)?);
+        let spec = GraphicsSpec {
+            constants: &[0, 0, 0, 0, 0, 0, 0, surface.samples],
+            color_format: Some(surface.format),
+            has_depth,
+            samples: surface.samples,
+            ..GraphicsSpec::new(layout, &vertex, Some(&fragment))
         };
-        let (bindings, attributes) = style.vertex_input();
+        gpu::graphics_pipeline(&self.cache, &spec)
+    }
+
+    fn build_visibility(&self, step: Step) -> Result<Owned<vk::Pipeline>> {
+        let plain = |samples| Raster { samples, flags: 0 };
+        let (shader, number, variant, raster) = match step {
+            Step::SelectItems => ("visibility/select.comp", 0, None, plain(1)),
+            Step::SelectClusters => ("visibility/select.comp", 1, None, plain(1)),
+            Step::Allocate => ("visibility/sort.comp", 0, None, plain(1)),
+            Step::Scatter => ("visibility/sort.comp", 1, None, plain(1)),
+            Step::Raster(variant, raster) => ("visibility/raster.comp", 0, Some(variant), raster),
+            Step::Large(variant, raster) => ("visibility/large.vert", 0, Some(variant), raster),
+            Step::Merge(1) => ("visibility/merge.comp", 0, None, plain(1)),
+            Step::Merge(samples) => ("visibility/merge_samples.comp", 0, None, plain(samples)),
+            Step::Pyramid(samples) => ("visibility/pyramid.comp", 0, None, plain(samples)),
+            Step::CountFragments(samples) => ("visibility/classify.comp", 0, None, plain(samples)),
+            Step::ListFragments(samples) => ("visibility/classify.comp", 1, None, plain(samples)),
+            Step::Shade { pipeline_variant, raster, .. } => {
+                ("visibility/shade.comp", 0, Some(pipeline_variant), raster)
+            }
+            Step::Resolve(samples) => ("visibility/resolve.comp", 0, None, plain(samples)),
+        };
+        let shading = if let Step::Shade { mode, lighting, .. } = step { [lighting, shown_by(mode)] } else { [0; 2] };
+        let of_variant = variant.map_or([0; 5], |variant| variant.constants());
+        let constants = [&of_variant[..], &shading, &[raster.samples, number, raster.flags]].concat();
+        let (layout, shader) = (self.visibility_layout(), self.shaders.get(shader)?);
+        let Step::Large(variant, _) = step else {
+            return gpu::compute_pipeline(&self.cache, layout, &shader, &constants);
+        };
+
+        let is_shadow = raster.flags & RASTER_SHADOW != 0;
+        let name = if raster.flags & RASTER_COUNTS_OVERDRAW != 0 {
+            "visibility/overdraw.frag"
+        } else {
+            "visibility/large.frag"
+        };
+        let fragment = (!is_shadow || variant.uses != 0).then(|| self.shaders.get(name)).transpose()?;
+        let spec = GraphicsSpec {
+            constants: &constants,
+            color_format: (!is_shadow).then_some(vk::Format::R32_UINT),
+            samples: raster.samples,
+            ..GraphicsSpec::new(layout, &shader, fragment.as_deref())
+        };
+        gpu::graphics_pipeline(&self.cache, &spec)
+    }
+
+    fn build_mesh(&self, pass: Pass, pipeline_variant: PipelineVariant) -> Result<Owned<vk::Pipeline>> {
+        let (fragment, surface, lighting, show) = match pass {
+            Pass::Shadow => ((pipeline_variant.uses != 0).then_some("shadow.frag"), None, 0, 0),
+            Pass::Color { surface, mode: ViewMode::Lit, lighting } => (Some("lit.frag"), Some(surface), lighting, 0),
+            Pass::Color { surface, mode, .. } => (Some("inspect.frag"), Some(surface), 0, shown_by(mode)),
+        };
+        let (vertex, fragment) =
+            (self.shaders.get("mesh.vert")?, fragment.map(|name| self.shaders.get(name)).transpose()?);
+        let (bindings, attributes) = pipeline_variant.vertex_input();
         let spec = GraphicsSpec {
             layout: self.scene_layout(),
-            vertex: &self.shaders.mesh,
-            fragment,
-            constants: &[&style.constants()[..], &[lighting, show]].concat(),
+            vertex: &vertex,
+            fragment: fragment.as_deref(),
+            constants: &[&pipeline_variant.constants()[..], &[lighting, show]].concat(),
             bindings: &bindings,
             attributes: &attributes,
-            topology: match style.topology {
+            topology: match pipeline_variant.topology {
                 Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
                 Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
                 Topology::Points => vk::PrimitiveTopology::POINT_LIST,
@@ -176,16 +225,15 @@ impl Pipelines {
             color_format: surface.map(|surface| surface.format),
             has_depth: true,
             samples: surface.map_or(1, |surface| surface.samples),
-            blends: style.uses & USES_BLEND != 0,
+            blends: pipeline_variant.uses & USES_BLEND != 0,
         };
         gpu::graphics_pipeline(&self.cache, &spec)
     }
 }
 
-/// What `inspect.frag` must show, for the views that it draws.
-fn shown_by(mode: ViewMode) -> Option<u32> {
-    Some(match mode {
-        ViewMode::Lit => return None,
+fn shown_by(mode: ViewMode) -> u32 {
+    match mode {
+        ViewMode::Lit => SHOW_LIT,
         ViewMode::BaseColor => SHOW_BASE_COLOR,
         ViewMode::Normal => SHOW_NORMAL,
         ViewMode::Metallic => SHOW_METALLIC,
@@ -195,5 +243,6 @@ fn shown_by(mode: ViewMode) -> Option<u32> {
         ViewMode::Uv => SHOW_UV,
         ViewMode::Lod => SHOW_LOD,
         ViewMode::Wireframe => SHOW_WIREFRAME,
-    })
+        ViewMode::Clusters | ViewMode::Overdraw => SHOW_CLUSTERS,
+    }
 }

@@ -5,11 +5,11 @@ use bytemuck::{Pod, Zeroable};
 use firepack::{Aabb, Projection};
 use glam::{Mat4, Vec3, Vec4};
 
-use super::lights::{self, Lights};
-use super::materials::flags;
+use super::cull_view::CullView;
+use super::device::materials::flags;
+use super::lighting::lights::{self, Lights};
+use super::lighting::shadows::{self, ShadowMap};
 use super::pipelines::{Pass, Surface};
-use super::shadows::{self, ShadowMap};
-use super::visibility::Sight;
 use crate::constants::{HAS_BINNED_LIGHTS, HAS_LIGHTS, HAS_SHADOWS, MOST_SHADOW_MAPS};
 use crate::{View, ViewMode, World};
 
@@ -35,10 +35,13 @@ pub struct Plan {
     pub size: [u32; 2],
     pub surface: Surface,
     pub pass: Pass,
+    pub mode: ViewMode,
+    /// The `HAS_` flags.
+    pub lighting: u32,
     pub is_lit: bool,
     pub shows_sky: bool,
     pub clear_color: [f32; 4],
-    pub sight: Sight,
+    pub cull_view: CullView,
     pub lights: Lights,
     pub shadow_maps: Vec<ShadowMap>,
     pub record: FrameRecord,
@@ -49,10 +52,10 @@ impl Plan {
     pub fn new(world: &World, view: &View, size: [u32; 2], sample_counts: u32) -> Self {
         let (camera, aspect, is_lit) = (&view.camera, size[0] as f32 / size[1] as f32, view.mode == ViewMode::Lit);
         let clip_from_eye = camera.clip_from_eye_space(aspect);
-        let sight = Sight::of_camera(view, &clip_from_eye, size[1]);
+        let cull_view = CullView::of_camera(view, &clip_from_eye, size[1]);
 
         let mut placed = if is_lit { lights::gather(world, camera.eye()) } else { Vec::new() };
-        placed.retain(|light| light.reach().is_none_or(|reach| sight.sees(&reach)));
+        placed.retain(|light| light.reach().is_none_or(|reach| cull_view.sees(&reach)));
         let mut shadow_maps = Vec::new();
         if view.shadows && placed.iter().any(shadows::can_cast) {
             let scene = world.groups.values().fold(Aabb::EMPTY, |all, group| all.union(&group.loose_bounds()));
@@ -98,14 +101,20 @@ impl Plan {
             size,
             surface,
             pass: Pass::Color { surface, mode: view.mode, lighting },
+            mode: view.mode,
+            lighting,
             is_lit,
             shows_sky: is_lit && view.sky,
             clear_color: [red, green, blue, 1.0],
-            sight,
+            cull_view,
             lights,
             shadow_maps,
             record,
         }
+    }
+
+    pub fn pixel_count(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
     }
 
     /// The size and the levels of the picture that glass looks into. It is square, so that roughness blurs by the same
@@ -118,4 +127,12 @@ impl Plan {
 
 fn decode_srgb(encoded: f32) -> f32 {
     if encoded < 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
+#[cfg(test)]
+crate::render::layout_check::same_layouts! {
+    FrameRecord = "Frame" in "lit.frag" {
+        clip_from_eye rays forward is_orthographic exposure environment_intensity tone_maps unbinned_light_count
+        depth_to_bin words_per_bin shadow_maps
+    }
 }

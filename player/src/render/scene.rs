@@ -1,25 +1,26 @@
-//! Draws the world: shadow maps, the backdrop for glass, then the picture.
+//! Keeps the world on the device, and chooses how each frame is drawn.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ash::vk;
+use ash::vk::SampleCountFlags;
 use firepack::{Pack, PackFile};
 use slotmap::SecondaryMap;
 
-use super::assets::{self, Assets};
-use super::batches::Order;
 use super::context::Context;
+use super::device::assets::Assets;
+use super::device::batches::Totals;
+use super::device::buckets::Buckets;
+use super::device::cluster_tables::ClusterTables;
+use super::device::group::{DeviceGroup, Drawn};
 use super::frame::{Frame, Retired};
-use super::mirror::Mirror;
-use super::passes::{CULL_STEPS, Drawn, Painter, SortedDraws};
-use super::pipelines::{Key, Pass, Pipelines};
-use super::plan::{FrameRecord, Plan};
-use super::sorted::SortedList;
-use super::targets::{ShadowMaps, Target};
-use crate::gpu::{Descriptor, Image, Placed, Usage};
+use super::pipelines::Pipelines;
+use super::plan::Plan;
+use super::sequence::{Recorded, Sequence, Targets};
+use super::visibility::budget::{self, Budget, MAX_SLOTS};
+use crate::gpu::Usage;
 use crate::world::GroupKey;
-use crate::{Error, FrameStats, PackId, Result, World};
+use crate::{Error, PackId, Result, View, ViewMode, World};
 
 /// The world's side on the device.
 pub struct Scene {
@@ -29,17 +30,9 @@ pub struct Scene {
     environments: Vec<PackId>,
     /// Uploaded the first time that no pack brings an environment.
     studio: Option<Assets>,
-    mirrors: SecondaryMap<GroupKey, (PackId, Mirror)>,
-    picture: Option<Target>,
-    backdrop: Option<Target>,
-    shadow_maps: Option<ShadowMaps>,
-}
-
-/// A recorded picture, as [`Usage::COLOR_TARGET`], and what is known of it before it is drawn.
-pub struct Recorded<'a> {
-    pub picture: &'a Image,
-    pub stats: FrameStats,
-    pub totals: Vec<Placed>,
+    groups: SecondaryMap<GroupKey, (PackId, DeviceGroup)>,
+    targets: Targets,
+    pub budget: Budget,
 }
 
 impl Scene {
@@ -49,10 +42,9 @@ impl Scene {
             packs: HashMap::new(),
             environments: Vec::new(),
             studio: None,
-            mirrors: SecondaryMap::new(),
-            picture: None,
-            backdrop: None,
-            shadow_maps: None,
+            groups: SecondaryMap::new(),
+            targets: Targets::default(),
+            budget: Budget::default(),
         }
     }
 
@@ -63,15 +55,15 @@ impl Scene {
 
     pub fn remove(&mut self, pack: PackId, retired: &mut Retired) {
         self.environments.retain(|&other| other != pack);
-        self.retire_mirrors(|owner| owner == pack, retired);
+        self.retire_groups(|owner| owner == pack, retired);
         retired.add(self.packs.remove(&pack));
     }
 
-    /// The next frame mirrors those groups afresh, if they still exist.
-    pub fn retire_mirrors(&mut self, is_of: impl Fn(PackId) -> bool, retired: &mut Retired) {
+    /// The next frame uploads those groups afresh, if they still exist.
+    pub fn retire_groups(&mut self, is_of: impl Fn(PackId) -> bool, retired: &mut Retired) {
         let groups: Vec<GroupKey> =
-            self.mirrors.iter().filter(|(_, (pack, _))| is_of(*pack)).map(|(key, _)| key).collect();
-        groups.into_iter().for_each(|key| retired.add(self.mirrors.remove(key)));
+            self.groups.iter().filter(|(_, (pack, _))| is_of(*pack)).map(|(key, _)| key).collect();
+        groups.into_iter().for_each(|key| retired.add(self.groups.remove(key)));
     }
 
     /// Records the uploads that bring the device up to date with `world`.
@@ -80,24 +72,43 @@ impl Scene {
         let variants: Vec<_> = world.groups.values().map(|group| world.variant(group.pack)).collect::<Result<_>>()?;
         for ((key, group), variant) in world.groups.iter_mut().zip(variants) {
             let is_empty = group.copies.is_empty() || group.rig.parts.is_empty();
-            if self.mirrors.get(key).is_some_and(|(_, mirror)| is_empty || mirror.variant != variant) {
-                retired.add(self.mirrors.remove(key));
+            if self.groups.get(key).is_some_and(|(_, device)| is_empty || device.variant != variant) {
+                retired.add(self.groups.remove(key));
             }
-            if !is_empty && !self.mirrors.contains_key(key) {
-                self.mirrors.insert(key, (group.pack, Mirror::new(group, &self.packs[&group.pack], variant, frame)?));
+            if !is_empty && !self.groups.contains_key(key) {
+                self.groups
+                    .insert(key, (group.pack, DeviceGroup::new(group, &self.packs[&group.pack], variant, frame)?));
             }
-            if let Some((_, mirror)) = self.mirrors.get_mut(key) {
-                mirror.update(&self.context.gpu, group, frame, retired)?;
+            if let Some((_, device)) = self.groups.get_mut(key) {
+                device.update(&self.context.gpu, group, frame, retired)?;
             }
         }
         Ok(())
+    }
+
+    /// Whether a frame takes the visibility pipeline.
+    fn takes_visibility(&self, view: &View, plan: &Plan, totals: &Totals) -> Result<bool> {
+        let (gpu, samples, pixels) = (&self.context.gpu, plan.surface.samples, plan.pixel_count());
+        // A fragment's pixel and its samples share 32 bits.
+        let is_possible = gpu.adapter.visibility_samples.contains(SampleCountFlags::from_raw(samples))
+            && pixels << samples <= 1 << 32
+            && pixels * u64::from(samples) * 8 <= gpu.largest_allocation.min(1 << 31)
+            && totals.last_level_slots <= MAX_SLOTS
+            && totals.parts <= MAX_SLOTS / 2;
+        if !is_possible && matches!(view.mode, ViewMode::Clusters | ViewMode::Overdraw) {
+            let name = &gpu.adapter.name;
+            return Err(Error::Limit(format!(
+                "this view needs the compute rasteriser, which {name} cannot run for this picture"
+            )));
+        }
+        Ok(is_possible && budget::is_worthwhile(view, totals, pixels, gpu.is_software()))
     }
 
     /// After [`Self::update`].
     pub fn record(
         &mut self,
         world: &World,
-        plan: &Plan,
+        (view, plan): (&View, &Plan),
         pipelines: &mut Pipelines,
         frame: &mut Frame,
         retired: &mut Retired,
@@ -105,98 +116,38 @@ impl Scene {
         if plan.is_lit && self.environments.is_empty() && self.studio.is_none() {
             self.studio = Some(upload_studio(&self.context)?);
         }
-        let (context, gpu) = (&*self.context, &self.context.gpu);
-        let mut groups = Vec::new();
-        for (key, (pack, mirror)) in &self.mirrors {
-            groups.push(Drawn {
-                group: &world.groups[key],
-                mirror,
-                assets: &self.packs[pack],
-                totals: frame.staging.reserve(8)?.0,
-            });
+        let mut totals = Totals::default();
+        for (key, (_, device)) in &self.groups {
+            totals.add_copies(&device.batches.totals, world.groups[key].copies.len() as u64);
         }
-        pipelines.prepare(pipeline_keys(plan, &groups))?;
-        let sorted = upload_sorted(context, SortedList::new(&groups, &plan.sight, plan.record.forward), frame)?;
-
-        let has_glass = plan.is_lit && sorted.list.draws.iter().any(|(state, _)| state.order == Order::Transmissive);
-        let backdrop = has_glass
-            .then(|| Target::fit(&mut self.backdrop, gpu, plan.backdrop_size(), plan.surface, retired))
-            .transpose()?;
-        let shadow_maps = ShadowMaps::fit(&mut self.shadow_maps, gpu, plan.shadow_maps.len(), retired)?;
-        let picture = Target::fit(&mut self.picture, gpu, (plan.size, 1), plan.surface, retired)?;
-
-        let lighting = self.environments.last().map(|pack| &self.packs[pack]).or(self.studio.as_ref());
-        let sets = FrameSets::new(context, plan, lighting, shadow_maps, frame)?;
-        let mut shadow_passes = Vec::new();
-        for map in &plan.shadow_maps {
-            let mut record = sets.record;
-            record.clip_from_eye = map.map_from_eye;
-            let sight = frame.constants.push(&[plan.sight.of_shadow(&map.map_from_eye)])?;
-            shadow_passes.push((sight.address, sets.make(record, None, frame)?));
-        }
-        let mut untoned = sets.record;
-        untoned.tone_maps = 0;
-        let backdrop_pass =
-            backdrop.map(|target| Ok::<_, Error>((target, sets.make(untoned, None, frame)?))).transpose()?;
-        let picture_set = sets.make(sets.record, backdrop, frame)?;
-        let camera_sight = frame.constants.push(&[plan.sight])?;
-
-        let commands = frame.commands();
-        let mut painter = Painter::new(commands, pipelines, &groups);
-        commands.transition(&shadow_maps.image, Usage::ANY, Usage::DEPTH_TARGET);
-        for (map, (sight, set)) in shadow_passes.into_iter().enumerate() {
-            painter.cull(sight);
-            shadow_maps.begin_pass(commands, map);
-            painter.use_frame_set(set);
-            painter.batches(Pass::Shadow);
-            commands.end_pass();
-        }
-        commands.transition(&shadow_maps.image, Usage::DEPTH_TARGET, Usage::SAMPLED);
-
-        painter.cull(camera_sight.address);
-        let mut paint = |target: &Target, set, see_through: &[Order]| {
-            target.begin_pass(commands, plan.clear_color);
-            painter.use_frame_set(set);
-            painter.batches(plan.pass);
-            painter.sorted(plan.pass, &sorted, Order::Animated);
-            if plan.shows_sky {
-                painter.cover(Key::Sky(plan.surface));
+        let (takes_visibility, gpu) = (self.takes_visibility(view, plan, &totals)?, &self.context.gpu);
+        for (key, (pack, device)) in &mut self.groups {
+            if takes_visibility && device.cluster_tables.is_none() {
+                device.cluster_tables = Some(ClusterTables::new(&device.batches, &self.packs[pack], frame)?);
             }
-            see_through.iter().for_each(|&order| painter.sorted(plan.pass, &sorted, order));
-            commands.end_pass();
-        };
-        if let Some((backdrop, set)) = backdrop_pass {
-            paint(backdrop, set, &[Order::Blended]);
-            commands.make_mips(&backdrop.picture);
+            if !takes_visibility || !device.batches.lines_and_points.is_empty() {
+                let buckets = match &mut device.buckets {
+                    Some(buckets) => buckets,
+                    none => none.insert(Buckets::new(gpu, &device.batches, frame)?),
+                };
+                buckets.fit(gpu, world.groups[key].copies.len() * world.groups[key].rig.parts.len(), retired)?;
+            }
         }
-        paint(picture, picture_set, &[Order::Transmissive, Order::Blended]);
 
-        let stats = FrameStats {
-            parts: groups.iter().map(|drawn| (drawn.group.copies.len() * drawn.group.rig.parts.len()) as u64).sum(),
-            parts_drawn: sorted.list.instances.len() as u64,
-            triangles_drawn: sorted.list.triangles,
-            draw_calls: painter.draw_calls,
-            ..FrameStats::default()
+        let groups = self.groups.iter();
+        let groups =
+            groups.map(|(key, (pack, device))| Drawn { group: &world.groups[key], device, assets: &self.packs[pack] });
+        let sequence = Sequence {
+            context: &self.context,
+            view,
+            plan,
+            groups: &groups.collect::<Vec<_>>(),
+            environment: self.environments.last().map(|pack| &self.packs[pack]).or(self.studio.as_ref()),
+            totals,
+            allowance: takes_visibility.then(|| self.budget.allowance(view, &totals)),
         };
-        Ok(Recorded { picture: &picture.picture, stats, totals: groups.iter().map(|drawn| drawn.totals).collect() })
+        sequence.record(&mut self.targets, pipelines, frame, retired)
     }
-}
-
-fn pipeline_keys(plan: &Plan, groups: &[Drawn<'_>]) -> Vec<Key> {
-    let mut keys: Vec<Key> =
-        (0..CULL_STEPS).map(Key::CullStep).chain(plan.shows_sky.then_some(Key::Sky(plan.surface))).collect();
-    for pass in [plan.pass].into_iter().chain((!plan.shadow_maps.is_empty()).then_some(Pass::Shadow)) {
-        keys.extend(groups.iter().flat_map(|drawn| &drawn.mirror.batches.styles).map(|&style| Key::mesh(pass, style)));
-    }
-    keys
-}
-
-fn upload_sorted(context: &Context, list: SortedList, frame: &mut Frame) -> Result<SortedDraws> {
-    let mut materials = vk::DescriptorSet::null();
-    if !list.materials.is_empty() {
-        materials = assets::parameters_set(context, &mut frame.descriptors, frame.constants.push(&list.materials)?)?;
-    }
-    Ok(SortedDraws { instances: frame.constants.push(&list.instances)?, materials, list })
 }
 
 fn upload_studio(context: &Arc<Context>) -> Result<Assets> {
@@ -205,59 +156,4 @@ fn upload_studio(context: &Arc<Context>) -> Result<Assets> {
     let content =
         Pack::open(file.bytes()).and_then(Pack::verify).map_err(|source| Error::Pack { path: NAME.into(), source })?;
     Assets::upload(context, &content)
-}
-
-/// What set 0 holds in every pass of a frame.
-struct FrameSets<'a> {
-    context: &'a Context,
-    record: FrameRecord,
-    lights: Placed,
-    bins: Placed,
-    /// Diffuse, specular and sky.
-    cubes: [vk::ImageView; 3],
-    shadow_maps: vk::ImageView,
-}
-
-impl<'a> FrameSets<'a> {
-    fn new(
-        context: &'a Context,
-        plan: &Plan,
-        lighting: Option<&Assets>,
-        shadow_maps: &ShadowMaps,
-        frame: &mut Frame,
-    ) -> Result<Self> {
-        let (mut record, mut cubes) = (plan.record, [context.blank_cube.view(); 3]);
-        if let Some((assets, sky)) = lighting.and_then(|assets| Some((assets, assets.environment.as_ref()?))) {
-            record.environment_intensity *= sky.intensity;
-            cubes = [sky.diffuse, sky.specular, sky.sky.unwrap_or(sky.specular)].map(|image| assets.view(image));
-        }
-        let (lights, bins) = (frame.constants.push(&plan.lights.records)?, frame.constants.push(&plan.lights.bins)?);
-        if lights.len.max(bins.len) > context.gpu.limits().max_storage_buffer_range.into() {
-            return Err(Error::Limit(format!(
-                "{} lights are more than the device can bind",
-                plan.lights.records.len()
-            )));
-        }
-        Ok(Self { context, record, lights, bins, cubes, shadow_maps: shadow_maps.image.view() })
-    }
-
-    fn make(&self, record: FrameRecord, backdrop: Option<&Target>, frame: &mut Frame) -> Result<vk::DescriptorSet> {
-        let (context, [diffuse, specular, sky]) = (self.context, self.cubes);
-        let plain = |view| [(view, context.plain_sampler.raw())];
-        let images = [
-            plain(context.reflectance.view()),
-            plain(diffuse),
-            plain(specular),
-            plain(sky),
-            [(self.shadow_maps, context.shadow_sampler.raw())],
-            plain(backdrop.map_or(&context.blank, |target| &target.picture).view()),
-        ];
-        let mut bindings = vec![
-            Descriptor::Uniform(frame.constants.push(&[record])?),
-            Descriptor::Storage(self.lights),
-            Descriptor::Storage(self.bins),
-        ];
-        bindings.extend(images.iter().map(|image| Descriptor::Sampled(image)));
-        frame.descriptors.make_set(&context.frame_layout, &bindings)
-    }
 }

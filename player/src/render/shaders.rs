@@ -1,40 +1,44 @@
-//! The shader modules.
+//! The shader modules. Each is made when a pipeline first needs it, since a device may lack what the others use.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
-use crate::gpu::{Gpu, Shader};
+use crate::gpu::{Gpu, Shader, lock};
 use crate::{Error, Result};
 
-macro_rules! shaders {
-    ($($field:ident = $file:literal,)+) => {
-        pub struct Shaders {
-            $(pub $field: Shader,)+
-        }
+/// The name and the SPIR-V of every shader, as the build script lists them.
+const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
-        impl Shaders {
-            pub fn built_in(gpu: &Arc<Gpu>) -> Result<Self> {
-                let module = |bytes: &[u8]| {
-                    let words = ash::util::read_spv(&mut std::io::Cursor::new(bytes));
-                    Shader::new(gpu, &words.map_err(|error| Error::Driver(error.to_string()))?)
-                };
-                Ok(Self { $($field: module(include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".spv")))?,)+ })
-            }
-
-            #[cfg(feature = "shader-reload")]
-            pub fn compile(gpu: &Arc<Gpu>, folder: &std::path::Path) -> Result<Self> {
-                Ok(Self { $($field: Shader::new(gpu, &super::glsl::compile(folder, $file).map_err(Error::Argument)?)?,)+ })
-            }
-        }
-    };
+pub struct Shaders {
+    gpu: Arc<Gpu>,
+    /// They replace the built-in ones.
+    reloaded: HashMap<&'static str, Vec<u32>>,
+    modules: Mutex<HashMap<&'static str, Arc<Shader>>>,
 }
 
-shaders! {
-    cull = "cull.comp",
-    mesh = "mesh.vert",
-    cover = "cover.vert",
-    lit = "lit.frag",
-    inspect = "inspect.frag",
-    shadow = "shadow.frag",
-    sky = "sky.frag",
-    present = "present.frag",
+impl Shaders {
+    pub fn built_in(gpu: &Arc<Gpu>) -> Self {
+        Self { gpu: Arc::clone(gpu), reloaded: HashMap::new(), modules: Mutex::default() }
+    }
+
+    #[cfg(feature = "shader-reload")]
+    pub fn compile(gpu: &Arc<Gpu>, folder: &std::path::Path) -> Result<Self> {
+        let compile =
+            |&(name, _): &(&'static str, _)| Ok((name, super::glsl::compile(folder, name).map_err(Error::Argument)?));
+        Ok(Self { reloaded: BUILT_IN.iter().map(compile).collect::<Result<_>>()?, ..Self::built_in(gpu) })
+    }
+
+    pub fn get(&self, name: &'static str) -> Result<Arc<Shader>> {
+        let mut modules = lock(&self.modules);
+        if !modules.contains_key(name) {
+            let words = self.reloaded.get(name).cloned().map_or_else(|| built_in_words(name), Ok)?;
+            modules.insert(name, Arc::new(Shader::new(&self.gpu, &words)?));
+        }
+        Ok(Arc::clone(&modules[name]))
+    }
+}
+
+pub fn built_in_words(name: &str) -> Result<Vec<u32>> {
+    let (_, bytes) = BUILT_IN.iter().find(|(known, _)| *known == name).expect("the build script compiles every shader");
+    ash::util::read_spv(&mut std::io::Cursor::new(bytes)).map_err(|error| Error::Driver(error.to_string()))
 }

@@ -26,8 +26,7 @@ impl Target {
         surface: Surface,
         retired: &mut Retired,
     ) -> Result<&'a Self> {
-        let usage = Use::COLOR_ATTACHMENT | Use::SAMPLED | Use::TRANSFER_SRC;
-        let usage = if mip_count > 1 { usage | Use::TRANSFER_DST } else { usage };
+        let usage = Use::COLOR_ATTACHMENT | Use::SAMPLED | Use::TRANSFER_SRC | Use::TRANSFER_DST;
         let spec = ImageSpec { mip_count, ..ImageSpec::new(size, surface.format, usage) };
         if let Some(old) = kept.take_if(|old| old.picture.spec != spec || old.depth.spec.samples != surface.samples) {
             retired.add(old);
@@ -59,6 +58,7 @@ impl Target {
             clear_color,
             resolve: self.samples.as_ref().map(|_| self.first_level.raw()),
             depth: Some(self.depth.view()),
+            ..Attachments::default()
         });
     }
 }
@@ -84,7 +84,11 @@ impl ShadowMaps {
         }
         // With no maps, one texel stands in for the descriptor.
         let side = if count == 0 { 1 } else { SHADOW_SIDE };
-        let spec = ImageSpec::new([side; 2], vk::Format::D32_SFLOAT, Use::DEPTH_STENCIL_ATTACHMENT | Use::SAMPLED);
+        let spec = ImageSpec::new(
+            [side; 2],
+            vk::Format::D32_SFLOAT,
+            Use::DEPTH_STENCIL_ATTACHMENT | Use::SAMPLED | Use::TRANSFER_DST,
+        );
         let image = Image::new(
             gpu,
             ImageSpec { view_type: vk::ImageViewType::TYPE_2D_ARRAY, layers: count.max(1) as u32, ..spec },
@@ -93,11 +97,12 @@ impl ShadowMaps {
         Ok(kept.insert(Self { layers, image }))
     }
 
-    pub fn begin_pass(&self, commands: Commands<'_>, map: usize) {
-        commands.begin_pass(&Attachments {
+    pub fn attachments(&self, map: usize) -> Attachments {
+        Attachments {
             size: self.image.spec.size,
             depth: Some(self.layers[map].raw()),
+            keeps_depth: true,
             ..Attachments::default()
-        });
+        }
     }
 }

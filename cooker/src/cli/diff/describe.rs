@@ -138,6 +138,7 @@ fn image(Image { layout, texels, .. }: &Image<'_>) -> Facts {
 
 fn mesh(mesh: &Mesh<'_>) -> Facts {
     let uvs: Vec<_> = mesh.uv_sets.iter().map(UvSet::to_floats).collect();
+    let coarser: Vec<_> = mesh.levels().skip(1).collect();
     let targets: Vec<&str> = mesh.morphs.targets.iter().map(|target| &*target.name).collect();
     facts([
         ("topology", mesh.topology.name().into()),
@@ -154,8 +155,9 @@ fn mesh(mesh: &Mesh<'_>) -> Facts {
         ("indices", hash([mesh.indices.as_bytes()])),
         (
             "levels of detail",
-            hash(mesh.lods.iter().flat_map(|lod| [lod.indices.as_bytes(), bytemuck::bytes_of(&lod.error)])),
+            hash(coarser.iter().flat_map(|(indices, error)| [indices.as_bytes(), bytemuck::bytes_of(error)])),
         ),
+        ("clusters", hash(mesh.hierarchy().map(|hierarchy| cast_slice(&hierarchy.clusters)))),
     ])
 }
 

@@ -1,6 +1,7 @@
 //! From meshes as they were exported to meshes that draw fast.
 
 mod lod;
+mod requirements;
 mod tangents;
 #[cfg(test)]
 mod tests;
@@ -16,8 +17,9 @@ use tracing::{Span, trace_span};
 
 use super::context::Context;
 use crate::cache::Key;
+use lod::Poses;
+use requirements::Requirements;
 pub use tangents::with_tangents;
-use uses::Requirements;
 pub use uses::{Animated, MeshUse, uses};
 
 /// A smaller mesh is cooked in less time than a file takes to write.
@@ -26,9 +28,10 @@ const MIN_CACHED_INDICES: usize = 768;
 const MAX_UV_ERROR_TEXELS: f32 = 0.25;
 
 pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], context: &Context<'_>) {
-    let optimize = context.options.optimize;
-    let source_key =
-        |(mesh, used): (&Mesh<'_>, &MeshUse)| Key::of((vertices::geometry_key(mesh), used.requirements, optimize));
+    let (optimize, lods) = (context.options.optimize, context.options.lods);
+    let source_key = |(mesh, used): (&Mesh<'_>, &MeshUse)| {
+        Key::of((vertices::geometry_key(mesh), used.requirements, &used.poses, optimize, lods))
+    };
     let keys: Vec<Key> = assets.meshes.par_iter().zip(uses).map(source_key).collect();
     let mut jobs: Vec<(Key, MeshUse)> = keys.iter().copied().zip(uses.iter().cloned()).collect();
     if optimize {
@@ -48,7 +51,7 @@ pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], context: &Contex
     assets.meshes.par_iter_mut().zip(&jobs).with_max_len(1).for_each(|(mesh, (key, used))| {
         let _span =
             trace_span!(parent: &parent, "mesh", name = ?mesh.name, triangles = mesh.triangle_count()).entered();
-        load_or_cook(mesh, *key, used.requirements, context);
+        load_or_cook(mesh, *key, used, context);
         if optimize {
             for (index, set) in mesh.uv_sets.iter_mut().enumerate() {
                 quantize(set, used.texels_per_unit.get(index).copied().unwrap_or(0.0));
@@ -74,7 +77,7 @@ fn keep_first_of_each(assets: &mut Assets<'_>, keys: &[Key]) -> Vec<MeshId> {
     new_ids
 }
 
-fn load_or_cook(mesh: &mut Mesh<'static>, key: Key, requirements: Requirements, context: &Context<'_>) {
+fn load_or_cook(mesh: &mut Mesh<'static>, key: Key, used: &MeshUse, context: &Context<'_>) {
     let optimize = context.options.optimize;
     let is_cached = optimize && mesh.indices.len() >= MIN_CACHED_INDICES;
     let recalled = is_cached.then(|| context.load_cached(key)).flatten();
@@ -82,10 +85,10 @@ fn load_or_cook(mesh: &mut Mesh<'static>, key: Key, requirements: Requirements, 
     let cooked = cooked.or_else(|| {
         context.stats().meshes_cooked += 1;
         if !optimize {
-            return with_tangents(mesh, requirements.tangents_along?);
+            return with_tangents(mesh, used.requirements.tangents_along?);
         }
         let mut content = SceneContent::default();
-        content.assets.add_mesh(optimized(mesh, requirements));
+        content.assets.add_mesh(optimized(mesh, used.requirements, context.options.lods.then_some(&used.poses)));
         if is_cached {
             context.store_cached(key, &mut content);
         }
@@ -97,7 +100,8 @@ fn load_or_cook(mesh: &mut Mesh<'static>, key: Key, requirements: Requirements, 
     }
 }
 
-fn optimized(source: &Mesh<'_>, requirements: Requirements) -> Mesh<'static> {
+/// It gets levels of detail if it is given the poses that they must hold in.
+fn optimized(source: &Mesh<'_>, requirements: Requirements, poses: Option<&Poses>) -> Mesh<'static> {
     let canonical = vertices::weld_remap(source);
     let mut indices = source.indices.to_vec();
     indices.iter_mut().for_each(|index| *index = canonical[*index as usize]);
@@ -106,15 +110,17 @@ fn optimized(source: &Mesh<'_>, requirements: Requirements) -> Mesh<'static> {
     }
 
     drop_degenerate(source, &mut indices);
-    if !requirements.keeps_order {
-        meshopt::optimize_vertex_cache_in_place(&mut indices, source.vertex_count());
+    let tangents_along = requirements.tangents_along.filter(|_| source.tangents.is_empty());
+    let with_tangents =
+        tangents_along.and_then(|uv_set| with_tangents(&vertices::in_order_of_use(source, indices.clone()), uv_set));
+    let (source, indices) = match &with_tangents {
+        Some(mesh) => (mesh, mesh.indices.to_vec()),
+        None => (source, indices),
+    };
+    match poses {
+        Some(poses) => lod::with_levels(source, indices, requirements, poses),
+        None => lod::without_levels(source, indices, requirements),
     }
-    let mut mesh = vertices::in_order_of_use(source, indices);
-    if let Some(with_tangents) = requirements.tangents_along.and_then(|uv_set| with_tangents(&mesh, uv_set)) {
-        mesh = with_tangents;
-    }
-    mesh.lods = lod::levels(&mesh, &mesh.indices.to_vec(), requirements);
-    mesh
 }
 
 /// Drops the triangles that have two corners in one place whatever the pose. A mesh must keep one.

@@ -6,9 +6,13 @@ use firepack::{
     AlphaMode, Filter, Material, MaterialId, Parameter, SceneContent, Target, TextureSlot, UvTransformPart,
 };
 
+use super::lod::{self, Poses};
+use super::requirements::Requirements;
+
 #[derive(Clone, Debug, Default)]
 pub struct MeshUse {
     pub requirements: Requirements,
+    pub poses: Poses,
     /// For each UV set, the most texels that one unit of it spans in any texture that it reads.
     /// It is infinite where no rounding is safe.
     pub texels_per_unit: Vec<f32>,
@@ -19,17 +23,6 @@ impl MeshUse {
     pub fn absorb(&mut self, other: &Self) {
         self.texels_per_unit.iter_mut().zip(&other.texels_per_unit).for_each(|(most, more)| *most = most.max(*more));
     }
-}
-
-/// The part of a mesh's use that decides a mesh's vertices and indices.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Requirements {
-    /// The UV set that tangents must follow, if there must be tangents.
-    pub tangents_along: Option<u8>,
-    /// Whether its triangles show through one another, so that their order can be seen.
-    pub keeps_order: bool,
-    /// A bit for each UV set that a texture reads.
-    pub uv_sets_read: u32,
 }
 
 /// The properties that some clip moves.
@@ -64,9 +57,10 @@ impl Animated {
 /// Returns one use for each mesh. `texture_sides` has the longer side of each texture, in texels.
 pub fn uses(content: &SceneContent<'_>, texture_sides: &[u32]) -> Vec<MeshUse> {
     let (assets, animated) = (&content.assets, Animated::new(content));
-    let mut uses = vec![MeshUse::default(); assets.meshes.len()];
+    let mut uses: Vec<MeshUse> =
+        lod::poses_of_meshes(content).into_iter().map(|poses| MeshUse { poses, ..MeshUse::default() }).collect();
     for object in &assets.render_objects {
-        let MeshUse { requirements, texels_per_unit } = &mut uses[object.mesh.index()];
+        let MeshUse { requirements, texels_per_unit, poses: _ } = &mut uses[object.mesh.index()];
         texels_per_unit.resize(assets.meshes[object.mesh.index()].uv_sets.len(), 0.0);
         for id in std::iter::once(object.material).chain(object.variants.iter().map(|(_, material)| *material)) {
             let material = &assets.materials[id.index()];

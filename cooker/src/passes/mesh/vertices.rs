@@ -60,8 +60,14 @@ fn morph_classes(mesh: &Mesh<'_>) -> Option<Vec<u32>> {
 
 /// Numbers the vertices in the order of their first use, and leaves out the unused.
 pub fn in_order_of_use(mesh: &Mesh<'_>, mut indices: Vec<u32>) -> Mesh<'static> {
-    let (mut renumbered, mut sources) = (vec![u32::MAX; mesh.vertex_count()], Vec::with_capacity(mesh.vertex_count()));
-    for index in &mut indices {
+    let sources = renumber_in_order_of_use(&mut indices, mesh.vertex_count());
+    mesh.gather(&sources, indices)
+}
+
+/// Returns the old number of each new one.
+pub fn renumber_in_order_of_use(indices: &mut [u32], vertex_count: usize) -> Vec<u32> {
+    let (mut renumbered, mut sources) = (vec![u32::MAX; vertex_count], Vec::with_capacity(vertex_count));
+    for index in indices {
         let new = &mut renumbered[*index as usize];
         if *new == u32::MAX {
             *new = sources.len() as u32;
@@ -69,5 +75,5 @@ pub fn in_order_of_use(mesh: &Mesh<'_>, mut indices: Vec<u32>) -> Mesh<'static> 
         }
         *index = *new;
     }
-    mesh.gather(&sources, indices)
+    sources
 }

@@ -160,6 +160,7 @@ fn mesh<'a>(
             .collect::<Decoded<_>>()?,
         bounds: Aabb { min: record.bounds[0], max: record.bounds[1] },
         joint_bounds: vertices.take(record.joint_bounds)?,
+        hierarchy: None,
     })
 }
 

@@ -115,6 +115,8 @@ fn mesh<'a>(
         lods,
         bounds,
         joint_bounds,
+        // It has sections of its own.
+        hierarchy: _,
     } = mesh;
     let quantization = |set: &UvSet<'_>| match *set {
         UvSet::Float(_) => None,

@@ -6,12 +6,13 @@ use firepack::{Material, TextureSlot, Topology};
 
 use super::assets::Assets;
 use super::materials::flags;
+use crate::ViewMode;
 use crate::constants::*;
 use crate::gpu::Commands;
 use crate::world::pose::Rows;
 use crate::world::rig::Part;
 
-const UV_SETS: usize = UV_VARYINGS as usize;
+pub const UV_SETS: usize = UV_VARYINGS as usize;
 /// Position, normal, tangent, colour, the UV sets and the first influences.
 const STREAMS: usize = 5 + UV_SETS;
 
@@ -25,7 +26,7 @@ pub struct InstanceRecord {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum UvFormat {
+pub enum UvFormat {
     Absent,
     Float,
     Quantized,
@@ -33,17 +34,17 @@ enum UvFormat {
 
 /// All that a pipeline needs to know of a mesh and its material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Style {
+pub struct PipelineVariant {
     pub topology: Topology,
     mesh: u32,
     influence_sets: u32,
     uv_count: u32,
-    uv_formats: [UvFormat; UV_SETS],
+    pub uv_formats: [UvFormat; UV_SETS],
     pub uses: u32,
     textures: u32,
 }
 
-impl Style {
+impl PipelineVariant {
     /// The first specialization constants of `frame.glsl`.
     pub fn constants(&self) -> [u32; 5] {
         [self.mesh, self.influence_sets, self.uv_count, self.uses, self.textures]
@@ -58,6 +59,54 @@ impl Style {
             (self.uv_count, self.uv_formats) = (0, [UvFormat::Absent; UV_SETS]);
         }
         self
+    }
+
+    /// Keeps only what decides where a surface is, and where it has holes.
+    pub fn for_coverage(self) -> Self {
+        match self.uses & (USES_MASK | USES_BLEND) {
+            0 => self.reduced(0, 0, &[], false),
+            alpha => self.reduced(MESH_COLORS, alpha, &[TextureSlot::BaseColor], false),
+        }
+    }
+
+    /// Keeps only what a view shows.
+    pub fn for_view(self, mode: ViewMode) -> Self {
+        use TextureSlot as Slot;
+        let finish = [Slot::MetallicRoughness, Slot::SpecularGlossiness];
+        match mode {
+            ViewMode::Lit => self.reduced(!0, !0, Slot::ALL, self.uses & USES_ANISOTROPY != 0),
+            ViewMode::BaseColor => self.reduced(MESH_COLORS, 0, &[Slot::BaseColor], false),
+            ViewMode::Normal => self.reduced(MESH_NORMALS | MESH_TANGENTS, 0, &[Slot::Normal], false),
+            ViewMode::Metallic | ViewMode::Roughness => self.reduced(0, USES_GLOSSINESS, &finish, false),
+            ViewMode::Occlusion => self.reduced(0, 0, &[Slot::Occlusion], false),
+            ViewMode::Emissive => self.reduced(0, 0, &[Slot::Emissive], false),
+            ViewMode::Uv => self.reduced(0, 0, &[], true),
+            ViewMode::Lod | ViewMode::Wireframe | ViewMode::Clusters | ViewMode::Overdraw => {
+                self.reduced(0, 0, &[], false)
+            }
+        }
+    }
+
+    /// For shading that follows the alpha test.
+    pub fn without_alpha(self) -> Self {
+        Self { uses: self.uses & !USES_MASK, ..self }
+    }
+
+    /// For shaders that read the streams themselves, and learn their formats from the batch.
+    pub fn without_formats(self) -> Self {
+        Self { uv_formats: [UvFormat::Absent; UV_SETS], ..self }
+    }
+
+    pub fn is_triangles(&self) -> bool {
+        self.topology == Topology::Triangles
+    }
+
+    pub fn reads_textures(&self) -> bool {
+        self.textures != 0
+    }
+
+    pub fn deforms(&self) -> bool {
+        self.influence_sets > 0 || self.mesh & MESH_MORPHS != 0
     }
 
     /// An attribute that is not wanted has stride 0, since the shader declares them all.
@@ -92,26 +141,32 @@ impl Style {
 /// `Draw` in `draw.glsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct DrawConstants {
-    uv_ranges: [[f32; 4]; UV_SETS],
+pub struct DrawConstants {
+    pub uv_ranges: [[f32; 4]; UV_SETS],
     instances: u64,
     influences: u64,
-    morph_starts: u64,
-    morph_deltas: u64,
-    uv_sets: [u8; UV_SETS],
+    pub morph_starts: u64,
+    pub morph_deltas: u64,
+    pub uv_sets: [u8; UV_SETS],
     level: u32,
 }
 
 pub struct MeshBinding {
     buffer: vk::Buffer,
-    streams: [u64; STREAMS],
+    pub streams: [u64; STREAMS],
     index_type: vk::IndexType,
-    constants: DrawConstants,
+    pub constants: DrawConstants,
 }
 
 impl MeshBinding {
     /// `uses` are the material's features.
-    pub fn new(assets: &Assets, part: &Part, topology: Topology, material: &Material, uses: u32) -> (Self, Style) {
+    pub fn new(
+        assets: &Assets,
+        part: &Part,
+        topology: Topology,
+        material: &Material,
+        uses: u32,
+    ) -> (Self, PipelineVariant) {
         let mesh = &assets.meshes[part.mesh.index()];
         let buffer = &assets.buffers[mesh.buffer];
         let address = |offset: Option<u64>| buffer.address + offset.unwrap_or(0);
@@ -140,7 +195,7 @@ impl MeshBinding {
 
         let needs_tangents = uses & USES_ANISOTROPY != 0
             || [TextureSlot::Normal, TextureSlot::ClearcoatNormal].iter().any(|&slot| material.texture(slot).is_some());
-        let style = Style {
+        let pipeline_variant = PipelineVariant {
             topology,
             mesh: flags([
                 (MESH_NORMALS, mesh.normals.is_some()),
@@ -156,7 +211,7 @@ impl MeshBinding {
             textures: material.textures().fold(0, |mask, (slot, _)| mask | 1 << slot as u32),
         };
         let streams = streams.map(|offset| offset.unwrap_or(mesh.positions));
-        (Self { buffer: buffer.raw(), streams, index_type: mesh.index_type, constants }, style)
+        (Self { buffer: buffer.raw(), streams, index_type: mesh.index_type, constants }, pipeline_variant)
     }
 
     /// `instances` is the address of their records. `level` matters only to the view that shows it.
@@ -164,5 +219,15 @@ impl MeshBinding {
         commands.bind_vertices(self.buffer, &self.streams);
         commands.bind_indices(self.buffer, self.index_type);
         commands.push(layout, &DrawConstants { instances, level, ..self.constants });
+    }
+}
+
+#[cfg(test)]
+crate::render::layout_check::same_layouts! {
+    InstanceRecord = "Instance" in "mesh.vert" {
+        eye_from_mesh joints weights
+    }
+    DrawConstants = "Draw" in "mesh.vert" {
+        uv_ranges instances influences morph_starts morph_deltas uv_sets level
     }
 }

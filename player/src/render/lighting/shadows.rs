@@ -19,7 +19,7 @@ const BORDER: f32 = 1.01;
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct ShadowMap {
     pub map_from_eye: Mat4,
-    texel: Vec4,
+    pub texel: Vec4,
 }
 
 pub fn can_cast(light: &PlacedLight) -> bool {
@@ -118,5 +118,12 @@ fn square(to_light: Mat3, eye: Vec3, center: Vec3, radius: f32, lit: &Aabb) -> S
             * Mat4::from_translation(-center.with_z(0.0))
             * Mat4::from_mat3(to_light),
         texel: Vec4::X * texel,
+    }
+}
+
+#[cfg(test)]
+crate::render::layout_check::same_layouts! {
+    ShadowMap = "ShadowMap" in "lit.frag" {
+        map_from_eye texel
     }
 }

@@ -1,11 +1,12 @@
 //! Materials as the shaders see them.
 
 use bytemuck::{Pod, Zeroable};
-use firepack::{AlphaMode, Material, Parameter, Shading, UvTransform};
+use firepack::{AlphaMode, Material, Parameter, Shading, Texture, UvTransform};
 
 use crate::constants::*;
+use crate::render::context::is_smooth;
 
-/// `Material` in `material.glsl`, padded to a stride that every device can bind.
+/// `MATERIAL_FIELDS` in `surface_input.glsl`, padded to a stride that every device can bind.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct MaterialRecord {
@@ -28,6 +29,17 @@ impl MaterialRecord {
             let varying = uv_sets.iter().position(|&set| set == texture.uv_set).unwrap_or(0);
             if let Some(lookup) = record.lookups.get_mut(slot as usize) {
                 *lookup = texture.transform.rows().map(|[u, v, offset]| [u, v, offset, varying as f32]);
+            }
+        }
+        record
+    }
+
+    /// Also says which slots are anisotropic, for shaders that filter textures themselves.
+    pub fn with_samplers(material: &Material, textures: &[Texture]) -> Self {
+        let mut record = Self::new(material);
+        for (slot, used) in material.textures() {
+            if let Some([_, second_row]) = record.lookups.get_mut(slot as usize) {
+                second_row[3] = is_smooth(&textures[used.texture.index()].sampler).into();
             }
         }
         record
@@ -73,6 +85,13 @@ pub fn flags(conditions: impl IntoIterator<Item = (u32, bool)>) -> u32 {
 }
 
 #[cfg(test)]
+crate::render::layout_check::same_layouts! {
+    MaterialRecord = "Material" in "lit.frag" {
+        parameters lookups
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use firepack::TextureSlot;
 
@@ -80,7 +99,7 @@ mod tests {
 
     #[test]
     fn the_shaders_number_parameters_and_slots_as_packs_do() {
-        let source = include_str!("../../shaders/material.glsl");
+        let source = include_str!("../../../shaders/material.glsl");
         let parameters = Parameter::ALL.iter().map(|parameter| (parameter.name().to_owned(), *parameter as u32));
         let slots = TextureSlot::ALL.iter().map(|slot| (format!("{}-map", slot.name()), *slot as u32));
         for (name, number) in parameters.chain(slots) {

@@ -1,23 +1,26 @@
-//! What one pass can see, and in how much detail. `cull.comp` makes the same choices for the batched parts.
+//! What one pass can see, and in how much detail. `parts.glsl` makes the same choices for the batched parts.
 
 use bytemuck::{Pod, Zeroable};
 use firepack::{Aabb, Projection};
 use glam::{Mat4, Vec3, Vec3A, Vec4};
 
-use super::geometry::Level;
+use super::device::geometry::Level;
+use super::lighting::shadows::ShadowMap;
 use crate::View;
 use crate::constants::{CASTS_SHADOW, VISIBLE};
 
-/// `Sight` in `cull.comp`. The planes are in eye space, and face inwards.
+/// `CullView` in `parts.glsl`. The planes are in eye space, and face inwards.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Sight {
+pub struct CullView {
     planes: [Vec4; 6],
     pub eye: [f32; 3],
     /// The flag that a part and its copy must have.
     wanted: u32,
     tolerance: [f32; 2],
     padding: [u32; 2],
+    /// Distances for the tolerance are measured from here.
+    viewpoint: Vec4,
 }
 
 /// The four sides, the far plane, then the near one.
@@ -28,7 +31,7 @@ fn planes(clip_from_eye: &Mat4) -> [Vec4; 6] {
     [sides + x, sides - x, sides + y, sides - y, z, w - z]
 }
 
-impl Sight {
+impl CullView {
     pub fn of_camera(view: &View, clip_from_eye: &Mat4, picture_height: u32) -> Self {
         let allowed = 2.0 * view.lod_error / picture_height as f32;
         Self {
@@ -40,6 +43,7 @@ impl Sight {
                 Projection::Orthographic { half_height, .. } => [allowed * half_height.abs(), 0.0],
             },
             padding: [0; 2],
+            viewpoint: Vec4::ZERO,
         }
     }
 
@@ -49,6 +53,22 @@ impl Sight {
         let mut planes = planes(map_from_eye);
         planes[5] = Vec4::ZERO;
         Self { planes, wanted: CASTS_SHADOW, ..*self }
+    }
+
+    /// Lets a shadow map have its own detail, with an error of this many of its texels.
+    pub fn by_texels(self, map: &ShadowMap, error: f32) -> Self {
+        // A spot light is where the map's `w` is 0 on its axis. The texels of a directional light have one size everywhere.
+        let light = map.map_from_eye.inverse() * Vec4::Z;
+        let viewpoint = if map.texel.y > 0.0 { light / light.w } else { Vec4::ZERO };
+        Self { tolerance: [map.texel.x * error, map.texel.y * error], viewpoint, ..self }
+    }
+
+    pub fn coarsened(self, factor: f32) -> Self {
+        Self { tolerance: self.tolerance.map(|error| error * factor), ..self }
+    }
+
+    pub fn wanting(self, wanted: u32) -> Self {
+        Self { wanted, ..self }
     }
 
     /// For `bounds` in eye space.
@@ -62,5 +82,12 @@ impl Sight {
         let distance = Vec3A::ZERO.max(bounds.min.into()).min(bounds.max.into()).length();
         let allowed = self.tolerance[0] + self.tolerance[1] * distance;
         levels[1..].iter().take_while(|level| level.error * stretch < allowed).count()
+    }
+}
+
+#[cfg(test)]
+crate::render::layout_check::same_layouts! {
+    CullView = "CullView" in "visibility/select.comp" {
+        planes eye wanted tolerance viewpoint
     }
 }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use ash::vk;
 use firepack::{Environment, ImageId, Validated};
 
-use super::context::Context;
 use super::geometry::{MeshStreams, Plan};
 use super::images;
 use super::materials::{MATERIAL_BYTES, MaterialRecord};
 use crate::constants::SLOT_COUNT;
-use crate::gpu::{Buffer, Descriptor, DescriptorPool, Image, Memory, Placed};
+use crate::gpu::{Buffer, BufferSlice, Descriptor, DescriptorPool, Image, Memory};
+use crate::render::context::Context;
 use crate::{Error, Result};
 
 pub struct Assets {
@@ -21,9 +21,11 @@ pub struct Assets {
     pub parameters: vk::DescriptorSet,
     /// For each material.
     pub textures: Vec<vk::DescriptorSet>,
+    /// The same for compute shaders, which on a software device need other samplers.
+    pub compute_textures: Vec<vk::DescriptorSet>,
     pub environment: Option<Environment>,
     _descriptors: DescriptorPool,
-    _materials: Buffer,
+    pub materials: Buffer,
     images: Vec<Image>,
     pub context: Arc<Context>,
 }
@@ -46,7 +48,8 @@ impl Assets {
             .collect::<Result<Vec<_>>>()?;
         let materials =
             Buffer::new(gpu, assets.materials.len().max(1) as u64 * u64::from(MATERIAL_BYTES), Memory::Uploaded)?;
-        let records: Vec<MaterialRecord> = assets.materials.iter().map(MaterialRecord::new).collect();
+        let records: Vec<MaterialRecord> =
+            assets.materials.iter().map(|material| MaterialRecord::with_samplers(material, &assets.textures)).collect();
         context.upload(|uploader| {
             plan.upload(uploader, &buffers)?;
             uploader.write_buffer(&materials, 0, bytemuck::cast_slice(&records))?;
@@ -55,12 +58,15 @@ impl Assets {
 
         // Materials with the same textures share a set, as all that have none do.
         let (mut distinct, mut set_of_material) = (HashMap::new(), Vec::new());
-        for material in &assets.materials {
+        let anisotropies: &[bool] = if gpu.is_software() { &[true, false] } else { &[true] };
+        for (&is_anisotropic, material) in
+            anisotropies.iter().flat_map(|each| std::iter::repeat(each).zip(&assets.materials))
+        {
             let mut slots = [(context.blank.view(), context.plain_sampler.raw()); SLOT_COUNT as usize];
             for (slot, used) in material.textures() {
                 let texture = &assets.textures[used.texture.index()];
                 if let Some(bound) = slots.get_mut(slot as usize) {
-                    *bound = (images[texture.image.index()].view(), context.sampler(texture.sampler)?);
+                    *bound = (images[texture.image.index()].view(), context.sampler(texture.sampler, is_anisotropic)?);
                 }
             }
             let next = distinct.len();
@@ -71,15 +77,17 @@ impl Assets {
         for (slots, index) in &distinct {
             sets[*index] = descriptors.make_set(&context.textures_layout, &[Descriptor::Sampled(slots)])?;
         }
+        let sets: Vec<_> = set_of_material.into_iter().map(|index| sets[index]).collect();
         Ok(Self {
             parameters: parameters_set(context, &mut descriptors, materials.at(0))?,
-            textures: set_of_material.into_iter().map(|index| sets[index]).collect(),
+            textures: sets[..assets.materials.len()].to_vec(),
+            compute_textures: sets[sets.len() - assets.materials.len()..].to_vec(),
             environment: assets.environments.first().cloned(),
             buffers,
             meshes,
             images,
             _descriptors: descriptors,
-            _materials: materials,
+            materials,
             context: Arc::clone(context),
         })
     }
@@ -90,7 +98,7 @@ impl Assets {
 }
 
 /// A set over an array of [`MaterialRecord`]s.
-pub fn parameters_set(context: &Context, pool: &mut DescriptorPool, records: Placed) -> Result<vk::DescriptorSet> {
-    let first = Placed { len: MATERIAL_BYTES.into(), ..records };
+pub fn parameters_set(context: &Context, pool: &mut DescriptorPool, records: BufferSlice) -> Result<vk::DescriptorSet> {
+    let first = BufferSlice { len: MATERIAL_BYTES.into(), ..records };
     pool.make_set(&context.parameters_layout, &[Descriptor::MovableUniform(first)])
 }

@@ -175,6 +175,13 @@ impl Lights {
 }
 
 #[cfg(test)]
+crate::render::layout_check::same_layouts! {
+    LightRecord = "Light" in "lit.frag" {
+        position inverse_range color is_directional direction first_shadow_map cone shadow_map_count
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
 

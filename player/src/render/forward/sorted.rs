@@ -4,14 +4,20 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use ash::vk;
 use firepack::Topology;
 use glam::{Affine3A, Vec3};
 
-use super::batches::Order;
-use super::binding::InstanceRecord;
-use super::materials::MaterialRecord;
-use super::passes::Drawn;
-use super::visibility::Sight;
+use crate::Result;
+use crate::gpu::BufferSlice;
+use crate::render::context::Context;
+use crate::render::cull_view::CullView;
+use crate::render::device::assets;
+use crate::render::device::batches::Order;
+use crate::render::device::binding::InstanceRecord;
+use crate::render::device::group::Drawn;
+use crate::render::device::materials::MaterialRecord;
+use crate::render::frame::Frame;
 use crate::world::pose;
 
 /// What neighbours in the list must share to be one draw.
@@ -36,13 +42,20 @@ pub struct SortedList {
     pub triangles: u64,
 }
 
+/// The sorted list on the device.
+pub struct SortedDraws {
+    pub list: SortedList,
+    pub instances: BufferSlice,
+    pub materials: vk::DescriptorSet,
+}
+
 impl SortedList {
-    pub fn new(groups: &[Drawn<'_>], sight: &Sight, forward: Vec3) -> Self {
+    pub fn new(groups: &[Drawn<'_>], cull_view: &CullView, forward: Vec3) -> Self {
         let (mut list, mut entries) = (Self::default(), Vec::new());
         for (index, drawn) in
-            groups.iter().enumerate().filter(|(_, drawn)| !drawn.mirror.batches.sorted_parts.is_empty())
+            groups.iter().enumerate().filter(|(_, drawn)| !drawn.device.batches.sorted_parts.is_empty())
         {
-            list.gather(index, drawn, sight, |state, center, instance| {
+            list.gather(index, drawn, cull_view, |state, center, instance| {
                 entries.push((state, forward.dot(center), instance))
             });
         }
@@ -60,31 +73,43 @@ impl SortedList {
         list
     }
 
+    pub fn upload(self, context: &Context, frame: &mut Frame) -> Result<SortedDraws> {
+        let mut materials = vk::DescriptorSet::null();
+        if !self.materials.is_empty() {
+            materials =
+                assets::parameters_set(context, &mut frame.descriptors, frame.constants.push(&self.materials)?)?;
+        }
+        Ok(SortedDraws { instances: frame.constants.push(&self.instances)?, materials, list: self })
+    }
+
     fn gather(
         &mut self,
         index: usize,
         drawn: &Drawn<'_>,
-        sight: &Sight,
+        cull_view: &CullView,
         mut add: impl FnMut(State, Vec3, InstanceRecord),
     ) {
-        let (group, batches, mut materials) = (drawn.group, &drawn.mirror.batches, HashMap::new());
+        let (group, batches, mut materials) = (drawn.group, &drawn.device.batches, HashMap::new());
         for copy in group.visible_copies() {
             let (pose, eye_from_scene) =
-                (group.pose(copy), Affine3A::from_translation(-Vec3::from(sight.eye)) * copy.matrix());
+                (group.pose(copy), Affine3A::from_translation(-Vec3::from(cull_view.eye)) * copy.matrix());
             let address = |at: Option<usize>| {
-                drawn.mirror.poses.address + 4 * (copy.pose as usize * group.rig.pose_len + at.unwrap_or(0)) as u64
+                drawn.device.poses.address + 4 * (copy.pose as usize * group.rig.pose_len + at.unwrap_or(0)) as u64
             };
             for &(part_index, batch_index) in batches.sorted_parts.iter().filter(|(part, _)| pose.shows_part(*part)) {
                 let (part, batch) = (&group.rig.parts[part_index], &batches.batches[batch_index]);
                 let placed = pose.place(part);
                 let matrix = eye_from_scene * placed.matrix;
                 let bounds = placed.bounds.transformed(&matrix.to_cols_array_2d());
-                if !sight.sees(&bounds) {
+                if !cull_view.sees(&bounds) {
                     continue;
                 }
-                let level =
-                    sight.level(&bounds, pose::stretch(&matrix.matrix3) * placed.signed_stretch.abs(), &batch.levels);
-                if batches.styles[batch.style].topology == Topology::Triangles {
+                let level = cull_view.level(
+                    &bounds,
+                    pose::stretch(&matrix.matrix3) * placed.signed_stretch.abs(),
+                    &batch.levels,
+                );
+                if batches.pipeline_variants[batch.pipeline_variant].topology == Topology::Triangles {
                     self.triangles += batch.levels[level].indices.len() as u64 / 3;
                 }
                 let animated_material = batch.is_animated.then(|| {

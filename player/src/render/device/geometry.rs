@@ -18,6 +18,9 @@ pub struct Level {
     /// Counted from the start of the buffer, since lavapipe 22 ignores an index buffer's offset in indirect draws.
     pub indices: Range<u32>,
     pub error: f32,
+    /// Its part of the mesh's clusters, and the least error among them.
+    pub clusters: Range<u32>,
+    pub least_error: f32,
 }
 
 pub struct UvStream {
@@ -40,7 +43,8 @@ pub struct MeshStreams {
     pub uv_sets: Vec<UvStream>,
     pub index_type: vk::IndexType,
     /// Full detail first.
-    pub levels: Vec<Level>,
+    pub levels: Arc<[Level]>,
+    pub clusters: Option<u64>,
 }
 
 /// Where every stream goes, worked out before any buffer is made.
@@ -56,11 +60,24 @@ impl<'a> Plan<'a> {
             self.lengths.push(0);
         }
         let index_bytes = if matches!(mesh.indices, Indices::U16(_)) { 2 } else { 4 };
-        let lists = std::iter::once((&mesh.indices, 0.0)).chain(mesh.lods.iter().map(|lod| (&lod.indices, lod.error)));
+        let clusters = mesh.hierarchy().map_or(&[][..], |hierarchy| &hierarchy.clusters);
+        let (mut triangle_end, mut cluster_end) = (0, 0);
         // A draw counts indices in 32 bits. Full detail always fits, since a mesh that large starts a buffer.
-        let levels = lists.filter_map(|(indices, error)| {
-            let first = self.place(indices.as_bytes(), 4) / index_bytes;
-            Some(Level { indices: first as u32..u32::try_from(first + indices.len() as u64).ok()?, error })
+        let levels = mesh.levels().enumerate().map_while(|(level, (indices, error))| {
+            // The levels lie end to end, since clusters count their triangles through all of them.
+            let first = self.place(indices.as_bytes(), if level == 0 { 4 } else { index_bytes }) / index_bytes;
+            triangle_end += indices.len() / 3;
+            let first_cluster = cluster_end;
+            cluster_end = clusters.partition_point(|cluster| (cluster.first_triangle as usize) < triangle_end);
+            Some(Level {
+                indices: first as u32..u32::try_from(first + indices.len() as u64).ok()?,
+                error,
+                clusters: first_cluster as u32..cluster_end as u32,
+                least_error: clusters[first_cluster..cluster_end]
+                    .iter()
+                    .map(|cluster| cluster.error)
+                    .fold(error, f32::min),
+            })
         });
         let levels = levels.collect();
         let uv_sets = mesh.uv_sets.iter().map(|set| UvStream {
@@ -83,6 +100,7 @@ impl<'a> Plan<'a> {
             morph_deltas: self.place_any(cast_slice(&mesh.morphs.deltas)),
             index_type: if index_bytes == 2 { vk::IndexType::UINT16 } else { vk::IndexType::UINT32 },
             levels,
+            clusters: self.place_any(cast_slice(clusters)),
         }
     }
 
@@ -104,8 +122,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn upload(&self, uploader: &mut Uploader, buffers: &[Buffer]) -> Result<()> {
-        self.copies
-            .iter()
-            .try_for_each(|&(buffer, offset, bytes)| uploader.write_buffer(&buffers[buffer], offset, bytes))
+        for copies in self.copies.chunk_by(|a, b| a.0 == b.0) {
+            uploader.write_pieces(&buffers[copies[0].0], copies.iter().map(|&(_, offset, bytes)| (offset, bytes)))?;
+        }
+        Ok(())
     }
 }

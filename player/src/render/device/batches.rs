@@ -1,22 +1,22 @@
 //! A rig's parts, sorted into what can be drawn together.
 //!
-//! A *batch* is the parts with one mesh and one material. It has a *bucket*, and so an indirect draw, for each level of
-//! detail, once as it is and once mirrored.
+//! A *batch* is the parts with one mesh and one material.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use firepack::{MaterialId, Target, Topology, VariantId};
+use firepack::{MaterialId, MeshId, Target, Topology, VariantId};
 
 use super::assets::Assets;
-use super::binding::{MeshBinding, Style};
+use super::binding::{MeshBinding, PipelineVariant};
 use super::geometry::Level;
 use super::materials::{self, Animated, flags};
 use crate::constants::*;
 use crate::world::pose::{self, Pose, Rows};
 use crate::world::rig::Rig;
 
-/// `Part` in `cull.comp`.
+/// `Part` in `parts.glsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct PartRecord {
@@ -30,17 +30,45 @@ pub struct PartRecord {
     bounds_at: u32,
     joints_at: u32,
     weights_at: u32,
-    padding: [u32; 3],
+    batch: u32,
+    padding: [u32; 2],
 }
 
-/// `Bucket` in `cull.comp`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct BucketRecord {
-    index_count: u32,
-    first_index: u32,
-    error: f32,
-    triangles: u32,
+/// How much there is to draw, in one copy of a rig or in a whole scene.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    pub parts: u64,
+    pub batches: u64,
+    /// The opaque triangles at full detail.
+    pub triangles: u64,
+    // The slots that the parts would take in the visibility pipeline: at full detail, at the least, and at the most.
+    pub first_level_slots: u64,
+    pub last_level_slots: u64,
+    pub all_slots: u64,
+}
+
+impl Totals {
+    pub fn add_copies(&mut self, one: &Self, copies: u64) {
+        self.batches += one.batches;
+        for (sum, each) in [
+            (&mut self.parts, one.parts),
+            (&mut self.triangles, one.triangles),
+            (&mut self.first_level_slots, one.first_level_slots),
+            (&mut self.last_level_slots, one.last_level_slots),
+            (&mut self.all_slots, one.all_slots),
+        ] {
+            *sum = sum.saturating_add(each.saturating_mul(copies));
+        }
+    }
+
+    fn add_part(&mut self, levels: &[Level], is_opaque: bool) {
+        let runs = |level: &Level| level.indices.len().div_ceil(CLUSTER_TRIANGLES as usize * 3) as u64;
+        let slots = |level: &Level| runs(level).max(level.clusters.len() as u64);
+        self.triangles += if is_opaque { levels[0].indices.len() as u64 / 3 } else { 0 };
+        self.first_level_slots += slots(&levels[0]);
+        self.last_level_slots += levels.last().map_or(0, runs);
+        self.all_slots += levels.iter().map(slots).sum::<u64>();
+    }
 }
 
 /// When the camera draws a batch. All but the first are placed one by one on the CPU.
@@ -54,15 +82,16 @@ pub enum Order {
 }
 
 pub struct Batch {
+    pub mesh: MeshId,
     pub material: MaterialId,
     pub is_animated: bool,
     pub double_sided: bool,
     pub order: Order,
     pub casts_shadow: bool,
-    /// A position in [`Batches::styles`].
-    pub style: usize,
+    /// A position in [`Batches::pipeline_variants`].
+    pub pipeline_variant: usize,
     pub binding: MeshBinding,
-    pub levels: Vec<Level>,
+    pub levels: Arc<[Level]>,
     pub first_bucket: u32,
     /// Whether a part is unmirrored at rest, and whether one is mirrored.
     pub facings: [bool; 2],
@@ -72,23 +101,23 @@ pub struct Batch {
 pub struct Batches {
     /// In the order in which the scene first shows each, which is the order in which they are drawn.
     pub batches: Vec<Batch>,
-    pub styles: Vec<Style>,
+    pub pipeline_variants: Vec<PipelineVariant>,
     /// The parts that are not [`Order::Batched`], each with its batch.
     pub sorted_parts: Vec<(usize, usize)>,
-    pub bucket_count: u32,
+    /// The positions in `batches` of those that are [`Order::Batched`] and are not triangles.
+    pub lines_and_points: Vec<usize>,
+    /// For each pipeline variant, whether it has a batch that the visibility pipeline does not draw.
+    pub is_always_forward: Vec<bool>,
+    pub totals: Totals,
 }
 
 impl Batches {
-    /// Also returns what `cull.comp` reads of them.
-    pub fn new(
-        rest: Pose<'_>,
-        assets: &Assets,
-        variant: Option<VariantId>,
-    ) -> (Self, Vec<PartRecord>, Vec<BucketRecord>) {
+    /// Also returns what culling reads of the parts.
+    pub fn new(rest: Pose<'_>, assets: &Assets, variant: Option<VariantId>) -> (Self, Vec<PartRecord>) {
         let (rig, model) = (rest.rig, &rest.rig.model);
         let animated = animated_materials(rig);
-        let (mut all, mut records, mut buckets) = (Self::default(), Vec::with_capacity(rig.parts.len()), Vec::new());
-        let (mut batch_of, mut style_of) = (HashMap::new(), HashMap::new());
+        let (mut all, mut records, mut bucket_count) = (Self::default(), Vec::with_capacity(rig.parts.len()), 0);
+        let (mut batch_of, mut position_of) = (HashMap::new(), HashMap::new());
         let chosen: Vec<MaterialId> = model.render_objects.iter().map(|object| object.material_for(variant)).collect();
         for (index, part) in rig.parts.iter().enumerate() {
             let id = chosen[part.object.index()];
@@ -96,22 +125,27 @@ impl Batches {
             let key = (part.mesh, id, part.joints_at.is_some(), part.weights_at.is_some());
             let batch_index = *batch_of.entry(key).or_insert_with(|| {
                 let uses = materials::features(material, animated.get(&id));
-                let (binding, style) = MeshBinding::new(assets, part, mesh.topology, material, uses);
+                let (binding, pipeline_variant) = MeshBinding::new(assets, part, mesh.topology, material, uses);
                 let levels = assets.meshes[part.mesh.index()].levels.clone();
-                let first_bucket = buckets.len() as u32;
-                buckets.extend(levels.iter().chain(&levels).map(|level| bucket(level, mesh.topology)));
-                let style = *style_of.entry(style).or_insert_with(|| {
-                    all.styles.push(style);
-                    all.styles.len() - 1
+                let first_bucket = bucket_count;
+                bucket_count += levels.len() as u32 * 2;
+                let pipeline_variant = *position_of.entry(pipeline_variant).or_insert_with(|| {
+                    all.pipeline_variants.push(pipeline_variant);
+                    all.pipeline_variants.len() - 1
                 });
                 let is_animated = animated.contains_key(&id);
+                let (order, is_triangles) = (order(uses, is_animated), mesh.topology == Topology::Triangles);
+                all.is_always_forward.resize(all.pipeline_variants.len(), false);
+                all.is_always_forward[pipeline_variant] |= order != Order::Batched || !is_triangles;
+                all.lines_and_points.extend((order == Order::Batched && !is_triangles).then_some(all.batches.len()));
                 all.batches.push(Batch {
+                    mesh: part.mesh,
                     material: id,
                     is_animated,
                     double_sided: material.double_sided,
-                    order: order(uses, is_animated),
+                    order,
                     casts_shadow: false,
-                    style,
+                    pipeline_variant,
                     binding,
                     levels,
                     first_bucket,
@@ -130,11 +164,20 @@ impl Batches {
             if batch.order != Order::Batched {
                 all.sorted_parts.push((index, batch_index));
             }
+            let (is_batched, is_triangles) = (batch.order == Order::Batched, mesh.topology == Topology::Triangles);
+            if is_triangles {
+                all.totals.add_part(&batch.levels, is_batched);
+            }
             let offset = |at: Option<usize>| at.map_or(NONE, |at| at as u32);
             records.push(PartRecord {
                 scene_from_mesh: pose::to_rows(placed.matrix),
                 center: mesh.bounds.center(),
-                flags: flags([(VISIBLE, batch.order == Order::Batched), (CASTS_SHADOW, casts_shadow)]),
+                flags: flags([
+                    (VISIBLE, is_batched),
+                    (OPAQUE_TRIANGLES, is_batched && is_triangles),
+                    (LINES_AND_POINTS, is_batched && !is_triangles),
+                    (CASTS_SHADOW, casts_shadow),
+                ]),
                 half_size: mesh.bounds.half_size(),
                 first_bucket: batch.first_bucket,
                 level_count: batch.levels.len() as u32,
@@ -142,18 +185,13 @@ impl Batches {
                 bounds_at: offset(part.bounds_at),
                 joints_at: offset(part.joints_at),
                 weights_at: offset(part.weights_at),
-                padding: [0; 3],
+                batch: batch_index as u32,
+                padding: [0; 2],
             });
         }
-        all.bucket_count = buckets.len() as u32;
-        (all, records, buckets)
+        (all.totals.parts, all.totals.batches) = (records.len() as u64, all.batches.len() as u64);
+        (all, records)
     }
-}
-
-fn bucket(level: &Level, topology: Topology) -> BucketRecord {
-    let index_count = level.indices.len() as u32;
-    let triangles = if topology == Topology::Triangles { index_count / 3 } else { 0 };
-    BucketRecord { index_count, first_index: level.indices.start, error: level.error, triangles }
 }
 
 fn order(uses: u32, is_animated: bool) -> Order {
@@ -178,4 +216,11 @@ fn animated_materials(rig: &Rig) -> HashMap<MaterialId, Animated> {
         }
     }
     animated
+}
+
+#[cfg(test)]
+crate::render::layout_check::same_layouts! {
+    PartRecord = "Part" in "visibility/select.comp" {
+        scene_from_mesh center flags half_size first_bucket level_count matrix_at bounds_at joints_at weights_at batch
+    }
 }

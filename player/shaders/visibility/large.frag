@@ -1,0 +1,5 @@
+#include "visibility/large_fragment.glsl"
+
+void main() {
+    write_id();
+}

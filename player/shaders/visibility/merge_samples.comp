@@ -1,0 +1,3 @@
+#define DEPTHS sampler2DMS
+#define IDS usampler2DMS
+#include "visibility/merge.glsl"

@@ -1,0 +1,4 @@
+//! Forward shading: whole levels of whole meshes, drawn by the hardware and shaded as they are drawn.
+
+pub mod passes;
+pub mod sorted;

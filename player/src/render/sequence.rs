@@ -1,0 +1,219 @@
+//! The order of a frame's passes: shadow maps, opaque surfaces, the backdrop for glass, then all that is seen through.
+
+use std::cell::Cell;
+
+use super::context::Context;
+use super::device::assets::Assets;
+use super::device::batches::{Order, Totals};
+use super::device::group::Drawn;
+use super::forward::passes::{self as forward, ForwardPasses};
+use super::forward::sorted::SortedList;
+use super::frame::{Frame, Retired};
+use super::frame_sets::FrameSets;
+use super::pipelines::{Key, Pass, Pipelines};
+use super::plan::Plan;
+use super::targets::{ShadowMaps, Target};
+use super::visibility::bins::Bins;
+use super::visibility::budget::Allowance;
+use super::visibility::lists::WorkLists;
+use super::visibility::passes::{self as visibility, ViewSet, VisibilityPasses};
+use super::visibility::records::{CountersRecord, PassRecord};
+use crate::constants::{LINES_AND_POINTS, OCCLUSION_OFF, SHADOW_SIDE, VISIBLE};
+use crate::gpu::{BufferSlice, Image, Usage};
+use crate::{Error, FrameStats, Result, View};
+
+/// What frames draw into. Each is kept until a frame wants another kind.
+#[derive(Default)]
+pub struct Targets {
+    picture: Option<Target>,
+    backdrop: Option<Target>,
+    shadow_maps: Option<ShadowMaps>,
+    work_lists: Option<WorkLists>,
+}
+
+/// A recorded picture, as [`Usage::COLOR_TARGET`], and what is known of it before it is drawn.
+pub struct Recorded<'a> {
+    pub picture: &'a Image,
+    pub stats: FrameStats,
+    /// Where `cull.comp` writes how much of each group is in view.
+    pub totals: Vec<BufferSlice>,
+    /// Where the visibility pipeline's counters are copied to, and the room that it had.
+    pub counters: Option<(BufferSlice, Allowance)>,
+}
+
+pub struct Sequence<'a> {
+    pub context: &'a Context,
+    pub view: &'a View,
+    pub plan: &'a Plan,
+    pub groups: &'a [Drawn<'a>],
+    pub environment: Option<&'a Assets>,
+    pub totals: Totals,
+    /// Without one, everything is drawn forward.
+    pub allowance: Option<Allowance>,
+}
+
+/// What the visibility pipeline needs for one frame.
+struct Visibility<'t> {
+    bins: Bins,
+    lists: &'t WorkLists,
+    camera: ViewSet,
+    shadows: Vec<ViewSet>,
+    counters: BufferSlice,
+}
+
+impl Sequence<'_> {
+    pub fn record<'t>(
+        &self,
+        targets: &'t mut Targets,
+        pipelines: &mut Pipelines,
+        frame: &mut Frame,
+        retired: &mut Retired,
+    ) -> Result<Recorded<'t>> {
+        let (context, gpu, plan) = (self.context, &self.context.gpu, self.plan);
+        let visibility = match self.allowance {
+            Some(allowance) => Some(self.prepare_visibility(&mut targets.work_lists, allowance, frame, retired)?),
+            None => None,
+        };
+        let draws_triangles = visibility.is_none();
+        let sorted = SortedList::new(self.groups, &plan.cull_view, plan.record.forward).upload(context, frame)?;
+        let has_lines = self.groups.iter().any(|drawn| !drawn.device.batches.lines_and_points.is_empty());
+        let has_forward_pass = draws_triangles || has_lines || !sorted.list.draws.is_empty();
+
+        let mut keys =
+            if has_forward_pass { forward::pipeline_keys(plan, self.groups, draws_triangles) } else { Vec::new() };
+        if let Some(visibility) = &visibility {
+            keys.extend(visibility::pipeline_keys(gpu, plan, &visibility.bins));
+            keys.extend(has_forward_pass.then_some(Key::Composite(plan.surface)));
+        }
+        pipelines.prepare(keys)?;
+
+        let has_glass = plan.is_lit && sorted.list.draws.iter().any(|(state, _)| state.order == Order::Transmissive);
+        let backdrop = has_glass
+            .then(|| Target::fit(&mut targets.backdrop, gpu, plan.backdrop_size(), plan.surface, retired))
+            .transpose()?;
+        let shadow_maps = ShadowMaps::fit(&mut targets.shadow_maps, gpu, plan.shadow_maps.len(), retired)?;
+        let picture = Target::fit(&mut targets.picture, gpu, (plan.size, 1), plan.surface, retired)?;
+
+        let sets = FrameSets::new(context, plan, self.environment, shadow_maps, frame)?;
+        let mut forward_shadows = Vec::new();
+        for map in plan.shadow_maps.iter().filter(|_| draws_triangles) {
+            let mut record = sets.record;
+            record.clip_from_eye = map.map_from_eye;
+            let cull_view = frame.constants.push(&[plan.cull_view.of_shadow(&map.map_from_eye)])?;
+            forward_shadows.push((cull_view.address, sets.make(record, None, frame)?));
+        }
+        let mut untoned = sets.record;
+        untoned.tone_maps = 0;
+        let backdrop_pass =
+            backdrop.map(|target| Ok::<_, Error>((target, sets.make(untoned, None, frame)?))).transpose()?;
+        // The backdrop is not drawn yet when the visibility pipeline shades, so its set must not name it.
+        let (opaque_set, picture_set) =
+            (sets.make(sets.record, None, frame)?, sets.make(sets.record, backdrop, frame)?);
+        let wanted = if draws_triangles { VISIBLE } else { LINES_AND_POINTS };
+        let camera = frame.constants.push(&[plan.cull_view.wanting(wanted)])?;
+        let culled =
+            self.groups.iter().filter(|drawn| draws_triangles || !drawn.device.batches.lines_and_points.is_empty());
+        let culled = culled.map(|drawn| Ok((drawn, frame.staging.reserve(8)?.0))).collect::<Result<Vec<_>>>()?;
+
+        let (frame, commands) = (&*frame, frame.commands());
+        let mut passes = ForwardPasses::new(commands, pipelines, self.groups, &culled, draws_triangles);
+        let compute = visibility.as_ref().map(|visibility| {
+            let (bins, lists, bound) = (&visibility.bins, visibility.lists, Cell::new(None));
+            (
+                visibility,
+                VisibilityPasses { context, frame, pipelines, plan, bins, lists, frame_set: opaque_set, bound },
+            )
+        });
+        commands.transition(&shadow_maps.image, Usage::ANY, Usage::DEPTH_TARGET);
+        for (map, (cull_view, set)) in forward_shadows.into_iter().enumerate() {
+            frame.time("shadow-cull");
+            passes.cull(cull_view);
+            frame.time("shadow-draw");
+            commands.begin_pass(&shadow_maps.attachments(map));
+            passes.use_frame_set(set);
+            passes.batches(Pass::Shadow);
+            commands.end_pass();
+        }
+        if let Some((visibility, compute)) = &compute {
+            compute.begin_frame();
+            visibility.shadows.iter().enumerate().for_each(|(map, view)| compute.shadow_map(view, shadow_maps, map));
+        }
+        commands.transition(&shadow_maps.image, Usage::DEPTH_TARGET, Usage::SAMPLED);
+
+        if let Some((visibility, compute)) = &compute {
+            compute.camera(&visibility.camera);
+            compute.end_frame(visibility.counters);
+            if !has_forward_pass {
+                compute.resolve(&picture.picture);
+            }
+        }
+        if !culled.is_empty() {
+            frame.time("cull");
+            passes.cull(camera.address);
+        }
+        let mut paint = |target: &Target, set, see_through: &[Order]| {
+            target.begin_pass(commands, plan.clear_color);
+            compute.iter().for_each(|(visibility, compute)| compute.composite(&visibility.camera, set));
+            passes.use_frame_set(set);
+            passes.batches(plan.pass);
+            passes.sorted(plan.pass, &sorted, Order::Animated);
+            if plan.shows_sky {
+                passes.cover(Key::Sky(plan.surface));
+            }
+            see_through.iter().for_each(|&order| passes.sorted(plan.pass, &sorted, order));
+            commands.end_pass();
+        };
+        if let Some((backdrop, set)) = backdrop_pass {
+            frame.time("backdrop");
+            paint(backdrop, set, &[Order::Blended]);
+            commands.make_mips(&backdrop.picture);
+        }
+        if has_forward_pass {
+            frame.time("forward");
+            paint(picture, picture_set, &[Order::Transmissive, Order::Blended]);
+        }
+
+        let stats = FrameStats {
+            parts: self.totals.parts,
+            parts_drawn: sorted.list.instances.len() as u64,
+            triangles_drawn: sorted.list.triangles,
+            draw_calls: frame.recorder.call_count(),
+            ..FrameStats::default()
+        };
+        let counters = visibility.as_ref().map(|visibility| visibility.counters).zip(self.allowance);
+        Ok(Recorded {
+            picture: &picture.picture,
+            stats,
+            totals: culled.iter().map(|(_, totals)| *totals).collect(),
+            counters,
+        })
+    }
+
+    fn prepare_visibility<'t>(
+        &self,
+        kept: &'t mut Option<WorkLists>,
+        allowance: Allowance,
+        frame: &mut Frame,
+        retired: &mut Retired,
+    ) -> Result<Visibility<'t>> {
+        let (context, view, plan) = (self.context, self.view, self.plan);
+        let bins = Bins::new(self.groups, view.mode, frame)?;
+        let lists = WorkLists::for_picture(kept, &context.gpu, plan, retired)?;
+        let camera =
+            lists.fit(&context.gpu, (view, plan), &bins, (self.totals.last_level_slots, allowance), retired)?;
+        let shadows = plan.shadow_maps.iter().map(|map| {
+            let record = PassRecord {
+                view: plan.cull_view.of_shadow(&map.map_from_eye).by_texels(map, view.lod_error * allowance.coarsening),
+                clip_from_eye: map.map_from_eye,
+                size: [SHADOW_SIDE; 2],
+                occlusion: OCCLUSION_OFF,
+                ..camera
+            };
+            ViewSet::new(context, lists, record, frame)
+        });
+        let shadows = shadows.collect::<Result<_>>()?;
+        let (camera, counters) =
+            (ViewSet::new(context, lists, camera, frame)?, frame.staging.reserve(size_of::<CountersRecord>())?.0);
+        Ok(Visibility { bins, lists, camera, shadows, counters })
+    }
+}

@@ -1,0 +1,283 @@
+//! Records the passes of the visibility pipeline.
+
+use std::cell::Cell;
+use std::mem::offset_of;
+
+use ash::vk;
+
+use super::bins::Bins;
+use super::lists::WorkLists;
+use super::records::{BinRecord, CountersRecord, ListRecord, PassRecord};
+use super::steps::{Raster, Step};
+use crate::constants::*;
+use crate::gpu::{Attachments, BufferSlice, Commands, Descriptor, Gpu, Image, Load, Usage};
+use crate::render::context::Context;
+use crate::render::device::cluster_tables::BinKey;
+use crate::render::device::materials::flags;
+use crate::render::frame::Frame;
+use crate::render::pipelines::{Key, Pipelines};
+use crate::render::plan::Plan;
+use crate::render::targets::ShadowMaps;
+use crate::{Result, ViewMode};
+
+/// The record of one view, and the descriptor set that holds it.
+pub struct ViewSet {
+    record: PassRecord,
+    set: vk::DescriptorSet,
+}
+
+impl ViewSet {
+    pub fn new(context: &Context, lists: &WorkLists, record: PassRecord, frame: &mut Frame) -> Result<Self> {
+        let [depths, ids] = [&lists.depths, &lists.ids].map(|image| [(image.view(), context.nearest_sampler.raw())]);
+        let bindings = [
+            Descriptor::Uniform(frame.constants.push(&[record])?),
+            Descriptor::Sampled(&depths),
+            Descriptor::Sampled(&ids),
+        ];
+        Ok(Self { record, set: frame.descriptors.make_set(&context.view_layout, &bindings)? })
+    }
+}
+
+/// The camera's, and a shadow map's.
+fn rasters(gpu: &Gpu, plan: &Plan) -> [Raster; 2] {
+    let both = flags([(RASTER_OWN_ANISOTROPY, gpu.is_software())]);
+    let camera = both | flags([(RASTER_COUNTS_OVERDRAW, plan.mode == ViewMode::Overdraw)]);
+    [Raster { samples: plan.surface.samples, flags: camera }, Raster { samples: 1, flags: both | RASTER_SHADOW }]
+}
+
+fn shade_step(bin: &BinKey, raster: Raster, plan: &Plan) -> Step {
+    Step::Shade { pipeline_variant: bin.pipeline_variant, raster, mode: plan.mode, lighting: plan.lighting }
+}
+
+/// The pipelines that a frame needs.
+pub fn pipeline_keys(gpu: &Gpu, plan: &Plan, bins: &Bins) -> Vec<Key> {
+    let (rasters, samples) = (rasters(gpu, plan), plan.surface.samples);
+    let mut steps = vec![Step::SelectItems, Step::SelectClusters, Step::Allocate, Step::Scatter];
+    steps.extend(
+        [Step::Merge, Step::Pyramid, Step::CountFragments, Step::ListFragments, Step::Resolve]
+            .map(|step| step(samples)),
+    );
+    for &raster in &rasters[..1 + usize::from(!plan.shadow_maps.is_empty())] {
+        let variants = bins.raster.iter().map(|bin| bin.pipeline_variant);
+        steps.extend(variants.flat_map(|variant| [Step::Raster(variant, raster), Step::Large(variant, raster)]));
+    }
+    steps.extend(bins.shade.iter().map(|bin| shade_step(bin, rasters[0], plan)));
+    steps.dedup();
+    steps.into_iter().map(Key::Visibility).collect()
+}
+
+pub struct VisibilityPasses<'a> {
+    pub context: &'a Context,
+    pub frame: &'a Frame,
+    pub pipelines: &'a Pipelines,
+    pub plan: &'a Plan,
+    pub bins: &'a Bins,
+    pub lists: &'a WorkLists,
+    /// Set 0.
+    pub frame_set: vk::DescriptorSet,
+    /// The step whose pipeline is bound.
+    pub bound: Cell<Option<Step>>,
+}
+
+impl VisibilityPasses<'_> {
+    pub fn begin_frame(&self) {
+        self.barrier();
+        self.commands().zero(self.lists.counters.at(0));
+    }
+
+    /// Leaves the map as [`Usage::DEPTH_TARGET`].
+    pub fn shadow_map(&self, view: &ViewSet, maps: &ShadowMaps, map: usize) {
+        let (commands, raster) = (self.commands(), rasters(&self.context.gpu, self.plan)[1]);
+        self.frame.time("shadow-select");
+        self.begin_view(view, u64::from(SHADOW_SIDE.pow(2)) * 4);
+        self.select(view, 0);
+        self.frame.time("shadow-raster");
+        self.raster_small(view, raster);
+
+        self.frame.time("shadow-large");
+        let layer = maps.image.spec.whole().base_array_layer(map as u32).layer_count(1);
+        commands.transition_range(maps.image.raw(), layer, Usage::DEPTH_TARGET, Usage::COPY_TO);
+        commands.copy_to_layer(self.lists.samples.raw(), &maps.image, map as u32);
+        commands.transition_range(maps.image.raw(), layer, Usage::COPY_TO, Usage::DEPTH_TARGET);
+        self.raster_large(view, raster, &Attachments { depth_load: Load::Keep, ..maps.attachments(map) });
+    }
+
+    /// Leaves a colour and a depth in each sample.
+    pub fn camera(&self, view: &ViewSet) {
+        let (commands, lists, raster) = (self.commands(), self.lists, rasters(&self.context.gpu, self.plan)[0]);
+        let (samples, pixels) = (raster.samples, self.plan.pixel_count());
+        self.frame.time("select");
+        self.begin_view(view, pixels * u64::from(samples) * 8);
+        if self.plan.mode == ViewMode::Overdraw {
+            commands.zero(lists.pixels.at(0));
+            self.barrier();
+        }
+        for phase in 0..1 + u32::from(view.record.occlusion != OCCLUSION_OFF) {
+            if phase == 1 {
+                self.frame.time("pyramid");
+                for (level, &[_, width, height, _]) in
+                    (0..).zip(&view.record.pyramid_levels).filter(|(_, level)| level[1] > 0)
+                {
+                    self.run(Step::Pyramid(samples), level, u64::from(width * height));
+                }
+                self.frame.time("select");
+            }
+            self.select(view, phase);
+            self.frame.time("raster");
+            self.raster_small(view, raster);
+
+            self.frame.time("large");
+            // An id is read only where there is a depth, so ids need no clearing.
+            let (before, color_load, depth_load) = if phase == 0 {
+                (Usage::ANY, Load::Anything, Load::Clear)
+            } else {
+                (Usage::SAMPLED, Load::Keep, Load::Keep)
+            };
+            commands.transition(&lists.ids, before, Usage::COLOR_TARGET);
+            commands.transition(&lists.depths, before, Usage::DEPTH_TARGET);
+            let (color, depth) = (Some(lists.ids.view()), Some(lists.depths.view()));
+            self.raster_large(
+                view,
+                raster,
+                &Attachments {
+                    size: self.plan.size,
+                    color,
+                    depth,
+                    color_load,
+                    depth_load,
+                    keeps_depth: true,
+                    ..Attachments::default()
+                },
+            );
+            self.frame.time("merge");
+            commands.transition(&lists.ids, Usage::COLOR_TARGET, Usage::SAMPLED);
+            commands.transition(&lists.depths, Usage::DEPTH_TARGET, Usage::SAMPLED);
+            self.run(Step::Merge(samples), 0, pixels);
+        }
+
+        self.frame.time("classify");
+        let tiled: u64 = self.plan.size.iter().map(|side| u64::from(side.next_multiple_of(8))).product();
+        self.run(Step::CountFragments(samples), 0, tiled);
+        self.run(Step::Allocate, LIST_FRAGMENTS, self.bins.shade.len() as u64);
+        self.run(Step::ListFragments(samples), 0, tiled);
+        self.frame.time("shade");
+        for (number, bin) in (0..).zip(&self.bins.shade) {
+            self.bind(shade_step(bin, raster, self.plan), number, bin.textures);
+            commands.dispatch_indirect(self.bin_field(view, LIST_FRAGMENTS, number, offset_of!(BinRecord, dispatch)));
+        }
+        self.barrier();
+    }
+
+    /// Leaves `picture` as [`Usage::COLOR_TARGET`].
+    pub fn resolve(&self, picture: &Image) {
+        self.frame.time("resolve");
+        self.run(Step::Resolve(self.plan.surface.samples), 0, self.plan.pixel_count());
+        self.commands().transition(picture, Usage::ANY, Usage::COPY_TO);
+        self.commands().copy_to_layer(self.lists.pixels.raw(), picture, 0);
+        self.commands().transition(picture, Usage::COPY_TO, Usage::COLOR_TARGET);
+    }
+
+    /// Draws the camera's samples in a forward pass that has begun.
+    pub fn composite(&self, view: &ViewSet, frame_set: vk::DescriptorSet) {
+        self.commands().bind_graphics(self.pipelines.get(Key::Composite(self.plan.surface)));
+        self.commands().bind_sets(self.pipelines.visibility_layout(), 0, &[frame_set, view.set], &[]);
+        self.commands().draw_cover();
+    }
+
+    /// Copies the counters to where the CPU can read them.
+    pub fn end_frame(&self, totals: BufferSlice) {
+        let region =
+            vk::BufferCopy { src_offset: 0, dst_offset: totals.offset, size: size_of::<CountersRecord>() as u64 };
+        self.commands().copy_buffer(self.lists.counters.raw(), totals.buffer, &[region]);
+    }
+
+    fn begin_view(&self, view: &ViewSet, sample_bytes: u64) {
+        self.barrier();
+        self.commands().zero(self.lists.counters.at(offset_of!(CountersRecord, parts_drawn) as u64));
+        self.commands().zero(BufferSlice { len: sample_bytes, ..self.lists.samples.at(0) });
+        self.commands().bind_compute_sets(self.pipelines.visibility_layout(), 0, &[self.frame_set, view.set]);
+        self.barrier();
+    }
+
+    fn select(&self, view: &ViewSet, phase: u32) {
+        self.run(Step::SelectItems, phase, view.record.item_count.into());
+        self.run_indirect(Step::SelectClusters, phase, offset_of!(CountersRecord, chunk_dispatch));
+        self.sort(LIST_CLUSTERS);
+    }
+
+    fn sort(&self, list: u32) {
+        self.run(Step::Allocate, list, self.bins.raster.len() as u64);
+        let record = offset_of!(CountersRecord, lists) + list as usize * size_of::<ListRecord>();
+        self.run_indirect(Step::Scatter, list, record + offset_of!(ListRecord, dispatch));
+    }
+
+    fn raster_small(&self, view: &ViewSet, raster: Raster) {
+        for (number, bin) in (0..).zip(&self.bins.raster) {
+            self.bind(Step::Raster(bin.pipeline_variant, raster), number, bin.textures);
+            self.commands().dispatch_indirect(self.bin_field(
+                view,
+                LIST_CLUSTERS,
+                number,
+                offset_of!(BinRecord, dispatch),
+            ));
+        }
+        self.barrier();
+        self.sort(LIST_LARGE);
+    }
+
+    fn raster_large(&self, view: &ViewSet, raster: Raster, attachments: &Attachments) {
+        let (commands, layout) = (self.commands(), self.pipelines.visibility_layout());
+        commands.begin_pass(attachments);
+        commands.bind_sets(layout, 0, &[self.frame_set, view.set], &[]);
+        for (number, bin) in (0_u32..).zip(&self.bins.raster) {
+            commands.bind_graphics(self.pipelines.get(Key::Visibility(Step::Large(bin.pipeline_variant, raster))));
+            commands.bind_sets(layout, 2, &[self.textures_or_blank(bin.textures)], &[]);
+            commands.push(layout, &number);
+            commands.draw_unindexed_indirect(self.bin_field(view, LIST_LARGE, number, offset_of!(BinRecord, draws)), 2);
+        }
+        commands.end_pass();
+        self.barrier();
+    }
+
+    fn bin_field(&self, view: &ViewSet, list: u32, bin: u32, field: usize) -> BufferSlice {
+        let bin = (view.record.list_bins[list as usize][0] + bin) as usize;
+        self.lists.counters.at((size_of::<CountersRecord>() + bin * size_of::<BinRecord>() + field) as u64)
+    }
+
+    /// A shader that declares textures needs a set, even if its pipeline reads none.
+    fn textures_or_blank(&self, textures: vk::DescriptorSet) -> vk::DescriptorSet {
+        if textures == vk::DescriptorSet::null() { self.context.blank_textures } else { textures }
+    }
+
+    fn bind(&self, step: Step, which: u32, textures: vk::DescriptorSet) {
+        let (commands, layout) = (self.commands(), self.pipelines.visibility_layout());
+        if self.bound.replace(Some(step)) != Some(step) {
+            commands.bind_compute(self.pipelines.get(Key::Visibility(step)));
+        }
+        if matches!(step, Step::Raster(..) | Step::Shade { .. }) {
+            commands.bind_compute_sets(layout, 2, &[self.textures_or_blank(textures)]);
+        }
+        commands.push(layout, &which);
+    }
+
+    fn run(&self, step: Step, which: u32, threads: u64) {
+        self.bind(step, which, vk::DescriptorSet::null());
+        self.commands().dispatch(threads.div_ceil(WORK_GROUP_SIZE.into()).max(1) as u32);
+        self.barrier();
+    }
+
+    /// `command` is an offset in the counters.
+    fn run_indirect(&self, step: Step, which: u32, command: usize) {
+        self.bind(step, which, vk::DescriptorSet::null());
+        self.commands().dispatch_indirect(self.lists.counters.at(command as u64));
+        self.barrier();
+    }
+
+    fn barrier(&self) {
+        self.commands().barrier(Usage::ALL, Usage::ALL);
+    }
+
+    fn commands(&self) -> Commands<'_> {
+        self.frame.commands()
+    }
+}
