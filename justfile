@@ -48,6 +48,11 @@ promises:
     cargo build {{everything}} --all-targets
     python3 -B -m unittest discover -s tests/promises
 
+# Draw small copies of the benchmark's worlds, and compare each with its picture at full detail
+worlds:
+    cargo build {{everything}} --all-targets
+    python3 -B -m unittest discover -s tests/worlds
+
 # Judge both programs against public models and reference pictures; CONFORMANCE names their folder
 conformance *arguments:
     cargo build {{everything}} --all-targets

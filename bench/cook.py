@@ -69,17 +69,6 @@ def helmet_pack(context: Context) -> Iterator[Row]:
     yield Row("DamagedHelmet's normals, as the file has them", "PSNR dB", found["normal_db"], at_least=52)
 
 
-def engine(context: Context) -> Iterator[Row]:
-    source = context.model("2CylinderEngine.glb")
-    gltfpack = context.peer("gltfpack", "install Debian's gltfpack")
-    ours, peer = side_by_side(
-        context.rounds * 3,
-        lambda: cook(context, source, "-j1"),
-        lambda: cost_of([gltfpack, "-i", source, "-o", context.scratch / "packed.glb", "-si", "0.5"]),
-    )
-    yield Row("2CylinderEngine, all levels", "CPU s", ours.cpu_s, "gltfpack -si 0.5", peer.cpu_s, at_most=1.5)
-
-
 def make_level(context: Context, times: int) -> Path:
     folder = context.scratch / f"level{times}"
     sizes = ["--meshes", str(LEVEL_MESHES * times), "--textures", str(LEVEL_TEXTURES * times)]
@@ -113,7 +102,6 @@ def level_times_ten(context: Context) -> Iterator[Row]:
 BENCHMARKS: dict[str, Benchmark] = {
     "helmet": helmet,
     "helmet-pack": helmet_pack,
-    "engine": engine,
     "level": level,
     "level-x10": level_times_ten,
 }

@@ -131,7 +131,7 @@ class Context:
     def model(self, file_name: str) -> Path:
         found = sorted(self.models.rglob(file_name)) if self.models else []
         if not found:
-            raise Unavailable(f"{file_name}, a Khronos sample model, must be somewhere below --models")
+            raise Unavailable(f"{file_name}, a public sample model, must be somewhere below --models")
         return found[0]
 
 

@@ -28,11 +28,13 @@ def play(context: Context, pack: Path, frames: int, *flags: str) -> tuple[Report
     return report_of(context, [context.program("fireplay"), pack, *settings, *flags])
 
 
+def bevy_on(context: Context, source: Path, frames: int, *flags: str) -> Report:
+    peer = context.peer("bevy-peer", f"run: cargo install --path {HERE / 'bevy-peer'} --root {context.peers}")
+    return report_of(context, [peer, source, "--frames", str(frames), *flags])[0]
+
+
 def bevy(context: Context, model: str, frames: int, *flags: str) -> Report:
-    how = f"run: cargo install --path {HERE / 'bevy-peer'} --root {context.peers}"
-    return report_of(context, [context.peer("bevy-peer", how), context.model(model), "--frames", str(frames), *flags])[
-        0
-    ]
+    return bevy_on(context, context.model(model), frames, *flags)
 
 
 def best_of_bevy(context: Context, frames: int, *flags: str) -> Report:
@@ -57,7 +59,7 @@ def start_up(context: Context) -> tuple[dict[str, float], float]:
 def helmet(context: Context) -> Iterator[Row]:
     ours, theirs = start_up(context)
     yield Row("DamagedHelmet", "first frame ms", ours["first_frame_ms"], "Bevy", theirs, speedup=True)
-    yield Row("DamagedHelmet", "first frame ms", ours["first_frame_ms"], at_most=250)
+    yield Row("DamagedHelmet", "first frame ms", ours["first_frame_ms"], at_most=190)
     yield Row("DamagedHelmet", "device_ms", ours["device_ms"])
     yield Row("DamagedHelmet", "load_ms", ours["load_ms"], at_most=25)
 
@@ -71,7 +73,7 @@ def turning(context: Context) -> Iterator[Row]:
     yield Row(work, "frame ms", frame, "Bevy", theirs["frame_ms_median"], speedup=True)
     yield Row(work, "frame ms", frame, at_most=9)
     yield Row(work, "process CPU ms a frame", cpu, "Bevy", theirs["cpu_ms_per_frame"], speedup=True)
-    yield Row(work, "process CPU ms a frame", cpu, at_most=7)
+    yield Row(work, "process CPU ms a frame", cpu, at_most=4)
 
 
 def still(context: Context) -> Iterator[Row]:
@@ -81,7 +83,7 @@ def still(context: Context) -> Iterator[Row]:
     frame, memory = ours["frame_ms"]["median"], cost.peak_mb * 1e6 / 2**20
     yield Row(work, "in view", ours["instances_drawn"], at_least=1_000_000)
     yield Row(work, "frame ms", frame, "Bevy", theirs["frame_ms_median"], speedup=True)
-    yield Row(work, "frame ms", frame, at_most=29)
+    yield Row(work, "frame ms", frame, at_most=10)
     yield Row(work, "peak MiB", memory, "Bevy", theirs["peak_rss_mib"])
     yield Row(work, "peak MiB", memory, at_most=600)
     yield Row(work, "cpu_ms", ours["cpu_ms"]["median"], at_most=0.3)
