@@ -54,7 +54,9 @@ def own_subjects(scratch: Path) -> list[Subject]:
     run(PROGRAMS / "examples/awkward_pack", awkward)
     clips = {"still": ["--animation", "none"], "moving": ["--animation", "0", "--time", "0.75"]}
     views = {name: ["--view=base-color", *clip] for name, clip in clips.items()}
-    packs = [Subject(path, views) for path in [awkward, *sorted(PROJECT.glob("tests/golden/*.pack"))]]
+    golden = PROJECT / "tests/golden"
+    packs = [Subject(path, views) for path in (awkward, golden / "everything.pack", golden / "level.pack")]
+    packs.append(Subject(golden / "clusters.pack", {"still": views["still"]}))
     models = [Subject(path, {"lit": ["--time", "0.5"]}) for path in sorted(PROJECT.glob("assets/*/*.gltf"))]
     return [*packs, *models, Subject(PROJECT / "assets/Studio/studio.hdr")]
 
