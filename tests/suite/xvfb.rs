@@ -126,7 +126,8 @@ impl<'a> Desktop<'a> {
     pub fn settled(&self) -> RgbImage {
         let is_quiet = || {
             let before = (self.frames(), self.look());
-            std::thread::sleep(Duration::from_millis(1000));
+            // Other tests compile pipelines meanwhile, and can keep the player waiting for a good part of this.
+            std::thread::sleep(Duration::from_millis(2000));
             (before == (self.frames(), self.look())).then_some(before.1)
         };
         wait_for(is_quiet, || self.log())
