@@ -52,14 +52,19 @@ def helmet(context: Context) -> Iterator[Row]:
     yield Row("DamagedHelmet again, cached", "CPU s", warm.cpu_s, at_most=max(0.08, two.cpu_s / 15))
 
 
-def helmet_pack(context: Context) -> Iterator[Row]:
-    source = context.model("DamagedHelmet.gltf")
+def build_probe(context: Context) -> Path:
+    """Returns the folder that has its programs."""
     if shutil.which("cargo") is None:
         raise Unavailable("cargo is needed to build bench/probe")
     built = context.peers / "probe"
     cost_of(["cargo", "build", "--release", "--manifest-path", HERE / "probe/Cargo.toml", "--target-dir", built])
+    return built / "release"
+
+
+def helmet_pack(context: Context) -> Iterator[Row]:
+    source, programs = context.model("DamagedHelmet.gltf"), build_probe(context)
     cook(context, source)
-    probe: Command = [built / "release/probe", source, context.scratch / "cooked.pack", str(context.rounds)]
+    probe: Command = [programs / "probe", source, context.scratch / "cooked.pack", str(context.rounds)]
     found = json.loads(subprocess.run(probe, stdout=subprocess.PIPE, check=True).stdout)
     work = "Opening and verifying DamagedHelmet"
     yield Row(work, "wall ms", found["open_ms"], "gltf::import", found["import_ms"], at_least=40, speedup=True)

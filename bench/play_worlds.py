@@ -29,9 +29,9 @@ def frame_rows(work: str, report: Report, at_most: float) -> Iterator[Row]:
         yield Row(work, f"GPU ms, {each['name']}", each["gpu_ms"])
 
 
-def generate(context: Context, name: str) -> Path:
+def generate(context: Context, name: str, *flags: str) -> Path:
     source = context.scratch / f"{name}.glb"
-    cost_of([sys.executable, HERE / "worlds.py", name, source])
+    cost_of([sys.executable, HERE / "worlds.py", name, source, *flags])
     return source
 
 
@@ -57,11 +57,12 @@ def world(name: str, context: Context) -> Iterator[Row]:
 
 def beside_bevy(context: Context) -> Iterator[Row]:
     """The worlds that Bevy can draw. Only its meshlets have levels of detail, and they allow no MSAA."""
-    for name in ("scan", "terrain", "boulders", "city", "plant", "forest"):
+    for name in FRAME_MS:
         source, pack = generate(context, name), context.scratch / "world.pack"
         cost_of([context.program("firecook"), source, "-o", pack, "--no-cache", "--no-config"])
         ours = play(context, pack, "--camera", "view")["frame_ms"]["median"]
-        theirs = bevy_on(context, source, FRAMES, "--camera", "--shadows", *["--meshlets"] * (name == "boulders"))
+        flags = ["--camera", "--seconds", "5", *["--meshlets"] * (name == "boulders")]
+        theirs = bevy_on(context, source, FRAMES, *flags, "--shadows")
         yield Row(name, "frame ms", ours, "Bevy", theirs["frame_ms_median"], speedup=True)
 
 

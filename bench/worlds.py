@@ -25,7 +25,8 @@ Shot = tuple[Array, Array]
 
 
 class Glb:
-    def __init__(self) -> None:
+    def __init__(self, is_flat: bool = False) -> None:
+        self.is_flat = is_flat
         self.blob = bytearray()
         tables = "accessors bufferViews meshes materials images textures nodes".split()
         self.json: dict[str, list[dict[str, Any]]] = {name: [] for name in tables}
@@ -65,6 +66,8 @@ class Glb:
 
     def mesh(self, *parts: tuple[Shape, int]) -> int:
         """Each part is a shape and its material."""
+        if self.is_flat:
+            parts = tuple((flat_shaded(shape), material) for shape, material in parts)
         return self.add(
             "meshes",
             {
@@ -178,6 +181,13 @@ def sheet(points: Array) -> Shape:
     first = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
     corners = first + [0, 1, columns + 1, 0, columns + 1, columns]
     return points.reshape(-1, 3), normals.reshape(-1, 3), uvs.reshape(-1, 2), corners
+
+
+def flat_shaded(shape: Shape) -> Shape:
+    """The same shape, in which each triangle has vertices and a normal of its own."""
+    points, uvs = (shape[stream][shape[3].ravel()] for stream in (0, 2))
+    normals = unit(np.cross(points[1::3] - points[::3], points[2::3] - points[::3]))
+    return points, np.repeat(normals, 3, axis=0), uvs, np.arange(len(points))
 
 
 def joined(shapes: Sequence[Shape]) -> Shape:
@@ -366,6 +376,7 @@ if __name__ == "__main__":
     parser.add_argument("output", type=Path)
     parser.add_argument("--size", type=float, default=1, help="multiplies the counts")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--flat", action="store_true", help="gives each triangle its own normal")
     options = parser.parse_args()
-    glb = Glb()
+    glb = Glb(options.flat)
     glb.write(options.output, *WORLDS[options.world](glb, np.random.default_rng(options.seed), options.size))
