@@ -271,8 +271,14 @@ def read_hierarchy(c: Cursor) -> Record:
         "mesh": c.get("I"),
         "fingerprint": c.get("Q"),
         "clusters": [
-            {"spheres": groups(row[:12], 4), "errors": row[12:14], "first_triangle": row[14], "triangle_count": row[15]}
-            for row in c.array("CLUS", "14f2I")
+            {
+                "spheres": groups(row[:12], 4),
+                "errors": row[12:14],
+                "first_triangle": row[14],
+                "triangle_count": row[15],
+                "insets": row[16:],
+            }
+            for row in c.array("CLUS", "14fI4B")
         ],
         "further_lods": c.many(lambda: (c.slice("CLUS"), c.get("f"))),
     }

@@ -59,8 +59,8 @@ class Everything(Case):
         (hierarchy,) = read_pack((GOLDEN / "clusters.pack").read_bytes())["hierarchies"]
         self.assertEqual((hierarchy["mesh"], hierarchy["further_lods"]), (0, [([1, 2, 3], 3.0)]))
         self.assertEqual(
-            fields(hierarchy["clusters"], "spheres errors first_triangle triangle_count")[2],
-            ([(0, 0, 0, 1.5), (0, 0.25, 0, 3), (0, 0.25, 0, 4)], (1.5, 3), 2, 1),
+            fields(hierarchy["clusters"], "spheres errors first_triangle triangle_count insets")[2],
+            ([(0, 0, 0, 1.5), (0, 0.25, 0, 3), (0, 0.25, 0, 4)], (1.5, 3), 2, 1, (3, 2, 255)),
         )
 
     def test_meta(self) -> None:

@@ -205,6 +205,7 @@ pub fn clustered() -> SceneContent<'static> {
         coarser_error,
         first_triangle,
         triangle_count: 1,
+        insets: [3, 2, 255],
     };
     let clusters = [
         cluster(0, 0.0, 1.5, 2.0),

@@ -50,8 +50,7 @@ class Worlds(unittest.TestCase):
         self.assertLess(first["differing_percent"], 1)
         self.assertLess(abs(found.mean() - wanted.mean()), 1.5)
         self.assertLess(first["triangles_drawn"], everything["triangles_drawn"] * 0.7)
-        # The aim is 4 triangles a pixel, and 16 in the forest. At this size the plant has just over 4.
-        limit = {"forest": 16, "plant": 4.25}.get(name, 4) * WIDTH * HEIGHT
+        limit = (16 if name == "forest" else 4) * WIDTH * HEIGHT
         self.assertLessEqual(play(pack, "--benchmark", "1", "--no-shadows")["triangles_drawn"], limit)
 
     def test_each_looks_the_same_with_far_fewer_triangles(self) -> None:

@@ -28,7 +28,10 @@ pub struct Cluster {
     /// Its first triangle, counted through all of [`Mesh::levels`] end to end.
     pub first_triangle: u32,
     /// From 1 to [`Self::MAX_TRIANGLES`].
-    pub triangle_count: u32,
+    pub triangle_count: u8,
+    /// Its triangles also lie in a box about the centre of `bounds`. For each axis, this is by how many 256ths of the radius
+    /// the box stops short of the sphere.
+    pub insets: [u8; 3],
 }
 
 impl Cluster {

@@ -44,10 +44,14 @@ impl<'a> Pack<'a> {
 
     /// Checks every remaining byte, and all that the content means.
     pub fn verify(self) -> Result<Validated<'a>, ReadError> {
-        let mut damaged = checksum_faults(&self.table, Access::OnVerify);
-        damaged.extend(container::padding_faults(self.table.file, self.table.entries));
+        let Self { table, content } = self;
+        // Validation is sound on any bytes, so in a large pack it need not wait for the checksums.
+        let (checksums, rules) = (|| checksum_faults(&table, Access::OnVerify), || validate::as_stored(content));
+        let is_large = table.file.len() as u64 >= PARALLEL_BYTES;
+        let (mut damaged, validated) = if is_large { rayon::join(checksums, rules) } else { (checksums(), rules()) };
+        damaged.extend(container::padding_faults(table.file, table.entries));
         Faults::check(damaged)?;
-        Ok(validate::as_stored(self.content)?)
+        Ok(validated?)
     }
 
     /// The content as the file states it. It is good for names, counts and sizes, but its ids may be out of range.

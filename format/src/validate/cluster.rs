@@ -31,8 +31,16 @@ pub fn check(mesh: &Mesh<'_>) -> Checked {
 }
 
 fn one(cluster: &Cluster, next: u64, level_end: u64) -> Checked {
-    let Cluster { bounds, error_sphere, coarser_sphere, error, coarser_error, first_triangle, triangle_count } =
-        *cluster;
+    let Cluster {
+        bounds,
+        error_sphere,
+        coarser_sphere,
+        error,
+        coarser_error,
+        first_triangle,
+        triangle_count,
+        insets: _,
+    } = *cluster;
     require!(Order, u64::from(first_triangle) == next, "it starts at triangle {first_triangle}, and {next} is next");
     require!(
         Count,

@@ -3,6 +3,14 @@
 // With no earlier frame to go by, what is at least this share of the picture's height is drawn first, to hide the rest.
 const float OCCLUDER_SIZE = 0.05;
 
+// The box along the camera's own axes that holds a stretched sphere, which is the least that it can cover of the picture.
+// The columns of `rows` are the rows of the matrix that makes it from a unit sphere.
+mat3 box_facing_view(mat3 rows) {
+    mat3 lens = transpose(mat3(pass.clip_from_eye));
+    vec3 right = unit(lens[0]), down = unit(lens[1]), ahead = cross(right, down);
+    return mat3(right * length(rows * right), down * length(rows * down), ahead * length(rows * ahead));
+}
+
 // The first phase guesses from the last frame, and the second tests what that put off against what the first has drawn.
 bool is_hidden(vec3 middle, mat3 axes, uint phase) {
     if (pass.occlusion == OCCLUSION_OFF) {
@@ -32,12 +40,12 @@ bool is_hidden(vec3 middle, mat3 axes, uint phase) {
     vec4 in_pixels = (vec4(low.xy, high.xy) * 0.5 + 0.5) * size + vec4(-0.05, -0.05, 0.05, 0.05);
     uvec4 pixels = min(uvec4(clamp(in_pixels, vec4(0), size)), pass.size.xyxy - 1);
     float nearest = high.z * 1.0002;
-    // The box spans at most five texels of this level each way.
-    int level = max(findMSB(max(pixels.z - pixels.x, pixels.w - pixels.y)) - 2, 0);
+    // The box spans at most nine texels of this level each way.
+    int level = max(findMSB(max(pixels.z - pixels.x, pixels.w - pixels.y)) - 3, 0);
     uvec4 texels = pixels >> level + 1;
     uvec4 place = pass.pyramid_levels[level];
     float furthest = 1;
-    for (uint y = texels.y; y <= texels.w; y++) {
+    for (uint y = texels.y; y <= texels.w && nearest < furthest; y++) {
         for (uint x = texels.x; x <= texels.z; x++) {
             furthest = min(furthest, Numbers(pass.pyramid).at[place.x + y * place.y + x]);
         }

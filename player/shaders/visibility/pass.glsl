@@ -37,7 +37,9 @@ struct Level {
 };
 struct Cluster {
     vec4 bounds; vec4 error_sphere; vec4 coarser_sphere;
-    float error; float coarser_error; uint first_triangle; uint triangle_count;
+    float error; float coarser_error; uint first_triangle;
+    // The low byte is its number of triangles, and the others are its insets.
+    uint counts;
 };
 
 // A part of a copy that is in view.

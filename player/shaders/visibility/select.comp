@@ -86,7 +86,7 @@ void select_items() {
         last = levels.at[level_count - 1];
         first = level.first_triangle, end = first + level.triangle_count, count = runs_in(level.triangle_count);
         error = level.error * item.stretch;
-        if (has(BATCH(item).flags, BATCH_HAS_CLUSTERS) && count > MOST_DIRECT_RUNS) {
+        if (has(BATCH(item).flags, BATCH_HAS_CLUSTERS) && count > 1) {
             uint coarsest = finest;
             while (coarsest + 1 < level_count && levels.at[coarsest + 1].least_error < item.tolerances.y) {
                 coarsest++;
@@ -168,7 +168,7 @@ void select_clusters() {
         slot = Slot(chunk.item, number, min(chunk.end - number, CLUSTER_TRIANGLES), item.tolerances.x);
         if (is_drawn && has(item.flags, ITEM_HAS_CLUSTERS)) {
             Cluster cluster = Clusters(BATCH(item).clusters).at[number];
-            slot = Slot(chunk.item, cluster.first_triangle, cluster.triangle_count, cluster.error * item.stretch);
+            slot = Slot(chunk.item, cluster.first_triangle, cluster.counts & 255, cluster.error * item.stretch);
             vec3 middle = vec4(cluster.bounds.xyz, 1) * item.instance.eye_from_mesh;
             mat3 rows = mat3(item.instance.eye_from_mesh);
             vec3 reach = vec3(length(rows[0]), length(rows[1]), length(rows[2])) * cluster.bounds.w;
@@ -176,7 +176,10 @@ void select_clusters() {
                 || is_fine_enough(item, cluster.error_sphere, cluster.error)
                     && !is_fine_enough(item, cluster.coarser_sphere, cluster.coarser_error);
             is_drawn = is_in_cut && is_in_frustum(pass.view, middle, reach);
-            if (is_drawn && is_hidden(middle, mat3(reach.x, 0, 0, 0, reach.y, 0, 0, 0, reach.z), which)) {
+            vec3 half_size = (1 - vec3(uvec3(cluster.counts) >> uvec3(8, 16, 24) & 255) / 256) * cluster.bounds.w;
+            mat3 axes = transpose(mat3(rows[0] * half_size, rows[1] * half_size, rows[2] * half_size));
+            // A flat cluster has the smaller box, and one that lies across its mesh's axes the smaller sphere.
+            if (is_drawn && (is_hidden(middle, axes, which) || is_hidden(middle, box_facing_view(rows * cluster.bounds.w), which))) {
                 is_drawn = false;
                 lane = NONE;
             }

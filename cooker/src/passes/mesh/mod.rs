@@ -1,6 +1,7 @@
 //! From meshes as they were exported to meshes that draw fast.
 
 mod lod;
+mod places;
 mod requirements;
 mod tangents;
 #[cfg(test)]
@@ -102,9 +103,10 @@ fn load_or_cook(mesh: &mut Mesh<'static>, key: Key, used: &MeshUse, context: &Co
 
 /// It gets levels of detail if it is given the poses that they must hold in.
 fn optimized(source: &Mesh<'_>, requirements: Requirements, poses: Option<&Poses>) -> Mesh<'static> {
-    let canonical = vertices::weld_remap(source);
+    let places = places::first_at_each(&source.positions);
+    let canonical = vertices::weld_remap(source, &places);
     let mut indices = source.indices.to_vec();
-    indices.iter_mut().for_each(|index| *index = canonical[*index as usize]);
+    indices.par_iter_mut().with_min_len(1 << 16).for_each(|index| *index = canonical[*index as usize]);
     if source.topology != Topology::Triangles {
         return vertices::in_order_of_use(source, indices);
     }
@@ -113,12 +115,12 @@ fn optimized(source: &Mesh<'_>, requirements: Requirements, poses: Option<&Poses
     let tangents_along = requirements.tangents_along.filter(|_| source.tangents.is_empty());
     let with_tangents =
         tangents_along.and_then(|uv_set| with_tangents(&vertices::in_order_of_use(source, indices.clone()), uv_set));
-    let (source, indices) = match &with_tangents {
-        Some(mesh) => (mesh, mesh.indices.to_vec()),
-        None => (source, indices),
+    let (source, indices, places) = match &with_tangents {
+        Some(mesh) => (mesh, mesh.indices.to_vec(), places::first_at_each(&mesh.positions)),
+        None => (source, indices, places),
     };
     match poses {
-        Some(poses) => lod::with_levels(source, indices, requirements, poses),
+        Some(poses) => lod::with_levels(source, (indices, places), requirements, poses),
         None => lod::without_levels(source, indices, requirements),
     }
 }

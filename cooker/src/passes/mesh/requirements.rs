@@ -9,4 +9,6 @@ pub struct Requirements {
     pub keeps_order: bool,
     /// A bit for each UV set that a texture reads.
     pub uv_sets_read: u32,
+    /// The most gloss that it can have anywhere: 0 is fully rough, and 100 a mirror.
+    pub gloss_percent: u8,
 }

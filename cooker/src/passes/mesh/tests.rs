@@ -7,7 +7,8 @@ pub fn optimized(mesh: &Mesh<'_>, requirements: Requirements) -> Mesh<'static> {
     super::optimized(mesh, requirements, Some(&Poses::default()))
 }
 
-pub const TEXTURED: Requirements = Requirements { tangents_along: None, keeps_order: false, uv_sets_read: 1 };
+pub const TEXTURED: Requirements =
+    Requirements { tangents_along: None, keeps_order: false, uv_sets_read: 1, gloss_percent: 100 };
 
 /// A square of `cells` by `cells` from 0 to 1 in x and y, with smooth normals, lifted by `height`.
 pub fn terrain(cells: u32, height: impl Fn(Vec2) -> f32) -> Mesh<'static> {
@@ -249,6 +250,10 @@ fn welding_sees_a_difference_in_any_of_many_streams() {
         let mut mesh = Mesh::new("", vec![[0.0; 3]; 4], vec![0, 1, 2]);
         mesh.uv_sets = vec![UvSet::Float(vec![[0.0; 2]; 4].into()); Mesh::MAX_UV_SETS];
         mesh.uv_sets[different_set] = UvSet::Float(vec![[0.0; 2], [0.0; 2], [1.0; 2], [1.0; 2]].into());
-        assert_eq!(vertices::weld_remap(&mesh), [0, 0, 2, 2], "set {different_set}");
+        assert_eq!(
+            vertices::weld_remap(&mesh, &places::first_at_each(&mesh.positions)),
+            [0, 0, 2, 2],
+            "set {different_set}"
+        );
     }
 }

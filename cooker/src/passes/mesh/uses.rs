@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use firepack::{
-    AlphaMode, Filter, Material, MaterialId, Parameter, SceneContent, Target, TextureSlot, UvTransformPart,
+    AlphaMode, Filter, Material, MaterialId, Parameter, SceneContent, Shading, Target, TextureSlot, UvTransformPart,
 };
 
 use super::lod::{self, Poses};
@@ -50,7 +50,18 @@ impl Animated {
             keeps_order: material.alpha_mode == AlphaMode::Blend
                 || self.is_ever_set(id, material, Parameter::Transmission),
             uv_sets_read: material.textures().fold(0, |sets, (_, used)| sets | 1 << used.uv_set),
+            gloss_percent: (self.most_gloss(id, material) * 100.0).ceil() as u8,
         }
+    }
+
+    /// A texture, a clip or a layer could make any material a mirror.
+    fn most_gloss(&self, id: MaterialId, material: &Material) -> f32 {
+        let layers = [Parameter::Clearcoat, Parameter::Transmission, Parameter::Iridescence];
+        let is_plain = material.shading == Shading::MetallicRoughness
+            && material.texture(TextureSlot::MetallicRoughness).is_none()
+            && !self.moves(Target::Material(id, Parameter::Roughness))
+            && !layers.into_iter().any(|layer| self.is_ever_set(id, material, layer));
+        if is_plain { 1.0 - material.get(Parameter::Roughness)[0] } else { 1.0 }
     }
 }
 
@@ -68,6 +79,7 @@ pub fn uses(content: &SceneContent<'_>, texture_sides: &[u32]) -> Vec<MeshUse> {
             requirements.tangents_along = requirements.tangents_along.or(asked.tangents_along);
             requirements.keeps_order |= asked.keeps_order;
             requirements.uv_sets_read |= asked.uv_sets_read;
+            requirements.gloss_percent = requirements.gloss_percent.max(asked.gloss_percent);
             for (slot, used) in material.textures() {
                 let Some(most) = texels_per_unit.get_mut(usize::from(used.uv_set)) else { continue };
                 // A coordinate on the edge between two unfiltered texels changes colour at the least error.

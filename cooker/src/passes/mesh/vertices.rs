@@ -6,7 +6,9 @@ use std::hash::{Hash, Hasher};
 use bytemuck::cast_slice;
 use firepack::Mesh;
 use meshopt::VertexStream;
+use rayon::prelude::*;
 
+use super::places::PlaceLists;
 use crate::cache::Key;
 
 /// The key is the same for meshes that differ only in their names.
@@ -21,7 +23,35 @@ pub fn geometry_key(mesh: &Mesh<'_>) -> Key {
 }
 
 /// For each vertex, the first one that has the same bits in every attribute and morph target.
-pub fn weld_remap(mesh: &Mesh<'_>) -> Vec<u32> {
+/// `places` is from [`super::places::first_at_each`].
+pub fn weld_remap(mesh: &Mesh<'_>, places: &[u32]) -> Vec<u32> {
+    weld_within_places(mesh, places).unwrap_or_else(|| weld_by_hashing(mesh))
+}
+
+/// Compares each vertex with the earlier ones at its position, which all cores can do at once. That would take quadratic
+/// time where many differ, as at the tip of a cone, so it gives up there.
+fn weld_within_places(mesh: &Mesh<'_>, places: &[u32]) -> Option<Vec<u32>> {
+    const MOST_COMPARED: usize = 32;
+    let lists = PlaceLists::new(places);
+    // Every stream has whole words for a vertex. Positions are the first, and the least likely to differ.
+    let streams = mesh.vertex_streams().filter(|bytes| !bytes.is_empty()).map(|bytes| bytes.as_chunks::<4>().0);
+    let mut streams: Vec<_> = streams.map(|words| (words, words.len() / places.len())).collect();
+    streams.rotate_left(1);
+    let deltas = |vertex: usize| cast_slice::<_, u8>(mesh.morphs.of_vertex(vertex));
+    let are_same = |a: usize, b: usize| {
+        streams.iter().all(|&(words, len)| (0..len).all(|word| words[a * len + word] == words[b * len + word]))
+            && deltas(a) == deltas(b)
+    };
+    let first_same = |(vertex, &place): (usize, &u32)| {
+        lists
+            .starting_at(place)
+            .take(MOST_COMPARED)
+            .find(|&other| other as usize == vertex || are_same(other as usize, vertex))
+    };
+    places.par_iter().enumerate().with_min_len(1 << 14).map(first_same).collect()
+}
+
+fn weld_by_hashing(mesh: &Mesh<'_>) -> Vec<u32> {
     /// meshoptimizer compares 16 streams at a time, and one of them carries the classes found so far.
     const STREAMS_PER_CALL: usize = 15;
     let vertex_count = mesh.vertex_count();
@@ -76,4 +106,26 @@ pub fn renumber_in_order_of_use(indices: &mut [u32], vertex_count: usize) -> Vec
         *index = *new;
     }
     sources
+}
+
+#[cfg(test)]
+mod tests {
+    use firepack::PackedNormal;
+
+    use super::*;
+    use crate::passes::mesh::places::first_at_each;
+
+    #[test]
+    fn both_ways_of_welding_agree() {
+        for (kinds, is_crowded) in [(3, false), (100, true)] {
+            let mut random = fastrand::Rng::with_seed(kinds.into());
+            let positions: Vec<_> = (0..999).map(|_| [f32::from(random.u8(0..9)), 0.0, 0.0]).collect();
+            let mut mesh = Mesh::new("", positions, (0..999).collect());
+            mesh.normals = (0..999).map(|_| PackedNormal::new([f32::from(random.u8(0..kinds)), 9.0, 0.0])).collect();
+            assert_eq!(
+                weld_within_places(&mesh, &first_at_each(&mesh.positions)),
+                (!is_crowded).then(|| weld_by_hashing(&mesh))
+            );
+        }
+    }
 }

@@ -40,8 +40,14 @@ impl Attributes {
         let patches_across = (triangles.len() as f32 / 6.0).sqrt();
 
         if !mesh.normals.is_empty() {
-            let normals: Vec<[f32; 3]> = sources.iter().map(|&vertex| mesh.normals[vertex].unpack()).collect();
-            add(0.5, normals.as_flattened(), 3);
+            let normal = |&vertex: &usize| match &surface.facets {
+                Some(facets) => facets.mean_normal(vertex as u32).into(),
+                None => mesh.normals[vertex].unpack(),
+            };
+            // A highlight narrows with the square of the roughness, and so shows a smaller turn of the normal.
+            let roughness = 1.0 - f32::from(requirements.gloss_percent) / 100.0;
+            let weight = (0.1 / (roughness * roughness)).clamp(0.2, 0.5);
+            add(weight, sources.iter().map(normal).collect::<Vec<[f32; 3]>>().as_flattened(), 3);
         }
         if !mesh.tangents.is_empty() {
             // The two sides of a mirror's seam differ in nothing else.

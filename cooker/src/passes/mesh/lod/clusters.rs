@@ -1,10 +1,11 @@
 //! Cutting triangles into clusters, and gathering clusters into groups.
 
 use firepack::Cluster;
-use glam::{Vec3, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::patch::{Surface, adapter};
+use super::patch::{Surface, renumbered};
+use crate::passes::mesh::places::adapter;
 
 /// One thread cuts at most this many triangles into clusters.
 const REGION_TRIANGLES: usize = 1 << 15;
@@ -21,8 +22,13 @@ pub struct Piece {
 impl Piece {
     pub fn new(positions: &[[f32; 3]], indices: Vec<u32>) -> Self {
         let bounds = enclosing(indices.iter().map(|&vertex| Vec3::from(positions[vertex as usize]).extend(0.0).into()));
+        let (center, radius) = (Vec3A::from_slice(&bounds), bounds[3]);
+        let reach = indices.iter().map(|&vertex| (Vec3A::from(positions[vertex as usize]) - center).abs());
+        // The box gets the same room for rounding as the sphere.
+        let reach = reach.fold(Vec3A::ZERO, Vec3A::max) + radius * 0.001 + center.abs().max_element() * 1e-6;
         let cluster = Cluster {
             bounds,
+            insets: (1.0 - reach / radius).to_array().map(|share| (share * 256.0) as u8),
             error_sphere: bounds,
             coarser_sphere: bounds,
             coarser_error: f32::MAX,
@@ -74,15 +80,49 @@ pub fn regions<'i>(surface: &Surface<'_>, indices: &'i mut [u32]) -> Vec<&'i [u3
     low
 }
 
-pub fn cut(positions: &[[f32; 3]], indices: &[u32]) -> Vec<Piece> {
+/// Halves the triangles in space until each part fits a cluster. On a continuous surface that is several times quicker
+/// than [`grow`], and gives fuller and rounder clusters.
+pub fn bisect(positions: &[[f32; 3]], indices: &[u32]) -> Vec<Piece> {
+    fn halve(triangles: &mut [(Vec3A, [u32; 3])], visit: &mut impl FnMut(&[(Vec3A, [u32; 3])])) {
+        let clusters = triangles.len().div_ceil(Cluster::MAX_TRIANGLES);
+        if clusters <= 1 {
+            return visit(triangles);
+        }
+        let grow = |(min, max): (Vec3A, Vec3A), (at, _): &(Vec3A, _)| (min.min(*at), max.max(*at));
+        let (min, max) = triangles.iter().fold((Vec3A::MAX, Vec3A::MIN), grow);
+        let (axis, middle) = ((max - min).max_position(), triangles.len() * (clusters / 2) / clusters);
+        triangles.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        let (low, high) = triangles.split_at_mut(middle);
+        halve(low, visit);
+        halve(high, visit);
+    }
+    let with_center = |triangle: &[u32; 3]| {
+        (triangle.iter().map(|&vertex| Vec3A::from(positions[vertex as usize])).sum::<Vec3A>(), *triangle)
+    };
+    let (mut triangles, mut pieces): (Vec<_>, _) =
+        (indices.as_chunks().0.iter().map(with_center).collect(), Vec::new());
+    halve(&mut triangles, &mut |part| {
+        let (vertices, corners) = renumbered(&part.iter().flat_map(|(_, triangle)| *triangle).collect::<Vec<_>>());
+        pieces.push(in_cache_order(positions, &vertices, &corners));
+    });
+    pieces
+}
+
+/// Grows each cluster along shared vertices, which keeps small separate things such as leaves whole.
+pub fn grow(positions: &[[f32; 3]], indices: &[u32]) -> Vec<Piece> {
     let most = Cluster::MAX_TRIANGLES;
     let meshlets = meshopt::build_meshlets_flex(indices, &adapter(positions), 256, most / 2, most, 0.0, 2.0);
     let piece = |meshlet: meshopt::Meshlet<'_>| {
         let corners: Vec<u32> = meshlet.triangles.iter().map(|&corner| corner.into()).collect();
-        let ordered = meshopt::optimize_vertex_cache_fifo(&corners, meshlet.vertices.len(), 16);
-        Piece::new(positions, ordered.into_iter().map(|corner| meshlet.vertices[corner as usize]).collect())
+        in_cache_order(positions, meshlet.vertices, &corners)
     };
     meshlets.iter().map(piece).collect()
+}
+
+/// `corners` are positions in `vertices`.
+fn in_cache_order(positions: &[[f32; 3]], vertices: &[u32], corners: &[u32]) -> Piece {
+    let ordered = meshopt::optimize_vertex_cache_fifo(corners, vertices.len(), 16);
+    Piece::new(positions, ordered.into_iter().map(|corner| vertices[corner as usize]).collect())
 }
 
 /// Returns the positions in `pieces` of each group's members.

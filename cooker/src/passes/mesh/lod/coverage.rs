@@ -4,8 +4,9 @@
 
 use glam::{Mat3, Vec3};
 
-use super::patch::{Patch, adapter};
+use super::patch::Patch;
 use super::simplify::Reduced;
+use crate::passes::mesh::places;
 
 /// Smoothing a rough surface takes up to this share of its area, and hardly changes what it covers.
 const FREE_LOSS: f32 = 0.15;
@@ -30,7 +31,7 @@ struct Component {
 
 impl<'p> Components<'p> {
     pub fn new(patch: &'p Patch, locks: &[bool]) -> Self {
-        let mut parents = meshopt::generate_position_remap(&adapter(&patch.positions));
+        let mut parents = places::first_at_each(&patch.positions);
         fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
             while parents[vertex as usize] != vertex {
                 parents[vertex as usize] = parents[parents[vertex as usize] as usize];

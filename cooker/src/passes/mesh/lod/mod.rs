@@ -7,6 +7,7 @@
 mod attributes;
 mod clusters;
 mod coverage;
+mod facets;
 mod nearest;
 mod patch;
 mod poses;
@@ -34,8 +35,13 @@ const MOST_KEPT: f32 = 0.8;
 /// A group may cost this many times what three quarters of a round's groups do.
 const OUTLIER_FACTOR: f32 = 2.5;
 
-/// Returns the mesh with its triangles and vertices in their final order, and its levels. `indices` are of `source`.
-pub fn with_levels(source: &Mesh<'_>, indices: Vec<u32>, requirements: Requirements, poses: &Poses) -> Mesh<'static> {
+/// Returns the mesh with its triangles and vertices in their final order, and its levels. `indices` and `places` are of `source`.
+pub fn with_levels(
+    source: &Mesh<'_>,
+    (indices, places): (Vec<u32>, Vec<u32>),
+    requirements: Requirements,
+    poses: &Poses,
+) -> Mesh<'static> {
     // Squares of distances must stay within what a float can hold.
     let extent = Vec3::from(source.bounds.half_size()).max_element() * 2.0;
     if indices.len() / 3 <= MIN_TRIANGLES || !(1e-15..1e15).contains(&extent) {
@@ -45,12 +51,19 @@ pub fn with_levels(source: &Mesh<'_>, indices: Vec<u32>, requirements: Requireme
     let mut is_used = vec![false; source.vertex_count()];
     indices.iter().for_each(|&vertex| is_used[vertex as usize] = true);
     let unused_vertices = is_used.into_iter().filter(|is_used| !is_used).count();
-    let mut builder = Builder { surface: Surface::new(source), requirements, poses, is_clustered, unused_vertices };
+    let surface = Surface::new(source, places, is_clustered);
+    // A continuous surface has half as many corners as triangles, and a box has two thirds.
+    let is_continuous = surface.place_count as f32 <= (indices.len() / 3) as f32 * 0.55;
+    let mut builder = Builder { surface, requirements, poses, is_clustered, is_continuous, unused_vertices };
     let mut levels = vec![builder.first_level(indices)];
     while levels.len() <= Mesh::MAX_LODS + ClusterHierarchy::MAX_FURTHER_LODS
         && let Some(coarser) = levels.last_mut().and_then(|finer| builder.next_level(finer))
     {
         levels.push(coarser);
+    }
+    if let Some(facets) = &builder.surface.facets {
+        let coarser = levels[1..].par_iter_mut().flatten();
+        coarser.for_each(|piece| facets.unweld(&mut piece.indices, &builder.surface.positions));
     }
     assemble(&builder.surface, levels, is_clustered)
 }
@@ -67,6 +80,7 @@ struct Builder<'b> {
     requirements: Requirements,
     poses: &'b Poses,
     is_clustered: bool,
+    is_continuous: bool,
     /// Welding has left these behind, and the mesh will not have them.
     unused_vertices: usize,
 }
@@ -100,7 +114,8 @@ impl Builder<'_> {
 
     fn cut(&self, positions: &[[f32; 3]], indices: &[u32]) -> Vec<Piece> {
         match (self.is_clustered, self.requirements.keeps_order) {
-            (true, _) => clusters::cut(positions, indices),
+            (true, _) if self.is_continuous => clusters::bisect(positions, indices),
+            (true, _) => clusters::grow(positions, indices),
             (false, true) => vec![Piece::new(positions, indices.to_vec())],
             (false, false) => vec![Piece::new(positions, meshopt::optimize_vertex_cache(indices, positions.len()))],
         }
@@ -163,7 +178,10 @@ impl Builder<'_> {
         is_shared: &[bool],
         limits: Limits,
     ) -> Outcome {
-        let indices: Vec<u32> = members.clone().flat_map(|piece| &piece.indices).copied().collect();
+        let mut indices: Vec<u32> = members.clone().flat_map(|piece| &piece.indices).copied().collect();
+        if let Some(facets) = &self.surface.facets {
+            indices.iter_mut().for_each(|vertex| *vertex = facets.welded(*vertex));
+        }
         let mut patch = self.surface.patch(&indices);
         let Reduced { indices, moved, error: step_error } =
             simplify::reduce(&self.surface, &patch, is_shared, (self.requirements, self.poses), limits);
@@ -186,7 +204,7 @@ fn assemble(surface: &Surface<'_>, levels: Vec<Vec<Piece>>, is_clustered: bool) 
         let error = level.iter().map(|piece| piece.cluster.error).fold(0.0, f32::max);
         for piece in level {
             for run in piece.indices.chunks(Cluster::MAX_TRIANGLES * 3) {
-                let (first_triangle, triangle_count) = ((indices.len() / 3) as u32, run.len() as u32 / 3);
+                let (first_triangle, triangle_count) = ((indices.len() / 3) as u32, (run.len() / 3) as u8);
                 clusters.push(Cluster { first_triangle, triangle_count, ..piece.cluster });
                 indices.extend_from_slice(run);
             }

@@ -5,10 +5,13 @@ use std::borrow::Cow;
 
 use firepack::Mesh;
 use glam::Vec3;
-use meshopt::VertexDataAdapter;
 
-pub fn adapter(positions: &[[f32; 3]]) -> VertexDataAdapter<'_> {
-    VertexDataAdapter::new(bytemuck::cast_slice(positions), 12, 0).expect("the bytes are whole positions")
+use super::facets::Facets;
+
+/// Returns the vertices that `indices` use, in the order of their first use, and the indices as positions in that list.
+pub fn renumbered(indices: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let (count, local) = meshopt::generate_vertex_remap(indices, None);
+    (meshopt::remap_vertex_buffer(indices, count, &local), local)
 }
 
 /// A mesh's own vertices, followed by the copies that coarser levels have moved.
@@ -17,14 +20,18 @@ pub struct Surface<'m> {
     pub positions: Cow<'m, [[f32; 3]]>,
     /// For each vertex, the first one that has its position. The two sides of a seam have one place.
     pub places: Vec<u32>,
+    pub place_count: usize,
+    pub facets: Option<Facets<'m>>,
     /// For each moved copy, the mesh's vertex that has its attributes.
     sources: Vec<u32>,
 }
 
 impl<'m> Surface<'m> {
-    pub fn new(mesh: &'m Mesh<'m>) -> Self {
-        let places = meshopt::generate_position_remap(&adapter(&mesh.positions));
-        Self { mesh, positions: Cow::Borrowed(&mesh.positions), places, sources: Vec::new() }
+    /// Only a large mesh is worth the search for facets.
+    pub fn new(mesh: &'m Mesh<'m>, places: Vec<u32>, is_large: bool) -> Self {
+        let place_count = (0..).zip(&places).filter(|(vertex, place)| vertex == *place).count();
+        let facets = is_large.then(|| Facets::new(mesh, &places, place_count)).flatten();
+        Self { mesh, positions: Cow::Borrowed(&mesh.positions), places, place_count, facets, sources: Vec::new() }
     }
 
     pub fn source_of(&self, vertex: u32) -> u32 {
@@ -42,9 +49,7 @@ impl<'m> Surface<'m> {
     }
 
     pub fn patch(&self, indices: &[u32]) -> Patch {
-        // Welding the indices themselves numbers them in the order of their first use.
-        let (count, local) = meshopt::generate_vertex_remap(indices, None);
-        let vertices = meshopt::remap_vertex_buffer(indices, count, &local);
+        let (vertices, local) = renumbered(indices);
         let positions = vertices.iter().map(|&vertex| self.positions[vertex as usize]).collect();
         Patch { vertices, positions, indices: local }
     }

@@ -4,8 +4,9 @@ use meshopt::SimplifyOptions;
 
 use super::attributes::Attributes;
 use super::coverage::Components;
-use super::patch::{Patch, Surface, adapter};
+use super::patch::{Patch, Surface};
 use super::poses::Poses;
+use crate::passes::mesh::places::adapter;
 use crate::passes::mesh::requirements::Requirements;
 
 /// The simplifier reports a root mean square over a patch. On sample models the worst vertex is up to about twice as

@@ -2,11 +2,13 @@ use std::collections::HashMap;
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use firepack::{
-    Binding, Curve, Interpolation, Material, Node, NodeProperty, RenderObject, SceneContent, Skin, Target, Transform,
+    Binding, Curve, Interpolation, Material, Node, NodeProperty, PackedNormal, RenderObject, SceneContent, Skin,
+    Target, Transform,
 };
 use glam::{Quat, Vec2, Vec4};
 
 use super::*;
+use crate::passes::mesh::places::first_at_each;
 use crate::passes::mesh::tests::{TEXTURED, bend, hills, optimized, terrain};
 
 fn corners(mesh: &Mesh<'_>, indices: &[u32]) -> Vec<[Vec3; 3]> {
@@ -46,6 +48,11 @@ fn every_cut_covers_the_mesh_once_with_no_crack() {
             let (center, radius) = (Vec4::from(cluster.bounds).truncate(), cluster.bounds[3]);
             for ([a, b, c], &[i, j, k]) in corners(&mesh, run).into_iter().zip(run.as_chunks().0) {
                 assert!([a, b, c].iter().all(|corner| corner.distance(center) <= radius));
+                let half_size = (1.0 - Vec3::from(cluster.insets.map(f32::from)) / 256.0) * radius;
+                assert!(
+                    half_size.z < radius
+                        && [a, b, c].iter().all(|corner| (corner - center).abs().cmple(half_size).all())
+                );
                 covered += f64::from((b - a).cross(c - a).z) / 2.0;
                 for (from, to) in [(i, j), (j, k), (k, i)] {
                     *edges.entry([from.min(to), from.max(to)]).or_default() += if from < to { 1 } else { -1 };
@@ -134,7 +141,8 @@ fn a_level_s_error_holds_when_a_clip_bends_the_mesh() {
         Binding { curve: content.animations.add_curve(curve), target: Target::Node(joints[1], NodeProperty::Rotation) };
     content.animations.add_clip("bend", vec![binding]);
 
-    let mesh = with_levels(&source, source.indices.to_vec(), Requirements::default(), &poses_of_meshes(&content)[0]);
+    let given = (source.indices.to_vec(), first_at_each(&source.positions));
+    let mesh = with_levels(&source, given, Requirements::default(), &poses_of_meshes(&content)[0]);
     let bent = |at: Vec3| at.lerp(turn * at, at.x);
     assert!(mesh.lods.len() >= 4);
     for level in &mesh.lods {
@@ -143,4 +151,40 @@ fn a_level_s_error_holds_when_a_clip_bends_the_mesh() {
         let worst = middles.map(|(a, b)| bent(a).midpoint(bent(b)).distance(bent(a.midpoint(b)))).fold(0.0, f32::max);
         assert!(worst <= level.error, "{worst} is stated as {}", level.error);
     }
+}
+
+#[test]
+fn a_flat_shaded_mesh_stays_flat_shaded_and_keeps_its_own_triangles() {
+    let smooth = terrain(60, hills(&mut fastrand::Rng::with_seed(10)));
+    let indices = smooth.indices.to_vec();
+    let facing = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).normalize();
+    let mut source = smooth.gather(&indices, (0..indices.len() as u32).collect());
+    let normals = corners(&smooth, &indices).into_iter().map(|triangle| PackedNormal::new(facing(triangle).into()));
+    source.normals = normals.flat_map(|normal| [normal; 3]).collect();
+    let has_facets = |mesh| Surface::new(mesh, first_at_each(&mesh.positions), true).facets.is_some();
+    assert!(has_facets(&source) && !has_facets(&smooth));
+
+    let mesh = optimized(&source, TEXTURED);
+    assert!(mesh.indices.len() == indices.len() && mesh.levels().last().unwrap().0.len() / 3 <= 2 * MIN_TRIANGLES);
+    let mean_turn = |indices: &Indices<'_>| {
+        let indices = indices.to_vec();
+        let facings = corners(&mesh, &indices).into_iter().flat_map(|triangle| [facing(triangle); 3]);
+        let turns = facings.zip(&indices).map(|(own, &at)| own.distance(mesh.normals[at as usize].unpack().into()));
+        turns.sum::<f32>() / indices.len() as f32
+    };
+    // Any other choice among a corner's normals would be as far off as neighbouring facets are from one another.
+    let between_facets = source.normals.chunks(3).zip(source.normals.chunks(3).skip(2));
+    let between_facets = between_facets.map(|(a, b)| Vec3::from(a[0].unpack()).distance(b[0].unpack().into()));
+    let between_facets = between_facets.sum::<f32>() / (indices.len() / 3) as f32;
+    let [full, halved] = [&mesh.indices, &mesh.lods[0].indices].map(mean_turn);
+    assert!(full < 1e-3 && halved < between_facets * 0.65, "{full} {halved} {between_facets}");
+}
+
+#[test]
+fn a_rough_surface_needs_less_detail_than_a_glossy_one() {
+    let source = terrain(60, |at| (at.x * 50.0).sin() * (at.y * 40.0).sin() * 0.01);
+    let [rough, glossy] = [0, 100].map(|gloss_percent| {
+        optimized(&source, Requirements { gloss_percent, ..Requirements::default() }).lods[2].error
+    });
+    assert!(rough < glossy * 0.8, "{rough} {glossy}");
 }
