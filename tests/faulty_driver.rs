@@ -2,6 +2,7 @@
 //!
 //! - `FAULT="N RESULT FUNCTION..."`: from the Nth call to any of these functions on, they return that `VkResult`.
 //! - `FAULT=small`: images have at most 256 texels a side, and allocations at most 4 MiB.
+//! - `FAULT=no-atomics`: the device has no 64-bit atomics.
 //! - `FAULT=unorm`: a window offers no sRGB format.
 //! - `FAULT=close`: another program destroys the window while the first image is being made.
 
@@ -93,8 +94,17 @@ fn intercept(name: &CStr, found: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFuncti
         ("vkGetPhysicalDeviceProperties2", "small") => {
             wrapped!(found, (adapter: u64, properties: *mut vk::BaseOutStructure<'_>) -> (), |real| {
                 real();
-                // SAFETY: every link of the chain starts as this structure does, and is of the type that it states.
-                unsafe { shrink_allocations(properties) }
+                // SAFETY: lavapipe has just filled the chain.
+                let limits = unsafe { find_link::<vk::PhysicalDeviceMaintenance3Properties<'_>>(properties) };
+                limits.into_iter().for_each(|limits| limits.max_memory_allocation_size = 4 << 20);
+            })
+        }
+        ("vkGetPhysicalDeviceFeatures2", "no-atomics") => {
+            wrapped!(found, (adapter: u64, features: *mut vk::BaseOutStructure<'_>) -> (), |real| {
+                real();
+                // SAFETY: lavapipe has just filled the chain.
+                let features = unsafe { find_link::<vk::PhysicalDeviceVulkan12Features<'_>>(features) };
+                features.into_iter().for_each(|features| features.shader_buffer_int64_atomics = vk::FALSE);
             })
         }
         ("vkGetPhysicalDeviceSurfaceFormatsKHR", "unorm") => {
@@ -114,15 +124,13 @@ fn intercept(name: &CStr, found: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFuncti
 
 /// # Safety
 /// `link` starts a valid chain of Vulkan structures.
-unsafe fn shrink_allocations(mut link: *mut vk::BaseOutStructure<'_>) {
-    // SAFETY: the caller's promise.
+unsafe fn find_link<'a, T: vk::TaggedStructure>(mut link: *mut vk::BaseOutStructure<'_>) -> Option<&'a mut T> {
+    // SAFETY: every link of such a chain starts as this structure does, and is of the type that it states.
     unsafe {
-        while !link.is_null() {
-            if (*link).s_type == vk::StructureType::PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES {
-                (*link.cast::<vk::PhysicalDeviceMaintenance3Properties<'_>>()).max_memory_allocation_size = 4 << 20;
-            }
+        while !link.is_null() && (*link).s_type != T::STRUCTURE_TYPE {
             link = (*link).p_next;
         }
+        link.cast::<T>().as_mut()
     }
 }
 

@@ -4,7 +4,7 @@
 #define PASSED in
 #include "varyings.glsl"
 
-#define SAMPLE_MAP(slot) texture(maps[slot], lookup(slot, point.uvs, 1))
+#define SAMPLE_MAP(slot) texture(MAP(slot), lookup(slot, point.uvs, 1))
 
 void read_varyings() {
     point = SurfaceInput(

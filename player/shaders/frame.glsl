@@ -25,7 +25,7 @@ layout(set = 0, binding = 0, std140) uniform Frame {
     float environment_intensity;
     bool tone_maps;
     uint unbinned_light_count;
-    // The depth bin is `log2(depth) * x + y`.
+    // The depth bin is `floatBitsToInt(depth) * x + y`.
     vec2 depth_to_bin;
     uint words_per_bin;
     ShadowMap shadow_maps[MOST_SHADOW_MAPS];

@@ -1,4 +1,4 @@
-// Reading a material at `point`. The includer declares `material`, and defines `SAMPLE_MAP`. A test in `materials.rs` holds
+// Reading a material at `point`. The includer declares `material` and its maps, and defines `SAMPLE_MAP`. A test in `materials.rs` holds
 // these numbers to firepack's.
 
 const uint
@@ -15,8 +15,6 @@ const uint
     SHEEN_COLOR_MAP = 10, SHEEN_ROUGHNESS_MAP = 11, ANISOTROPY_MAP = 12, IRIDESCENCE_MAP = 13,
     IRIDESCENCE_THICKNESS_MAP = 14, TRANSMISSION_MAP = 15, THICKNESS_MAP = 16, DIFFUSE_TRANSMISSION_MAP = 17,
     DIFFUSE_TRANSMISSION_COLOR_MAP = 18, SPECULAR_GLOSSINESS_MAP = 19;
-
-layout(set = 2, binding = 0) uniform sampler2D maps[SLOT_COUNT];
 
 #define NUMBER(parameter) material.parameters[parameter].x
 #define COLOR(parameter) material.parameters[parameter].rgb
@@ -48,16 +46,16 @@ bool is_cut_away() {
     if (has(USES, USES_MASK) && HAS_MAP(BASE_COLOR_MAP)) {
         // A level of a few texels passes the test everywhere or nowhere, and distant leaves would all vanish at once. So the
         // test reads no level smaller than 8 by 8, and covers the right share of the pixels on average.
-        vec2 size = vec2(textureSize(maps[BASE_COLOR_MAP], 0));
+        vec2 size = vec2(textureSize(MAP(BASE_COLOR_MAP), 0));
         vec2 across = lookup(BASE_COLOR_MAP, point.uvs_dx, 0) * size, down = lookup(BASE_COLOR_MAP, point.uvs_dy, 0) * size;
         float coarsest = max(log2(max(size.x, size.y)) - 3, 0);
         if (log2(max(dot(across, across), dot(down, down))) / 2 > coarsest) {
             vec2 uv = lookup(BASE_COLOR_MAP, point.uvs, 1);
-            int level = min(int(coarsest), textureQueryLevels(maps[BASE_COLOR_MAP]) - 1);
+            int level = min(int(coarsest), textureQueryLevels(MAP(BASE_COLOR_MAP)) - 1);
             // lavapipe's anisotropic filter ignores an explicit level, so the sampler is used only where its wrap mode matters.
             vec4 texel = floor(uv) == vec2(0)
-                ? texelFetch(maps[BASE_COLOR_MAP], ivec2(uv * textureSize(maps[BASE_COLOR_MAP], level)), level)
-                : textureLod(maps[BASE_COLOR_MAP], uv, level);
+                ? texelFetch(MAP(BASE_COLOR_MAP), ivec2(uv * textureSize(MAP(BASE_COLOR_MAP), level)), level)
+                : textureLod(MAP(BASE_COLOR_MAP), uv, level);
             alpha = untextured_color().a * texel.a;
         }
     }

@@ -108,7 +108,7 @@ vec3 punctual_light(Surface surface) {
     }
     if (has(LIGHTING, HAS_BINNED_LIGHTS)) {
         vec4 clip = frame.clip_from_eye * vec4(point.position, 1);
-        float depth_bin = log2(max(dot(point.position, frame.forward), 1e-20)) * frame.depth_to_bin.x + frame.depth_to_bin.y;
+        float depth_bin = floatBitsToInt(max(dot(point.position, frame.forward), 1e-20)) * frame.depth_to_bin.x + frame.depth_to_bin.y;
         // Clamped as integers, since a NaN from an overflow converts to any number.
         uvec3 bin = min(uvec3(max(vec3((clip.xy / clip.w * 0.5 + 0.5) * LIGHT_BINS, depth_bin), 0)), LIGHT_BINS - 1);
         uvec2 words = word_ranges[bin.z];

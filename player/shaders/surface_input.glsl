@@ -25,4 +25,5 @@ SurfaceInput point;
     vec4 parameters[PARAMETER_COUNT]; \
     /* For each slot, the two rows of its UV transform. The first row's `w` says which UV set it reads, */ \
     /* and the second's whether it is anisotropic. */ \
-    mat2x4 lookups[SLOT_COUNT];
+    mat2x4 lookups[SLOT_COUNT]; \
+    uint first_map;

@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use firepack::{Pack, PackFile, Validated};
 
-use crate::render::{Assets, Context};
+use crate::render::{Assets, Context, PipelineStore};
 use crate::{Error, Model, Result};
 
 /// Puts packs on a [`Player`](crate::Player)'s device. It can be sent to another thread, and used there while the
-/// player draws.
+/// player draws. It also builds the pipelines that a pack needs, so that showing the pack does not stall a frame.
 #[derive(Clone)]
 pub struct Loader {
     pub(crate) context: Arc<Context>,
+    pub(crate) pipelines: Arc<PipelineStore>,
 }
 
 /// A pack that is on the device, for [`Player::insert`](crate::Player::insert). Dropping it frees it.
@@ -37,7 +38,14 @@ impl Loader {
 
     /// Uploads content from anywhere, such as content that was built in code.
     pub fn prepare(&self, content: &Validated<'_>) -> Result<Prepared> {
-        Ok(Prepared { assets: Assets::upload(&self.context, content)?, model: Arc::new(Model::new(content)) })
+        let mut model = None;
+        let assets = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| model = Some(Arc::new(Model::new(content))));
+            Assets::upload(&self.context, content)
+        })?;
+        let model = model.expect("the scope has waited for it");
+        self.pipelines.prepare_pack(&model, &assets)?;
+        Ok(Prepared { model, assets })
     }
 
     pub(crate) fn prepare_file(&self, path: &Path, content: &Validated<'_>) -> Result<Prepared> {

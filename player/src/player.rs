@@ -79,7 +79,7 @@ impl Player {
 
     /// A handle that loads packs on another thread.
     pub fn loader(&self) -> Loader {
-        Loader { context: Arc::clone(&self.renderer.context) }
+        Loader { context: Arc::clone(&self.renderer.context), pipelines: self.renderer.pipeline_store() }
     }
 
     /// Takes a pack from this player's [`Loader`]. Nothing of it shows until it is [spawned](World::spawn), but if it has

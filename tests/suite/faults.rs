@@ -138,3 +138,16 @@ fn a_window_or_a_server_that_goes_during_a_frame_is_no_crash() {
         );
     }
 }
+
+#[test]
+fn a_device_without_wide_atomics_draws_the_same_picture_forward() {
+    let shop = Workshop::default();
+    shop.cook("Showcase/Showcase.gltf", "showcase.pack", "--max-texture-size 64");
+    let scene = "showcase.pack --size 96x64 --view base-color --rasterizer";
+    assert!(shop.run(&format!("fireplay {scene} hardware --screenshot forward.png")).status.success());
+    let same = format!("{scene} compute --validation --screenshot same.png --compare forward.png --tolerance 0");
+    let output = faulty_player(&shop, &same, "no-atomics").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let clusters = faulty_player(&shop, "showcase.pack --view clusters --screenshot x.png", "no-atomics").output();
+    assert_fails(&clusters.unwrap(), 1, &["needs the compute rasteriser"]);
+}

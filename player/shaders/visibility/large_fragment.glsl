@@ -3,6 +3,7 @@
 #include "visibility/pass.glsl"
 #include "fragment_input.glsl"
 #include "visibility/addressed_material.glsl"
+#include "material.glsl"
 
 layout(location = 7) flat in uint v_id;
 layout(location = 8) flat in uvec2 v_material;

@@ -1,175 +1,18 @@
-//! Recording and submitting command buffers.
+//! Recording commands.
 
 use std::cell::Cell;
 use std::ffi::CString;
-use std::sync::Arc;
 
-use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+use ash::vk::{self, PipelineStageFlags2 as Stage};
 use bytemuck::Pod;
 
-use super::{BufferSlice, Gpu, Image, Owned};
-use crate::Result;
-
-/// One side of a barrier: what touches the memory, and the layout that an image needs for it.
-#[derive(Clone, Copy)]
-pub struct Usage(Stage, Access, vk::ImageLayout);
-
-impl Usage {
-    /// Whatever came before; an image's contents are not kept.
-    pub const ANY: Self = Self(Stage::ALL_COMMANDS, Access::MEMORY_WRITE, vk::ImageLayout::UNDEFINED);
-    pub const COPY_FROM: Self = Self(Stage::ALL_TRANSFER, Access::TRANSFER_READ, vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
-    pub const COPY_TO: Self = Self(Stage::ALL_TRANSFER, Access::TRANSFER_WRITE, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
-    pub const SAMPLED: Self = Self(
-        Stage::from_raw(Stage::FRAGMENT_SHADER.as_raw() | Stage::COMPUTE_SHADER.as_raw()),
-        Access::SHADER_READ,
-        vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
-    );
-    /// Sampled in later submissions. A transfer queue cannot name the stage.
-    pub const UPLOADED: Self =
-        Self(Stage::ALL_COMMANDS, Access::MEMORY_READ, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
-    pub const PRESENT: Self = Self(Stage::ALL_COMMANDS, Access::NONE, vk::ImageLayout::PRESENT_SRC_KHR);
-    pub const HOST_READ: Self = Self(Stage::HOST, Access::HOST_READ, vk::ImageLayout::GENERAL);
-    /// Anything at all, on the device.
-    pub const ALL: Self =
-        Self(Stage::ALL_COMMANDS, both(Access::MEMORY_READ, Access::MEMORY_WRITE), vk::ImageLayout::GENERAL);
-    pub const COMPUTE: Self =
-        Self(Stage::COMPUTE_SHADER, both(Access::SHADER_READ, Access::SHADER_WRITE), vk::ImageLayout::GENERAL);
-    pub const COLOR_TARGET: Self = Self(
-        Stage::COLOR_ATTACHMENT_OUTPUT,
-        both(Access::COLOR_ATTACHMENT_READ, Access::COLOR_ATTACHMENT_WRITE),
-        vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
-    );
-    pub const DEPTH_TARGET: Self = Self(
-        Stage::from_raw(Stage::EARLY_FRAGMENT_TESTS.as_raw() | Stage::LATE_FRAGMENT_TESTS.as_raw()),
-        both(Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::DEPTH_STENCIL_ATTACHMENT_WRITE),
-        vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
-    );
-}
-
-const fn both(first: Access, second: Access) -> Access {
-    Access::from_raw(first.as_raw() | second.as_raw())
-}
-
-/// What an attachment holds when a pass begins.
-#[derive(Clone, Copy, Default)]
-pub enum Load {
-    #[default]
-    Clear,
-    Keep,
-    Anything,
-}
-
-/// What a pass draws to. Depth is cleared to 0.
-#[derive(Clone, Copy, Default)]
-pub struct Attachments {
-    pub size: [u32; 2],
-    pub color: Option<vk::ImageView>,
-    pub clear_color: [f32; 4],
-    /// With this, `color` is multisampled and is not kept.
-    pub resolve: Option<vk::ImageView>,
-    pub depth: Option<vk::ImageView>,
-    pub color_load: Load,
-    pub depth_load: Load,
-    pub keeps_depth: bool,
-}
-
-/// A command buffer with the fence that tells when it can be used again.
-pub struct Recorder {
-    pool: Owned<vk::CommandPool>,
-    buffer: vk::CommandBuffer,
-    fence: Owned<vk::Fence>,
-    family: u32,
-    in_flight: bool,
-    call_count: Cell<u32>,
-}
-
-impl Recorder {
-    pub fn new(gpu: &Arc<Gpu>, family: u32) -> Result<Self> {
-        let pool = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(family);
-        let pool = Owned::<vk::CommandPool>::new(gpu, &pool)?;
-        let wanted = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(1);
-        // SAFETY: the pool is new, and no other thread has it.
-        let buffer = unsafe { gpu.raw.allocate_command_buffers(&wanted) }?[0];
-        Ok(Self {
-            pool,
-            buffer,
-            fence: Owned::new(gpu, &Default::default())?,
-            family,
-            in_flight: false,
-            call_count: Cell::new(0),
-        })
-    }
-
-    /// Returns once the last submission has finished.
-    pub fn wait(&mut self) -> Result<()> {
-        if self.in_flight {
-            let (device, fences) = (&self.pool.gpu.raw, [self.fence.raw()]);
-            // SAFETY: the fence was submitted, and once it has signalled it is no longer in use.
-            unsafe { device.wait_for_fences(&fences, true, u64::MAX).and_then(|()| device.reset_fences(&fences)) }?;
-            self.in_flight = false;
-        }
-        Ok(())
-    }
-
-    /// Drops anything that was recorded and not submitted.
-    pub fn begin(&mut self) -> Result<()> {
-        self.wait()?;
-        self.call_count.set(0);
-        let device = &self.pool.gpu.raw;
-        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the pool's only buffer is not in flight.
-        unsafe {
-            device.reset_command_pool(self.pool.raw(), vk::CommandPoolResetFlags::empty())?;
-            Ok(device.begin_command_buffer(self.buffer, &once)?)
-        }
-    }
-
-    /// For use between [`Self::begin`] and [`Self::submit`].
-    pub fn commands(&self) -> Commands<'_> {
-        Commands { gpu: &self.pool.gpu, raw: self.buffer, call_count: &self.call_count }
-    }
-
-    /// The draws and dispatches that have been recorded since [`Self::begin`].
-    pub fn call_count(&self) -> u32 {
-        self.call_count.get()
-    }
-
-    /// With `semaphores`, drawing to colour waits for the first, and the second is signalled at the end.
-    pub fn submit(&mut self, semaphores: Option<[vk::Semaphore; 2]>) -> Result<()> {
-        let at = |index: usize, stage| {
-            semaphores.map(|pair| vk::SemaphoreSubmitInfo::default().semaphore(pair[index]).stage_mask(stage))
-        };
-        let (wait, signal) = (at(0, Stage::COLOR_ATTACHMENT_OUTPUT), at(1, Stage::ALL_COMMANDS));
-        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.buffer)];
-        let submission = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(wait.as_slice())
-            .command_buffer_infos(&buffers)
-            .signal_semaphore_infos(signal.as_slice());
-        let gpu = &self.pool.gpu;
-        // SAFETY: the buffer is being recorded, the fence is unsignalled, and the guard keeps other threads off the queue.
-        unsafe {
-            gpu.raw.end_command_buffer(self.buffer)?;
-            gpu.raw.queue_submit2(*gpu.queue(self.family), &[submission], self.fence.raw())?;
-        }
-        self.in_flight = true;
-        Ok(())
-    }
-}
-
-impl Drop for Recorder {
-    fn drop(&mut self) {
-        // The wait fails only on a lost device, whose work counts as finished.
-        let _ = self.wait();
-    }
-}
+use super::{Attachments, BufferSlice, Gpu, Image, Load, Usage};
 
 /// A command buffer that is being recorded.
 #[derive(Clone, Copy)]
 pub struct Commands<'a> {
-    gpu: &'a Gpu,
-    call_count: &'a Cell<u32>,
+    pub(super) gpu: &'a Gpu,
+    pub(super) call_count: &'a Cell<u32>,
     pub raw: vk::CommandBuffer,
 }
 
@@ -404,32 +247,15 @@ impl Commands<'_> {
     }
 
     pub fn begin_label(self, name: &str) {
-        if let Some(labels) = &self.gpu.labels {
-            let name = CString::new(name).unwrap_or_default();
-            // SAFETY: the buffer is being recorded by this thread alone, and the name outlives the call.
-            unsafe {
-                labels.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(&name))
-            };
-        }
+        let name = CString::new(name).unwrap_or_default();
+        let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
+        // SAFETY: the buffer is being recorded by this thread alone, and the name outlives the call.
+        unsafe { self.gpu.labels.cmd_begin_debug_utils_label(self.raw, &label) };
     }
 
     pub fn end_label(self) {
-        if let Some(labels) = &self.gpu.labels {
-            // SAFETY: the buffer is being recorded by this thread alone, and the caller has begun a label in it.
-            unsafe { labels.cmd_end_debug_utils_label(self.raw) };
-        }
-    }
-}
-
-impl Owned<vk::QueryPool> {
-    /// The times between the first `count + 1` timestamps, which a finished submission has written.
-    pub fn intervals_ms(&self, count: usize) -> Result<Vec<f64>> {
-        let mut ticks = vec![0_u64; count + 1];
-        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-        // SAFETY: those queries were all written, and `ticks` has room for them.
-        unsafe { self.gpu.raw.get_query_pool_results(self.raw(), 0, &mut ticks, flags) }?;
-        let tick_ms = f64::from(self.gpu.limits().timestamp_period) / 1e6;
-        Ok(ticks.windows(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64 * tick_ms).collect())
+        // SAFETY: the buffer is being recorded by this thread alone, and the caller has begun a label in it.
+        unsafe { self.gpu.labels.cmd_end_debug_utils_label(self.raw) };
     }
 }
 

@@ -30,6 +30,17 @@ pub fn set_layout(gpu: &Arc<Gpu>, bindings: &[(vk::DescriptorType, u32)]) -> Res
     Owned::new(gpu, &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings.collect::<Vec<_>>()))
 }
 
+/// A layout with one array of images, whose length each set chooses, up to `max_len`.
+pub fn table_layout(gpu: &Arc<Gpu>, max_len: u32) -> Result<Owned<vk::DescriptorSetLayout>> {
+    let binding = [vk::DescriptorSetLayoutBinding::default()
+        .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
+        .descriptor_count(max_len)
+        .stage_flags(vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE)];
+    let flags = [vk::DescriptorBindingFlags::VARIABLE_DESCRIPTOR_COUNT];
+    let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+    Owned::new(gpu, &vk::DescriptorSetLayoutCreateInfo::default().bindings(&binding).push_next(&mut flags))
+}
+
 pub struct DescriptorPool(Owned<vk::DescriptorPool>);
 
 impl DescriptorPool {
@@ -56,8 +67,31 @@ impl DescriptorPool {
         layout: &Owned<vk::DescriptorSetLayout>,
         bindings: &[Descriptor<'_>],
     ) -> Result<vk::DescriptorSet> {
+        self.make_set_of_len(layout, bindings, None)
+    }
+
+    /// For a layout that has one array of images, and may be a [`table_layout`].
+    pub fn make_image_set(
+        &mut self,
+        layout: &Owned<vk::DescriptorSetLayout>,
+        images: &[(vk::ImageView, vk::Sampler)],
+    ) -> Result<vk::DescriptorSet> {
+        // Any other layout ignores the length.
+        let len = self.0.gpu.adapter.table_len.map(|_| images.len() as u32);
+        self.make_set_of_len(layout, &[Descriptor::Sampled(images)], len)
+    }
+
+    fn make_set_of_len(
+        &mut self,
+        layout: &Owned<vk::DescriptorSetLayout>,
+        bindings: &[Descriptor<'_>],
+        len: Option<u32>,
+    ) -> Result<vk::DescriptorSet> {
         let (device, layouts) = (&self.0.gpu.raw, [layout.raw()]);
+        let mut lens =
+            vk::DescriptorSetVariableDescriptorCountAllocateInfo::default().descriptor_counts(len.as_slice());
         let wanted = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.0.raw()).set_layouts(&layouts);
+        let wanted = if len.is_some() { wanted.push_next(&mut lens) } else { wanted };
         // SAFETY: `&mut` keeps other threads off the pool.
         let set = unsafe { device.allocate_descriptor_sets(&wanted) }?[0];
         for (binding, descriptor) in (0..).zip(bindings) {

@@ -31,8 +31,7 @@ pub struct DeviceOptions {
 pub struct Gpu {
     pub raw: ash::Device,
     pub adapter: Adapter,
-    /// Passes are labelled only under validation, which is when the instance has the extension.
-    pub labels: Option<ash::ext::debug_utils::Device>,
+    pub labels: ash::ext::debug_utils::Device,
     decode_textures: Option<bool>,
     pub largest_allocation: u64,
     pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
@@ -77,7 +76,7 @@ impl Gpu {
         Ok(Arc::new(Self {
             graphics_queue: queue(adapter.graphics_family),
             transfer_queue: adapter.transfer_family.map(queue),
-            labels: options.validation.then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw)),
+            labels: ash::ext::debug_utils::Device::new(&instance.raw, &raw),
             decode_textures: options.decode_textures,
             largest_allocation: limits.max_memory_allocation_size,
             allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
@@ -154,7 +153,10 @@ fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> as
     };
     let mut features_12 = vk::PhysicalDeviceVulkan12Features::default()
         .buffer_device_address(true)
-        .shader_buffer_int64_atomics(has_visibility);
+        .shader_buffer_int64_atomics(has_visibility)
+        .runtime_descriptor_array(adapter.table_len.is_some())
+        .descriptor_binding_variable_descriptor_count(adapter.table_len.is_some())
+        .shader_sampled_image_array_non_uniform_indexing(adapter.table_len.is_some());
     let mut features_13 = vk::PhysicalDeviceVulkan13Features::default()
         .dynamic_rendering(true)
         .synchronization2(true)

@@ -41,6 +41,8 @@ impl Instance {
             let display = window.display_handle().map_err(no_window)?;
             extensions.extend(ash_window::enumerate_required_extensions(display.as_raw())?);
         }
+        // The loader itself has this one, which names the passes for a debugger.
+        extensions.push(ext::debug_utils::NAME.as_ptr());
         let mut flags = vk::InstanceCreateFlags::empty();
         // Asking which extensions exist loads every driver a second time, so only where drivers need this one.
         if cfg!(target_vendor = "apple") {
@@ -56,7 +58,7 @@ impl Instance {
         let application = vk::ApplicationInfo::default().engine_name(c"fireplay").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().flags(flags).application_info(&application);
         if validation {
-            extensions.extend([ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()]);
+            extensions.push(ext::validation_features::NAME.as_ptr());
             info = info.enabled_layer_names(&layers).push_next(&mut messages).push_next(&mut checks);
         }
         // SAFETY: all that `info` points to outlives the call, and the error counter outlives the instance.

@@ -11,22 +11,26 @@ mod memory;
 mod owned;
 mod pipeline;
 mod pipeline_cache;
+mod recorder;
 mod selection;
 mod swapchain;
 mod upload;
+mod usage;
 
 use ash::vk;
 
-pub use commands::{Attachments, Commands, Load, Recorder, Usage};
-pub use descriptors::{Descriptor, DescriptorPool, set_layout};
+pub use commands::Commands;
+pub use descriptors::{Descriptor, DescriptorPool, set_layout, table_layout};
 pub use device::{DeviceOptions, Gpu};
 pub use memory::{Arena, Buffer, BufferSlice, Image, ImageSpec, Memory};
 pub use owned::Owned;
 pub use pipeline::{GraphicsSpec, Shader, compute_pipeline, graphics_pipeline, pipeline_layout};
 pub use pipeline_cache::PipelineCache;
+pub use recorder::Recorder;
 pub use selection::device_names;
 pub use swapchain::{Acquired, Swapchain};
 pub use upload::Uploader;
+pub use usage::{Attachments, Load, Usage};
 
 use crate::Error;
 

@@ -20,6 +20,8 @@ pub struct Adapter {
     pub has_timestamps: bool,
     /// The sample counts with which it can run the visibility pipeline. There are none if it lacks a feature for that.
     pub visibility_samples: vk::SampleCountFlags,
+    /// How many textures the visibility pipeline can have in one table, if its shaders can index them freely.
+    pub table_len: Option<u32>,
     /// What the player needs and it does not have.
     lacks: Option<&'static str>,
 }
@@ -72,6 +74,10 @@ fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
         (features.depth_clamp != 0, "depth clamping"),
         (properties.limits.max_per_stage_descriptor_samplers >= SAMPLERS_NEEDED, "26 samplers in a shader"),
     ];
+    let (visibility_samples, table_len) = match properties.api_version >= vk::API_VERSION_1_3 {
+        true => visibility_support(instance, raw, &properties.limits),
+        false => Default::default(),
+    };
     Adapter {
         raw,
         name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
@@ -80,19 +86,18 @@ fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
         graphics_family: graphics.map_or(0, |(index, _)| index),
         transfer_family: transfer.map(|(index, _)| index),
         has_timestamps: graphics.is_some_and(|(_, family)| family.timestamp_valid_bits > 0),
-        visibility_samples: match properties.api_version >= vk::API_VERSION_1_3 {
-            true => visibility_samples(instance, raw, &properties.limits),
-            false => vk::SampleCountFlags::empty(),
-        },
+        visibility_samples,
+        table_len,
         lacks: needs.into_iter().find(|(has, _)| !has).map(|(_, need)| need),
     }
 }
 
-fn visibility_samples(
+/// Returns [`Adapter::visibility_samples`] and [`Adapter::table_len`].
+fn visibility_support(
     instance: &Instance,
     raw: vk::PhysicalDevice,
     limits: &vk::PhysicalDeviceLimits,
-) -> vk::SampleCountFlags {
+) -> (vk::SampleCountFlags, Option<u32>) {
     let (mut features_12, mut subgroups) =
         (vk::PhysicalDeviceVulkan12Features::default(), vk::PhysicalDeviceSubgroupProperties::default());
     let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut features_12);
@@ -119,7 +124,24 @@ fn visibility_samples(
         && limits.max_per_stage_descriptor_samplers >= SAMPLERS_NEEDED + 2
         && subgroups.supported_operations.contains(vk::SubgroupFeatureFlags::ARITHMETIC);
     let up_to_8 = vk::SampleCountFlags::from_raw(if has_all { 0b1111 } else { 0 });
-    up_to_8 & limits.sampled_image_integer_sample_counts & limits.sampled_image_depth_sample_counts
+    let indexing = [
+        features_12.runtime_descriptor_array,
+        features_12.descriptor_binding_variable_descriptor_count,
+        features_12.shader_sampled_image_array_non_uniform_indexing,
+    ];
+    let room = [
+        limits.max_per_stage_descriptor_samplers,
+        limits.max_per_stage_descriptor_sampled_images,
+        limits.max_per_stage_resources,
+        limits.max_descriptor_set_samplers,
+        limits.max_descriptor_set_sampled_images,
+    ];
+    // The other sets take fewer than 16 descriptors.
+    let table_len = room.into_iter().fold(1 << 16, u32::min).saturating_sub(16);
+    (
+        up_to_8 & limits.sampled_image_integer_sample_counts & limits.sampled_image_depth_sample_counts,
+        (has_all && !indexing.contains(&vk::FALSE) && table_len >= 1000).then_some(table_len),
+    )
 }
 
 /// The fastest kind of device that will do, among those that `wanted` names by index or by part of the name.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
+use rayon::prelude::*;
 
 use super::commands::color_level;
 use super::{Buffer, Commands, Gpu, Image, Memory, Recorder, Usage};
@@ -10,12 +11,17 @@ use crate::Result;
 
 /// The host fills one while the device empties another. Larger ones would take longer to allocate than they save.
 const SEGMENT_BYTES: usize = 1 << 20;
+/// A ring of these takes about 12 ms to allocate, and is large enough for all cores to fill.
+const LARGE_SEGMENT_BYTES: usize = 8 << 20;
+/// An upload of this size earns that back.
+const LARGE_UPLOAD_BYTES: u64 = 128 << 20;
 const SEGMENTS: usize = 3;
 
 pub struct Uploader {
     // Dropping a recorder waits for it, so they go before the buffer.
     recorders: Vec<Recorder>,
     staging: Buffer,
+    segment_bytes: usize,
     segment: usize,
     /// Of the current segment; `None` until its recording has begun.
     used: Option<usize>,
@@ -23,44 +29,36 @@ pub struct Uploader {
 
 impl Uploader {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        Self::with_segments_of(gpu, SEGMENT_BYTES)
+    }
+
+    /// Returns one with a larger ring, if that pays for an upload of `bytes`.
+    pub fn for_large(gpu: &Arc<Gpu>, bytes: u64) -> Result<Option<Self>> {
+        (bytes >= LARGE_UPLOAD_BYTES).then(|| Self::with_segments_of(gpu, LARGE_SEGMENT_BYTES)).transpose()
+    }
+
+    fn with_segments_of(gpu: &Arc<Gpu>, segment_bytes: usize) -> Result<Self> {
         let family = gpu.adapter.transfer_family.unwrap_or(gpu.adapter.graphics_family);
         Ok(Self {
             recorders: (0..SEGMENTS).map(|_| Recorder::new(gpu, family)).collect::<Result<_>>()?,
-            staging: Buffer::new(gpu, (SEGMENT_BYTES * SEGMENTS) as u64, Memory::Host)?,
+            staging: Buffer::new(gpu, (segment_bytes * SEGMENTS) as u64, Memory::Host)?,
+            segment_bytes,
             segment: 0,
             used: None,
         })
     }
 
-    pub fn write_buffer(&mut self, to: &Buffer, mut offset: u64, mut bytes: &[u8]) -> Result<()> {
-        while !bytes.is_empty() {
-            let (src_offset, len) = self.stage(bytes, 4)?;
-            let region = vk::BufferCopy { src_offset, dst_offset: offset, size: len as u64 };
+    /// Writes pieces that are in the order of their offsets. The gaps between them get any bytes.
+    pub fn write_buffer(&mut self, to: &Buffer, pieces: &[(u64, &[u8])]) -> Result<()> {
+        let (mut start, end) = (0, pieces.last().map_or(0, |(offset, bytes)| offset + bytes.len() as u64));
+        while start < end {
+            let (src_offset, room) = self.reserve((end - start) as usize, 4)?;
+            let region = vk::BufferCopy { src_offset, dst_offset: start, size: room.len() as u64 };
+            fill(room, start, pieces);
             self.commands().copy_buffer(self.staging.raw(), to.raw(), &[region]);
-            (offset, bytes) = (offset + len as u64, &bytes[len..]);
+            start += region.size;
         }
         Ok(())
-    }
-
-    /// Writes pieces that are in the order of their offsets, and whose gaps may be overwritten. Small neighbours share one copy.
-    pub fn write_pieces<'b>(&mut self, to: &Buffer, pieces: impl Iterator<Item = (u64, &'b [u8])>) -> Result<()> {
-        const GATHERED_BYTES: usize = 64 << 10;
-        let (mut start, mut gathered) = (0, Vec::new());
-        for (offset, bytes) in pieces {
-            if (offset - start) as usize + bytes.len() > GATHERED_BYTES {
-                self.write_buffer(to, start, &gathered)?;
-                gathered.clear();
-                start = offset;
-            }
-            if bytes.len() > GATHERED_BYTES {
-                self.write_buffer(to, offset, bytes)?;
-                start += bytes.len() as u64;
-            } else {
-                gathered.resize((offset - start) as usize, 0);
-                gathered.extend_from_slice(bytes);
-            }
-        }
-        self.write_buffer(to, start, &gathered)
     }
 
     /// Fills every level of `to`, and leaves it ready to be sampled. `texels` are in rows of blocks that have
@@ -81,7 +79,9 @@ impl Uploader {
                 (rows, texels) = texels.split_at(row_bytes * down);
                 let mut top = 0;
                 while !rows.is_empty() {
-                    let (offset, len) = self.stage(rows, row_bytes)?;
+                    let (offset, room) = self.reserve(rows.len(), row_bytes)?;
+                    let len = room.len();
+                    fill(room, 0, &[(0, rows)]);
                     let height = ((len / row_bytes) as u32 * block_side).min(whole_height - top);
                     let region = vk::BufferImageCopy::default()
                         .buffer_offset(offset)
@@ -125,17 +125,48 @@ impl Uploader {
         Ok(())
     }
 
-    /// Copies in all of `bytes`, or as many whole `unit`s as fit. Returns where, and how many bytes.
-    fn stage(&mut self, bytes: &[u8], unit: usize) -> Result<(u64, usize)> {
+    /// Returns room for `len` bytes, or for as many whole `unit`s as fit, and its offset in the ring.
+    fn reserve(&mut self, len: usize, unit: usize) -> Result<(u64, &mut [u8])> {
         let mut start = self.begin()?.next_multiple_of(16);
-        if start + unit > SEGMENT_BYTES {
+        if start + unit > self.segment_bytes {
             self.submit()?;
             start = self.begin()?;
         }
-        let len = bytes.len().min((SEGMENT_BYTES - start) / unit * unit);
-        let offset = self.segment * SEGMENT_BYTES + start;
-        self.staging.bytes_mut()[offset..offset + len].copy_from_slice(&bytes[..len]);
+        let len = len.min((self.segment_bytes - start) / unit * unit);
+        let offset = self.segment * self.segment_bytes + start;
         self.used = Some(start + len);
-        Ok((offset as u64, len))
+        Ok((offset as u64, &mut self.staging.bytes_mut()[offset..offset + len]))
+    }
+}
+
+/// Copies into `room` whatever `pieces` have for the offsets from `start` on.
+fn fill(room: &mut [u8], start: u64, pieces: &[(u64, &[u8])]) {
+    if room.len() > SEGMENT_BYTES {
+        let shares = room.par_chunks_mut(SEGMENT_BYTES / 2).enumerate();
+        return shares.for_each(|(index, share)| fill(share, start + (index * SEGMENT_BYTES / 2) as u64, pieces));
+    }
+    let end = start + room.len() as u64;
+    let first = pieces.partition_point(|(offset, bytes)| offset + bytes.len() as u64 <= start);
+    for &(offset, bytes) in pieces[first..].iter().take_while(|(offset, _)| *offset < end) {
+        let (from, to) = (offset.max(start), (offset + bytes.len() as u64).min(end));
+        room[(from - start) as usize..(to - start) as usize]
+            .copy_from_slice(&bytes[(from - offset) as usize..(to - offset) as usize]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_reach_their_places_across_shares() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let bytes: Vec<u8> = (0..5 * SEGMENT_BYTES).map(|_| random.u8(..)).collect();
+        let pieces: Vec<(u64, &[u8])> = (0..).step_by(300_007).zip(bytes.chunks(300_007)).collect();
+        for len in [1000, 3 * SEGMENT_BYTES + 5] {
+            let mut room = vec![0; len];
+            fill(&mut room, 299_999, &pieces);
+            assert!(room == bytes[299_999..][..len]);
+        }
     }
 }

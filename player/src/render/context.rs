@@ -10,7 +10,7 @@ use firepack::{Filter, ImageFormat, ImageLayout, ImageShape, Sampler, Wrap};
 use super::device::images;
 use crate::Result;
 use crate::constants::{REFLECTANCE_SIDE, SLOT_COUNT};
-use crate::gpu::{self, Descriptor, DescriptorPool, Gpu, Image, Owned, Uploader, lock};
+use crate::gpu::{self, DescriptorPool, Gpu, Image, Owned, Uploader, lock};
 
 pub struct Context {
     pub gpu: Arc<Gpu>,
@@ -20,6 +20,7 @@ pub struct Context {
     pub parameters_layout: Owned<vk::DescriptorSetLayout>,
     /// Set 2.
     pub textures_layout: Owned<vk::DescriptorSetLayout>,
+    table_layout: Option<Owned<vk::DescriptorSetLayout>>,
     /// Set 1 of the visibility pipeline, which `visibility/pass.glsl` and `visibility/merge.glsl` declare.
     pub view_layout: Owned<vk::DescriptorSetLayout>,
     pub present_layout: Owned<vk::DescriptorSetLayout>,
@@ -64,6 +65,7 @@ impl Context {
             frame_layout: gpu::set_layout(&gpu, &frame_bindings)?,
             parameters_layout: gpu::set_layout(&gpu, &[(Kind::UNIFORM_BUFFER_DYNAMIC, 1)])?,
             textures_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, SLOT_COUNT)])?,
+            table_layout: gpu.adapter.table_len.map(|len| gpu::table_layout(&gpu, len)).transpose()?,
             present_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, 1)])?,
             plain_sampler: Owned::new(&gpu, &sampler_info(&clamped))?,
             shadow_sampler: Owned::new(&gpu, &comparing)?,
@@ -75,9 +77,9 @@ impl Context {
             gpu,
         };
         let blanks = [(context.blank.view(), context.plain_sampler.raw()); SLOT_COUNT as usize];
-        context.blank_textures =
-            context.descriptors.make_set(&context.textures_layout, &[Descriptor::Sampled(&blanks)])?;
-        context.upload(|uploader| {
+        let layout = context.table_layout.as_ref().unwrap_or(&context.textures_layout);
+        context.blank_textures = context.descriptors.make_image_set(layout, &blanks)?;
+        context.upload(0, |uploader| {
             uploader.write_image(&context.blank, 1, &[255; 4])?;
             uploader.write_image(&context.blank_cube, 1, &[255; 24])?;
             uploader.write_image(&context.reflectance, 1, include_bytes!(concat!(env!("OUT_DIR"), "/reflectance.bin")))
@@ -85,10 +87,16 @@ impl Context {
         Ok(Arc::new(context))
     }
 
-    /// Returns once all that `write` wrote is on the device, or will never be.
-    pub fn upload(&self, write: impl FnOnce(&mut Uploader) -> Result<()>) -> Result<()> {
-        let mut uploader = lock(&self.uploader);
-        let written = write(&mut uploader);
+    /// Set 2 of the visibility pipeline.
+    pub fn visibility_textures(&self) -> &Owned<vk::DescriptorSetLayout> {
+        self.table_layout.as_ref().unwrap_or(&self.textures_layout)
+    }
+
+    /// Returns once all that `write` wrote, which is about `bytes`, is on the device or will never be.
+    pub fn upload(&self, bytes: u64, write: impl FnOnce(&mut Uploader) -> Result<()>) -> Result<()> {
+        let (mut usual, mut large) = (lock(&self.uploader), Uploader::for_large(&self.gpu, bytes)?);
+        let uploader = large.as_mut().unwrap_or(&mut usual);
+        let written = write(uploader);
         written.and(uploader.finish())
     }
 

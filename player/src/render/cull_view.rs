@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use firepack::{Aabb, Projection};
-use glam::{Mat4, Vec3, Vec3A, Vec4};
+use glam::{Mat4, Vec3A, Vec4};
 
 use super::device::geometry::Level;
 use super::lighting::shadows::ShadowMap;
@@ -71,10 +71,9 @@ impl CullView {
         Self { wanted, ..self }
     }
 
-    /// For `bounds` in eye space.
-    pub fn sees(&self, bounds: &Aabb) -> bool {
-        let (middle, reach) = (Vec3::from(bounds.center()), Vec3::from(bounds.half_size()));
-        !self.planes.iter().any(|plane| plane.dot(middle.extend(1.0)) + plane.truncate().abs().dot(reach) < 0.0)
+    pub fn frustum(&self) -> Frustum {
+        let [a, b, c, d, e, f] = self.planes;
+        Frustum([Mat4::from_cols(a, b, c, d), Mat4::from_cols(e, f, e, f)].map(|planes| planes.transpose()))
     }
 
     /// The coarsest level whose error, enlarged by `stretch`, is small enough at the nearest point of `bounds`.
@@ -82,6 +81,18 @@ impl CullView {
         let distance = Vec3A::ZERO.max(bounds.min.into()).min(bounds.max.into()).length();
         let allowed = self.tolerance[0] + self.tolerance[1] * distance;
         levels[1..].iter().take_while(|level| level.error * stretch < allowed).count()
+    }
+}
+
+/// A view's planes, as the rows of two matrices, so that a box is tested against four at a time.
+pub struct Frustum([Mat4; 2]);
+
+impl Frustum {
+    /// For a box in eye space.
+    #[inline]
+    pub fn touches(&self, middle: Vec3A, half_size: Vec3A) -> bool {
+        let inside = |planes: &Mat4| planes * middle.extend(1.0) + planes.abs() * half_size.extend(0.0);
+        !(inside(&self.0[0]).cmplt(Vec4::ZERO) | inside(&self.0[1]).cmplt(Vec4::ZERO)).any()
     }
 }
 

@@ -129,22 +129,32 @@ impl Frame {
         bytes: &[u8],
         ranges: impl Iterator<Item = Range<usize>> + Clone,
     ) -> Result<()> {
+        self.write_with(to, ranges, |range, staged| {
+            if range.len() > MIN_PARALLEL_BYTES {
+                let shares = staged.par_chunks_mut(BYTES_PER_TASK).zip(bytes[range].par_chunks(BYTES_PER_TASK));
+                shares.for_each(|(to, from)| to.copy_from_slice(from));
+            } else {
+                staged.copy_from_slice(&bytes[range]);
+            }
+        })
+    }
+
+    /// Sets each of these `ranges` of `to` to the bytes that `fill` writes for it.
+    pub fn write_with(
+        &mut self,
+        to: &Buffer,
+        ranges: impl Iterator<Item = Range<usize>> + Clone,
+        fill: impl Fn(Range<usize>, &mut [u8]),
+    ) -> Result<()> {
         let total = ranges.clone().map(|range| range.len()).sum();
         if total == 0 {
             return Ok(());
         }
         let (staged, room) = self.staging.reserve(total)?;
         let (mut regions, mut used) = (Vec::new(), 0);
-        for range in ranges {
+        for range in ranges.filter(|range| !range.is_empty()) {
             let (dst_offset, len) = (range.start as u64, range.len());
-            let (to, from) = (&mut room[used..used + len], &bytes[range]);
-            if len > MIN_PARALLEL_BYTES {
-                to.par_chunks_mut(BYTES_PER_TASK)
-                    .zip(from.par_chunks(BYTES_PER_TASK))
-                    .for_each(|(to, from)| to.copy_from_slice(from));
-            } else {
-                to.copy_from_slice(from);
-            }
+            fill(range, &mut room[used..used + len]);
             regions.push(vk::BufferCopy { src_offset: staged.offset + used as u64, dst_offset, size: len as u64 });
             used += len;
         }

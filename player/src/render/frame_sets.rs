@@ -34,7 +34,8 @@ impl<'a> FrameSets<'a> {
             record.environment_intensity *= sky.intensity;
             cubes = [sky.diffuse, sky.specular, sky.sky.unwrap_or(sky.specular)].map(|image| assets.view(image));
         }
-        let (lights, bins) = (frame.constants.push(&plan.lights.records)?, frame.constants.push(&plan.lights.bins)?);
+        let (lights, bins) =
+            (frame.constants.push(&plan.lights.records)?, frame.constants.push(&plan.lights.bins.words)?);
         if lights.len.max(bins.len) > context.gpu.limits().max_storage_buffer_range.into() {
             return Err(Error::Limit(format!(
                 "{} lights are more than the device can bind",

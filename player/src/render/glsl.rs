@@ -11,7 +11,17 @@ const PREAMBLE: &str = "#version 460
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_demote_to_helper_invocation : require
+#extension GL_EXT_nonuniform_qualifier : require
 ";
+
+/// Each of these is compiled a second time, with the macro that follows the `+` defined.
+#[allow(dead_code, reason = "only the build script reads it")]
+pub const VARIANTS: [&str; 4] = [
+    "visibility/large.frag+TEXTURE_TABLE",
+    "visibility/overdraw.frag+TEXTURE_TABLE",
+    "visibility/raster.comp+TEXTURE_TABLE",
+    "visibility/shade.comp+TEXTURE_TABLE",
+];
 
 struct Includes<'a>(&'a Path);
 
@@ -23,10 +33,11 @@ impl IncludeHandler for Includes<'_> {
 
 /// The SPIR-V of the shader called `name` in `folder`, or the compiler's complaint.
 pub fn compile(folder: &Path, name: &str) -> Result<Vec<u32>, String> {
+    let (name, switch) = name.split_once('+').unwrap_or((name, "PLAIN"));
     let text = std::fs::read_to_string(folder.join(name)).map_err(|error| format!("{name}: {error}"))?;
     let constants: String =
         crate::constants::ALL.iter().map(|(name, value)| format!("#define {name} {value}u\n")).collect();
-    let source = ShaderSource::from(format!("{PREAMBLE}{constants}#line 1 \"{name}\"\n{text}"));
+    let source = ShaderSource::from(format!("{PREAMBLE}#define {switch}\n{constants}#line 1 \"{name}\"\n{text}"));
     let stage = match name.rsplit('.').next() {
         Some("vert") => ShaderStage::Vertex,
         Some("frag") => ShaderStage::Fragment,

@@ -29,6 +29,7 @@ pub use context::Context;
 pub use device::assets::Assets;
 pub use frame::FRAMES_IN_FLIGHT;
 use frame::{Frame, Retired, Submitted};
+pub use pipelines::PipelineStore;
 use pipelines::{Key, Pipelines};
 use plan::Plan;
 use scene::Scene;
@@ -73,6 +74,10 @@ impl Renderer {
             passes: Vec::new(),
             was_short: false,
         })
+    }
+
+    pub fn pipeline_store(&self) -> Arc<PipelineStore> {
+        Arc::clone(&self.pipelines.store)
     }
 
     pub fn add(&mut self, pack: PackId, assets: Assets) {
@@ -212,7 +217,7 @@ impl Renderer {
                 frame.commands().copy_from_image(recorded.picture, buffer.raw());
             }
             Output::Window(swapchain, overlay) => {
-                self.pipelines.prepare([Key::Present(swapchain.format())])?;
+                self.pipelines.prepare(vec![Key::Present(swapchain.format())])?;
                 let waiting = Instant::now();
                 acquired = swapchain.acquire(frame.image_ready.raw())?;
                 started += waiting.elapsed();
@@ -264,8 +269,8 @@ fn begin_window_pass(
     commands.transition_range(window.image, window.spec.whole(), Usage::ANY, Usage::COLOR_TARGET);
     commands.begin_pass(&Attachments { size: window.spec.size, color: Some(window.view), ..Attachments::default() });
     commands.bind_graphics(pipelines.get(Key::Present(window.spec.format)));
-    commands.bind_sets(pipelines.present_layout(), 0, &[set], &[]);
-    commands.push(pipelines.present_layout(), &encodings);
+    commands.bind_sets(pipelines.layouts.present, 0, &[set], &[]);
+    commands.push(pipelines.layouts.present, &encodings);
     commands.draw_cover();
     Ok(())
 }

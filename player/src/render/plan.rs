@@ -6,11 +6,10 @@ use firepack::{Aabb, Projection};
 use glam::{Mat4, Vec3, Vec4};
 
 use super::cull_view::CullView;
-use super::device::materials::flags;
 use super::lighting::lights::{self, Lights};
 use super::lighting::shadows::{self, ShadowMap};
-use super::pipelines::{Pass, Surface};
-use crate::constants::{HAS_BINNED_LIGHTS, HAS_LIGHTS, HAS_SHADOWS, MOST_SHADOW_MAPS};
+use super::pipelines::{Style, Surface};
+use crate::constants::{HAS_BINNED_LIGHTS, HAS_SHADOWS, MOST_SHADOW_MAPS};
 use crate::{View, ViewMode, World};
 
 /// `Frame` in `frame.glsl`.
@@ -34,7 +33,6 @@ pub struct FrameRecord {
 pub struct Plan {
     pub size: [u32; 2],
     pub surface: Surface,
-    pub pass: Pass,
     pub mode: ViewMode,
     /// The `HAS_` flags.
     pub lighting: u32,
@@ -54,15 +52,15 @@ impl Plan {
         let clip_from_eye = camera.clip_from_eye_space(aspect);
         let cull_view = CullView::of_camera(view, &clip_from_eye, size[1]);
 
-        let mut placed = if is_lit { lights::gather(world, camera.eye()) } else { Vec::new() };
-        placed.retain(|light| light.reach().is_none_or(|reach| cull_view.sees(&reach)));
+        let lighting = if is_lit { lights::lighting_of(world, view.shadows) } else { 0 };
+        let mut placed = if is_lit { lights::gather(world, &cull_view) } else { Vec::new() };
         let mut shadow_maps = Vec::new();
-        if view.shadows && placed.iter().any(shadows::can_cast) {
+        if lighting & HAS_SHADOWS != 0 && placed.iter().any(|light| light.lamp.can_cast_shadows()) {
             let scene = world.groups.values().fold(Aabb::EMPTY, |all, group| all.union(&group.loose_bounds()));
             let eye_from_world = firepack::Transform::from_translation((-camera.eye()).into()).to_affine();
             shadow_maps = shadows::plan(&mut placed, camera, aspect, &scene.transformed(&eye_from_world));
         }
-        let lights = Lights::new(&placed, camera, aspect);
+        let lights = Lights::new(&placed, lighting & HAS_BINNED_LIGHTS != 0, camera, aspect);
 
         let (axes, slope) = match camera.projection {
             Projection::Perspective { y_fov, .. } => (camera.axes(), Some((y_fov / 2.0).tan())),
@@ -78,8 +76,8 @@ impl Plan {
             environment_intensity: view.environment_intensity,
             tone_maps: 1,
             unbinned_light_count: lights.unbinned_count,
-            depth_to_bin: lights.depth_to_bin,
-            words_per_bin: lights.words_per_bin,
+            depth_to_bin: lights.bins.depth_to_bin,
+            words_per_bin: lights.bins.words_per_bin,
             ..Zeroable::zeroed()
         };
         record.shadow_maps[..shadow_maps.len()].copy_from_slice(&shadow_maps);
@@ -92,15 +90,9 @@ impl Plan {
         let samples =
             (0..7).map(|power| 1 << power).rfind(|&count| count <= view.samples && count & sample_counts != 0);
         let surface = Surface { format, samples: samples.unwrap_or(1) };
-        let lighting = flags([
-            (HAS_LIGHTS, !lights.records.is_empty()),
-            (HAS_BINNED_LIGHTS, !lights.bins.is_empty()),
-            (HAS_SHADOWS, !shadow_maps.is_empty()),
-        ]);
         Self {
             size,
             surface,
-            pass: Pass::Color { surface, mode: view.mode, lighting },
             mode: view.mode,
             lighting,
             is_lit,
@@ -111,6 +103,11 @@ impl Plan {
             shadow_maps,
             record,
         }
+    }
+
+    pub fn style(&self, takes_visibility: bool, is_software: bool) -> Style {
+        let Self { surface, mode, lighting, shows_sky, .. } = *self;
+        Style { surface, mode, lighting, shows_sky, takes_visibility, is_software }
     }
 
     pub fn pixel_count(&self) -> u64 {

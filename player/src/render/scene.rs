@@ -17,6 +17,7 @@ use super::frame::{Frame, Retired};
 use super::pipelines::Pipelines;
 use super::plan::Plan;
 use super::sequence::{Recorded, Sequence, Targets};
+use super::visibility::bins::Bins;
 use super::visibility::budget::{self, Budget, MAX_SLOTS};
 use crate::gpu::Usage;
 use crate::world::GroupKey;
@@ -31,6 +32,8 @@ pub struct Scene {
     /// Uploaded the first time that no pack brings an environment.
     studio: Option<Assets>,
     groups: SecondaryMap<GroupKey, (PackId, DeviceGroup)>,
+    /// Those of the groups that have cluster tables.
+    bins: Option<Bins>,
     targets: Targets,
     pub budget: Budget,
 }
@@ -43,6 +46,7 @@ impl Scene {
             environments: Vec::new(),
             studio: None,
             groups: SecondaryMap::new(),
+            bins: None,
             targets: Targets::default(),
             budget: Budget::default(),
         }
@@ -63,6 +67,7 @@ impl Scene {
     pub fn retire_groups(&mut self, is_of: impl Fn(PackId) -> bool, retired: &mut Retired) {
         let groups: Vec<GroupKey> =
             self.groups.iter().filter(|(_, (pack, _))| is_of(*pack)).map(|(key, _)| key).collect();
+        self.bins = None;
         groups.into_iter().for_each(|key| retired.add(self.groups.remove(key)));
     }
 
@@ -74,6 +79,7 @@ impl Scene {
             let is_empty = group.copies.is_empty() || group.rig.parts.is_empty();
             if self.groups.get(key).is_some_and(|(_, device)| is_empty || device.variant != variant) {
                 retired.add(self.groups.remove(key));
+                self.bins = None;
             }
             if !is_empty && !self.groups.contains_key(key) {
                 self.groups
@@ -124,6 +130,7 @@ impl Scene {
         for (key, (pack, device)) in &mut self.groups {
             if takes_visibility && device.cluster_tables.is_none() {
                 device.cluster_tables = Some(ClusterTables::new(&device.batches, &self.packs[pack], frame)?);
+                self.bins = None;
             }
             if !takes_visibility || !device.batches.lines_and_points.is_empty() {
                 let buckets = match &mut device.buckets {
@@ -137,14 +144,17 @@ impl Scene {
         let groups = self.groups.iter();
         let groups =
             groups.map(|(key, (pack, device))| Drawn { group: &world.groups[key], device, assets: &self.packs[pack] });
+        let groups: Vec<Drawn<'_>> = groups.collect();
+        self.bins.take_if(|bins| bins.mode != view.mode);
+        let bins = takes_visibility.then(|| &*self.bins.get_or_insert_with(|| Bins::new(&groups, view.mode)));
         let sequence = Sequence {
             context: &self.context,
             view,
             plan,
-            groups: &groups.collect::<Vec<_>>(),
+            groups: &groups,
             environment: self.environments.last().map(|pack| &self.packs[pack]).or(self.studio.as_ref()),
             totals,
-            allowance: takes_visibility.then(|| self.budget.allowance(view, &totals)),
+            visibility: bins.map(|bins| (bins, self.budget.allowance(view, &totals))),
         };
         sequence.record(&mut self.targets, pipelines, frame, retired)
     }

@@ -1,12 +1,10 @@
 //! The order of a frame's passes: shadow maps, opaque surfaces, the backdrop for glass, then all that is seen through.
 
-use std::cell::Cell;
-
 use super::context::Context;
 use super::device::assets::Assets;
 use super::device::batches::{Order, Totals};
 use super::device::group::Drawn;
-use super::forward::passes::{self as forward, ForwardPasses};
+use super::forward::passes::ForwardPasses;
 use super::forward::sorted::SortedList;
 use super::frame::{Frame, Retired};
 use super::frame_sets::FrameSets;
@@ -16,7 +14,7 @@ use super::targets::{ShadowMaps, Target};
 use super::visibility::bins::Bins;
 use super::visibility::budget::Allowance;
 use super::visibility::lists::WorkLists;
-use super::visibility::passes::{self as visibility, ViewSet, VisibilityPasses};
+use super::visibility::passes::{ViewSet, VisibilityPasses};
 use super::visibility::records::{CountersRecord, PassRecord};
 use crate::constants::{LINES_AND_POINTS, OCCLUSION_OFF, SHADOW_SIDE, VISIBLE};
 use crate::gpu::{BufferSlice, Image, Usage};
@@ -48,13 +46,12 @@ pub struct Sequence<'a> {
     pub groups: &'a [Drawn<'a>],
     pub environment: Option<&'a Assets>,
     pub totals: Totals,
-    /// Without one, everything is drawn forward.
-    pub allowance: Option<Allowance>,
+    /// Without this, everything is drawn forward.
+    pub visibility: Option<(&'a Bins, Allowance)>,
 }
 
 /// What the visibility pipeline needs for one frame.
 struct Visibility<'t> {
-    bins: Bins,
     lists: &'t WorkLists,
     camera: ViewSet,
     shadows: Vec<ViewSet>,
@@ -70,8 +67,8 @@ impl Sequence<'_> {
         retired: &mut Retired,
     ) -> Result<Recorded<'t>> {
         let (context, gpu, plan) = (self.context, &self.context.gpu, self.plan);
-        let visibility = match self.allowance {
-            Some(allowance) => Some(self.prepare_visibility(&mut targets.work_lists, allowance, frame, retired)?),
+        let visibility = match self.visibility {
+            Some(given) => Some(self.prepare_visibility(&mut targets.work_lists, given, frame, retired)?),
             None => None,
         };
         let draws_triangles = visibility.is_none();
@@ -79,13 +76,9 @@ impl Sequence<'_> {
         let has_lines = self.groups.iter().any(|drawn| !drawn.device.batches.lines_and_points.is_empty());
         let has_forward_pass = draws_triangles || has_lines || !sorted.list.draws.is_empty();
 
-        let mut keys =
-            if has_forward_pass { forward::pipeline_keys(plan, self.groups, draws_triangles) } else { Vec::new() };
-        if let Some(visibility) = &visibility {
-            keys.extend(visibility::pipeline_keys(gpu, plan, &visibility.bins));
-            keys.extend(has_forward_pass.then_some(Key::Composite(plan.surface)));
-        }
-        pipelines.prepare(keys)?;
+        let style = plan.style(visibility.is_some(), gpu.is_software());
+        pipelines.announce(style);
+        pipelines.prepare(style.keys(self.groups.iter().flat_map(|drawn| &drawn.device.batches.kinds).copied()))?;
 
         let has_glass = plan.is_lit && sorted.list.draws.iter().any(|(state, _)| state.order == Order::Transmissive);
         let backdrop = has_glass
@@ -117,12 +110,9 @@ impl Sequence<'_> {
 
         let (frame, commands) = (&*frame, frame.commands());
         let mut passes = ForwardPasses::new(commands, pipelines, self.groups, &culled, draws_triangles);
-        let compute = visibility.as_ref().map(|visibility| {
-            let (bins, lists, bound) = (&visibility.bins, visibility.lists, Cell::new(None));
-            (
-                visibility,
-                VisibilityPasses { context, frame, pipelines, plan, bins, lists, frame_set: opaque_set, bound },
-            )
+        let compute = visibility.as_ref().zip(self.visibility).map(|(visibility, (bins, _))| {
+            let (lists, frame_set) = (visibility.lists, opaque_set);
+            (visibility, VisibilityPasses { context, style, frame, pipelines, plan, bins, lists, frame_set })
         });
         commands.transition(&shadow_maps.image, Usage::ANY, Usage::DEPTH_TARGET);
         for (map, (cull_view, set)) in forward_shadows.into_iter().enumerate() {
@@ -155,12 +145,12 @@ impl Sequence<'_> {
             target.begin_pass(commands, plan.clear_color);
             compute.iter().for_each(|(visibility, compute)| compute.composite(&visibility.camera, set));
             passes.use_frame_set(set);
-            passes.batches(plan.pass);
-            passes.sorted(plan.pass, &sorted, Order::Animated);
+            passes.batches(style.pass());
+            passes.sorted(style.pass(), &sorted, Order::Animated);
             if plan.shows_sky {
                 passes.cover(Key::Sky(plan.surface));
             }
-            see_through.iter().for_each(|&order| passes.sorted(plan.pass, &sorted, order));
+            see_through.iter().for_each(|&order| passes.sorted(style.pass(), &sorted, order));
             commands.end_pass();
         };
         if let Some((backdrop, set)) = backdrop_pass {
@@ -180,7 +170,10 @@ impl Sequence<'_> {
             draw_calls: frame.recorder.call_count(),
             ..FrameStats::default()
         };
-        let counters = visibility.as_ref().map(|visibility| visibility.counters).zip(self.allowance);
+        let counters = visibility
+            .as_ref()
+            .map(|visibility| visibility.counters)
+            .zip(self.visibility.map(|(_, allowance)| allowance));
         Ok(Recorded {
             picture: &picture.picture,
             stats,
@@ -192,15 +185,20 @@ impl Sequence<'_> {
     fn prepare_visibility<'t>(
         &self,
         kept: &'t mut Option<WorkLists>,
-        allowance: Allowance,
+        (bins, allowance): (&Bins, Allowance),
         frame: &mut Frame,
         retired: &mut Retired,
     ) -> Result<Visibility<'t>> {
         let (context, view, plan) = (self.context, self.view, self.plan);
-        let bins = Bins::new(self.groups, view.mode, frame)?;
+        let table = bins.table(self.groups, frame)?;
         let lists = WorkLists::for_picture(kept, &context.gpu, plan, retired)?;
-        let camera =
-            lists.fit(&context.gpu, (view, plan), &bins, (self.totals.last_level_slots, allowance), retired)?;
+        let camera = lists.fit(
+            &context.gpu,
+            (view, plan),
+            (bins, &table),
+            (self.totals.last_level_slots, allowance),
+            retired,
+        )?;
         let shadows = plan.shadow_maps.iter().map(|map| {
             let record = PassRecord {
                 view: plan.cull_view.of_shadow(&map.map_from_eye).by_texels(map, view.lod_error * allowance.coarsening),
@@ -214,6 +212,6 @@ impl Sequence<'_> {
         let shadows = shadows.collect::<Result<_>>()?;
         let (camera, counters) =
             (ViewSet::new(context, lists, camera, frame)?, frame.staging.reserve(size_of::<CountersRecord>())?.0);
-        Ok(Visibility { bins, lists, camera, shadows, counters })
+        Ok(Visibility { lists, camera, shadows, counters })
     }
 }

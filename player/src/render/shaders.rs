@@ -28,7 +28,12 @@ impl Shaders {
         Ok(Self { reloaded: BUILT_IN.iter().map(compile).collect::<Result<_>>()?, ..Self::built_in(gpu) })
     }
 
+    /// Returns the variant of the shader that suits the device, if it has one.
     pub fn get(&self, name: &'static str) -> Result<Arc<Shader>> {
+        let is_suited = |known: &&str| {
+            self.gpu.adapter.table_len.is_some() && known.split_once('+') == Some((name, "TEXTURE_TABLE"))
+        };
+        let name = BUILT_IN.iter().map(|(known, _)| *known).find(is_suited).unwrap_or(name);
         let mut modules = lock(&self.modules);
         if !modules.contains_key(name) {
             let words = self.reloaded.get(name).cloned().map_or_else(|| built_in_words(name), Ok)?;

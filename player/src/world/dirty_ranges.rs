@@ -8,17 +8,27 @@ pub struct DirtyRanges(Vec<Range<usize>>);
 impl DirtyRanges {
     #[inline]
     pub fn mark(&mut self, index: usize) {
+        self.mark_all(index..index + 1);
+    }
+
+    #[inline]
+    pub fn mark_all(&mut self, items: Range<usize>) {
         match self.0.last_mut() {
-            Some(last) if (last.start..=last.end).contains(&index) => last.end = last.end.max(index + 1),
+            _ if items.is_empty() => {}
+            Some(last) if (last.start..=last.end).contains(&items.start) => last.end = last.end.max(items.end),
             _ => {
                 // Merging before each growth bounds the list even if no one ever draws.
                 if self.0.len() == self.0.capacity() {
                     self.merge();
                     self.0.reserve(self.0.len());
                 }
-                self.0.push(index..index + 1);
+                self.0.push(items);
             }
         }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        other.0.into_iter().for_each(|items| self.mark_all(items));
     }
 
     /// Returns and forgets the changed ranges of an array that now has `len` items. They are sorted and do not touch.

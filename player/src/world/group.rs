@@ -1,79 +1,36 @@
-//! All the copies of one rig, in dense arrays that the GPU mirrors.
+//! All the copies of one rig, in dense arrays.
 
-use std::collections::HashMap;
-
-use bytemuck::{Pod, Zeroable};
 use firepack::{Aabb, NodeId};
 use glam::Affine3A;
-use rayon::prelude::*;
 
+use super::animator::{self, Animator};
 use super::dirty_ranges::DirtyRanges;
 use super::handles::{InstanceKey, PackId};
-use super::playback::Playback;
-use super::pose::{self, Pose, Rows, Scratch};
+use super::pose::Pose;
+use super::posing::{self, Scratch};
 use super::rig::Rig;
-use crate::constants::{CASTS_SHADOW, VISIBLE};
 use crate::{Error, Result};
 
 /// Each part of each copy takes 64 bytes of a buffer that must fit one allocation, for which 2 GiB is a common limit.
 const MAX_PARTS: usize = 30_000_000;
 /// All the poses of a group share one buffer, which has the same limit.
 const MAX_POSE_BYTES: usize = 2 << 30;
-/// This is about a millisecond of posing. Smaller shares would spend more on waking threads than they save.
-const FLOATS_PER_TASK: usize = 400_000;
 
-/// One instance, laid out as the struct `Copy` in `cull.comp`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct CopyRecord {
-    pub world_from_scene: Rows,
-    pub flags: u32,
+/// Where one copy stands, and how it shows.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub world_from_scene: Affine3A,
+    pub is_visible: bool,
+    pub casts_shadow: bool,
     /// 0 is the rest pose, which all copies share that have no animator.
     pub pose: u32,
-    padding: [u32; 2],
-}
-
-impl CopyRecord {
-    pub fn matrix(&self) -> Affine3A {
-        pose::from_rows(&self.world_from_scene)
-    }
-}
-
-/// The state of a copy that has a pose of its own.
-#[derive(Debug)]
-pub struct Animator {
-    copy: u32,
-    pub playback: Playback,
-    pub speed: f32,
-    pub paused: bool,
-    /// Whether the clock has run since the pose was worked out.
-    is_stale: bool,
-    #[expect(
-        clippy::box_collection,
-        reason = "few animators have any, and the array of animators is walked every frame"
-    )]
-    pub visibility_overrides: Option<Box<HashMap<NodeId, bool>>>,
-}
-
-impl Animator {
-    fn moves(&self, rig: &Rig) -> bool {
-        !self.paused && rig.channels.moves(&rig.model, &self.playback, self.speed)
-    }
-
-    #[inline]
-    fn evaluate(&self, rig: &Rig, pose: &mut [f32], scratch: &mut Scratch) {
-        pose::evaluate(rig, &self.playback, pose, scratch);
-        if rig.animates_visibility {
-            pose::evaluate_visibility(rig, self.visibility_overrides.as_deref(), pose);
-        }
-    }
 }
 
 #[derive(Debug)]
 pub struct Group {
     pub pack: PackId,
     pub rig: Rig,
-    pub copies: Vec<CopyRecord>,
+    pub copies: Vec<Placement>,
     pub(super) owners: Vec<InstanceKey>,
     /// The rest pose, then one for each animator.
     pub poses: Vec<f32>,
@@ -91,8 +48,8 @@ pub struct Group {
 impl Group {
     pub fn new(pack: PackId, rig: Rig) -> Self {
         let (mut rest, mut scratch) = (vec![0.0; rig.pose_len], Scratch::default());
-        pose::evaluate(&rig, &Playback::default(), &mut rest, &mut scratch);
-        pose::evaluate_visibility(&rig, None, &mut rest);
+        Animator::new(0).evaluate(&rig, &mut rest, &mut scratch);
+        posing::evaluate_visibility(&rig, None, &mut rest);
         Self {
             pack,
             rest_bounds: Pose { rig: &rig, floats: &rest }.loose_bounds(Affine3A::IDENTITY),
@@ -132,7 +89,7 @@ impl Group {
     }
 
     pub(super) fn add(&mut self, owner: InstanceKey, transform: Affine3A) {
-        self.copies.push(CopyRecord { flags: VISIBLE | CASTS_SHADOW, ..Zeroable::zeroed() });
+        self.copies.push(Placement { world_from_scene: transform, is_visible: true, casts_shadow: true, pose: 0 });
         self.owners.push(owner);
         self.place(self.copies.len() - 1, transform);
     }
@@ -151,32 +108,32 @@ impl Group {
 
     pub fn place(&mut self, copy: usize, transform: Affine3A) {
         let world_from_scene = transform * Affine3A::from_translation(-self.rig.origin);
-        self.copies[copy].world_from_scene = pose::to_rows(world_from_scene);
+        self.copies[copy].world_from_scene = world_from_scene;
         self.has_mirrored |= transform.matrix3.determinant() < 0.0;
         self.swept_rest_bounds =
             self.swept_rest_bounds.union(&self.rest_bounds.transformed(&world_from_scene.to_cols_array_2d()));
         self.dirty_copies.mark(copy);
     }
 
-    pub fn set_flag(&mut self, copy: usize, flag: u32, on: bool) {
-        let flags = &mut self.copies[copy].flags;
-        *flags = if on { *flags | flag } else { *flags & !flag };
+    /// For changing its switches.
+    pub(super) fn copy_mut(&mut self, copy: usize) -> &mut Placement {
         self.dirty_copies.mark(copy);
+        &mut self.copies[copy]
     }
 
     pub fn rest_pose(&self) -> Pose<'_> {
         Pose { rig: &self.rig, floats: &self.poses[..self.rig.pose_len] }
     }
 
-    pub fn pose(&self, copy: &CopyRecord) -> Pose<'_> {
+    pub fn pose(&self, copy: &Placement) -> Pose<'_> {
         Pose { rig: &self.rig, floats: &self.poses[copy.pose as usize * self.rig.pose_len..][..self.rig.pose_len] }
     }
 
-    pub fn visible_copies(&self) -> impl Iterator<Item = &CopyRecord> {
-        self.copies.iter().filter(|copy| copy.flags & VISIBLE != 0)
+    pub fn visible_copies(&self) -> impl Iterator<Item = &Placement> {
+        self.copies.iter().filter(|copy| copy.is_visible)
     }
 
-    fn animator_index_of(&self, copy: &CopyRecord) -> Option<usize> {
+    fn animator_index_of(&self, copy: &Placement) -> Option<usize> {
         (copy.pose as usize).checked_sub(1)
     }
 
@@ -188,15 +145,7 @@ impl Group {
     pub fn update_animator(&mut self, copy: usize, change: impl FnOnce(&mut Animator)) {
         let len = self.rig.pose_len;
         if self.copies[copy].pose == 0 {
-            let playback = Playback::default();
-            self.animators.push(Animator {
-                copy: copy as u32,
-                playback,
-                speed: 1.0,
-                paused: false,
-                is_stale: false,
-                visibility_overrides: None,
-            });
+            self.animators.push(Animator::new(copy));
             self.poses.extend_from_within(..len);
             self.copies[copy].pose = self.animators.len() as u32;
             self.dirty_copies.mark(copy);
@@ -205,9 +154,6 @@ impl Group {
         let (animator, pose) = (&mut self.animators[index - 1], &mut self.poses[index * len..][..len]);
         change(animator);
         animator.evaluate(&self.rig, pose, &mut self.scratch);
-        if animator.visibility_overrides.is_some() && !self.rig.animates_visibility {
-            pose::evaluate_visibility(&self.rig, animator.visibility_overrides.as_deref(), pose);
-        }
         self.dirty_poses.mark(index);
     }
 
@@ -230,41 +176,19 @@ impl Group {
     }
 
     pub fn advance(&mut self, seconds: f64) {
-        let (rig, len) = (&self.rig, self.rig.pose_len);
-        let mut moved = 0;
-        for (index, animator) in self.animators.iter_mut().enumerate() {
-            animator.is_stale = animator.moves(rig);
-            if animator.is_stale {
-                animator.playback.advance(seconds, animator.speed);
-                self.dirty_poses.mark(index + 1);
-                moved += 1;
-            }
-        }
-        let catch_up = |animators: &[Animator], poses: &mut [f32], scratch: &mut Scratch| {
-            for (animator, pose) in
-                animators.iter().zip(poses.chunks_exact_mut(len)).filter(|(animator, _)| animator.is_stale)
-            {
-                animator.evaluate(rig, pose, scratch);
-            }
-        };
-        let (poses, tasks) = (&mut self.poses[len..], moved * len / FLOATS_PER_TASK);
-        if tasks < 2 {
-            return catch_up(&self.animators, poses, &mut self.scratch);
-        }
-        let share = self.animators.len().div_ceil(tasks);
-        let shares = self.animators.par_chunks(share).zip(poses.par_chunks_mut(share * len));
-        shares.for_each(|(animators, poses)| catch_up(animators, poses, &mut Scratch::default()));
+        let poses = &mut self.poses[self.rig.pose_len..];
+        animator::advance(&self.rig, &mut self.animators, seconds, poses, (&mut self.dirty_poses, &mut self.scratch));
     }
 
     /// A box that holds every copy. Its cost grows with the animated copies only.
     pub fn loose_bounds(&self) -> Aabb {
         let posed = self.animators.iter().map(|animator| &self.copies[animator.copy as usize]);
-        posed.fold(self.swept_rest_bounds, |all, copy| all.union(&self.pose(copy).loose_bounds(copy.matrix())))
+        posed.fold(self.swept_rest_bounds, |all, copy| all.union(&self.pose(copy).loose_bounds(copy.world_from_scene)))
     }
 
     /// The box around those visible parts of one copy whose nodes pass `is_wanted`.
-    pub fn bounds(&self, copy: &CopyRecord, is_wanted: impl Fn(NodeId) -> bool) -> Aabb {
-        let (pose, matrix) = (self.pose(copy), copy.matrix());
+    pub fn bounds(&self, copy: &Placement, is_wanted: impl Fn(NodeId) -> bool) -> Aabb {
+        let (pose, matrix) = (self.pose(copy), copy.world_from_scene);
         let parts =
             self.rig.parts.iter().enumerate().filter(|(index, part)| pose.shows_part(*index) && is_wanted(part.node));
         let boxes = parts.map(|(_, part)| pose.part_bounds(part, matrix));

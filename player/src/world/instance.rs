@@ -3,12 +3,12 @@
 use firepack::{Aabb, Affine, Node, NodeId};
 use glam::Affine3A;
 
-use super::group::{Animator, Group};
+use super::animator::Animator;
+use super::group::Group;
 use super::handles::PackId;
 use super::model::Model;
 use super::playback::Clips;
 use super::rig;
-use crate::constants::{CASTS_SHADOW, VISIBLE};
 use crate::{Camera, Error, Result};
 
 /// Read access to one instance, from [`World::instance`](super::World::instance).
@@ -31,7 +31,8 @@ impl<'a> Instance<'a> {
 
     /// Where it was put.
     pub fn transform(&self) -> Affine {
-        (self.group.copies[self.copy].matrix() * Affine3A::from_translation(self.group.rig.origin)).to_cols_array_2d()
+        (self.group.copies[self.copy].world_from_scene * Affine3A::from_translation(self.group.rig.origin))
+            .to_cols_array_2d()
     }
 
     /// What it plays.
@@ -58,7 +59,7 @@ impl<'a> Instance<'a> {
     pub fn node_transform(&self, node: NodeId) -> Result<Affine> {
         self.node(node)?;
         let copy = &self.group.copies[self.copy];
-        Ok((copy.matrix() * self.group.pose(copy).node_matrix(node)).to_cols_array_2d())
+        Ok((copy.world_from_scene * self.group.pose(copy).node_matrix(node)).to_cols_array_2d())
     }
 
     /// The box in the world that holds the visible parts of a node and its descendants as they are now.
@@ -112,13 +113,13 @@ impl InstanceMut<'_> {
 
     /// Shows or hides all of it, lights included.
     pub fn set_visible(&mut self, visible: bool) -> &mut Self {
-        self.group.set_flag(self.copy, VISIBLE, visible);
+        self.group.copy_mut(self.copy).is_visible = visible;
         self
     }
 
     /// If off, none of it casts a shadow. If on, each node decides.
     pub fn set_casts_shadow(&mut self, casts_shadow: bool) -> &mut Self {
-        self.group.set_flag(self.copy, CASTS_SHADOW, casts_shadow);
+        self.group.copy_mut(self.copy).casts_shadow = casts_shadow;
         self
     }
 
@@ -136,7 +137,7 @@ impl InstanceMut<'_> {
     /// Starts `clips` from time 0, and blends over to them in `seconds` while what played before runs on.
     pub fn cross_fade(&mut self, clips: impl Into<Clips>, seconds: f32) -> Result<&mut Self> {
         let (clips, rig) = (clips.into(), &self.group.rig);
-        let chosen = rig.channels.chosen(&clips);
+        let chosen = rig.model.chosen(&clips);
         if let Some(clip) = chosen.iter().find(|clip| clip.index() >= rig.model.animations.clips.len()) {
             return Err(Error::Argument(format!("the pack has no clip {}", clip.0)));
         }

@@ -1,16 +1,22 @@
 //! Loaded packs, their instances and their animation. Nothing here knows of a device.
 
-mod channels;
+mod animator;
 mod dirty_ranges;
 pub(crate) mod group;
 mod handles;
 mod instance;
+mod keys;
+pub(crate) mod lamp;
+mod lanes;
 mod model;
 mod playback;
 pub(crate) mod pose;
+mod posing;
 pub(crate) mod rig;
 #[cfg(test)]
 mod tests;
+mod tracks;
+mod values;
 
 use std::collections::HashMap;
 use std::sync::Arc;

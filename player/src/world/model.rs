@@ -1,9 +1,14 @@
 //! What the world keeps of a pack once its bulk data is on the GPU.
 
+use std::sync::OnceLock;
+
 use firepack::{
-    Aabb, Affine, Animations, Camera, ClipId, ImageId, Light, Material, MaterialId, MeshId, Metadata, NodeId,
+    Aabb, Affine, Animations, Camera, ClipId, CurveId, ImageId, Light, Material, MaterialId, MeshId, Metadata, NodeId,
     RenderObject, Scene, Skin, Topology, Validated, VariantId,
 };
+
+use super::keys::Keys;
+use super::playback::Clips;
 
 /// A mesh without its vertices.
 #[derive(Debug)]
@@ -26,6 +31,9 @@ pub struct Model {
     /// Each node's matrix in the scene with no animation.
     pub(crate) rest: Vec<Affine>,
     pub(crate) animations: Animations<'static>,
+    default_clips: Vec<ClipId>,
+    /// One for each curve, made when a clip that moves a node by it is first played.
+    keys: Vec<OnceLock<Option<Keys>>>,
     pub(crate) materials: Vec<Material>,
     pub(crate) meshes: Vec<MeshInfo>,
     pub(crate) render_objects: Vec<RenderObject>,
@@ -54,6 +62,8 @@ impl Model {
             scene: content.scene.to_static(),
             rest: content.scene.rest_transforms(),
             animations: content.animations.to_static(),
+            default_clips: content.animations.default_clips(),
+            keys: vec![OnceLock::new(); content.animations.curves.len()],
             materials: assets.materials.clone(),
             meshes: meshes.collect(),
             render_objects: assets.render_objects.clone(),
@@ -64,6 +74,18 @@ impl Model {
             image_names: assets.images.iter().map(|image| image.name.clone()).collect(),
             metadata: content.metadata.clone(),
         }
+    }
+
+    pub(super) fn chosen<'a>(&'a self, clips: &'a Clips) -> &'a [ClipId] {
+        match clips {
+            Clips::None => &[],
+            Clips::Default => &self.default_clips,
+            Clips::One(clip) => std::slice::from_ref(clip),
+        }
+    }
+
+    pub(super) fn keys(&self, curve: CurveId) -> Option<Keys> {
+        self.keys[curve.index()].get_or_init(|| Keys::new(&self.animations.curves[curve.index()])).clone()
     }
 
     /// The nodes, with their names and `extras`.

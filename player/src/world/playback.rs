@@ -64,9 +64,16 @@ impl Playback {
     }
 
     /// Fades take their own time, whatever the clips' `speed`.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, seconds: f64, speed: f32) {
         self.time += seconds * f64::from(speed);
+        if self.fade.is_some() {
+            self.advance_fade(seconds, speed);
+        }
+    }
+
+    #[cold]
+    fn advance_fade(&mut self, seconds: f64, speed: f32) {
         if let Some(fade) = &mut self.fade {
             fade.from.advance(seconds, speed);
             fade.progress += seconds.abs() as f32 / fade.seconds;
@@ -77,14 +84,22 @@ impl Playback {
     }
 
     /// Where the clock stands in a clip of this length. At the very end it shows the last key, not the first.
-    #[inline]
+    #[inline(always)]
     pub fn time_in(&self, duration: f32) -> f32 {
-        let duration = f64::from(duration);
-        if !self.looping || duration <= 0.0 || (0.0..=duration).contains(&self.time) {
-            return self.time.max(0.0).min(duration) as f32;
-        }
-        // A cast is several times faster than `rem_euclid`, which calls into the C library.
-        let past = self.time - (self.time / duration) as i64 as f64 * duration;
-        (if past < 0.0 { past + duration } else { past }) as f32
+        time_in(self.time, self.looping, duration)
     }
+}
+
+/// [`Playback::time_in`], with no branch and no call, so that a loop over it compiles to vector code.
+#[inline(always)]
+pub fn time_in(time: f64, looping: bool, duration: f32) -> f32 {
+    /// Adding this and taking it away again rounds to a whole number.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let duration = f64::from(duration);
+    let from_nearest_start = time - (time / duration + ROUNDER - ROUNDER) * duration;
+    let looped = from_nearest_start + if from_nearest_start < 0.0 { duration } else { 0.0 };
+    let time = if looping & ((time < 0.0) | (time > duration)) { looped } else { time };
+    // A clip of no length gives NaN, which fails the first comparison.
+    let time = if time > 0.0 { time } else { 0.0 };
+    (if time < duration { time } else { duration }) as f32
 }

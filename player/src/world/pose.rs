@@ -1,4 +1,4 @@
-//! Working out a pose, and reading one. `rig` describes the layout.
+//! Reads a pose. `rig` describes the layout.
 
 use std::collections::HashMap;
 use std::f32::consts::{FRAC_PI_2, PI};
@@ -9,8 +9,8 @@ use firepack::{
 };
 use glam::{Affine3A, Mat3A, Mat4, Vec3A, Vec4};
 
-use super::playback::Playback;
-use super::rig::{BOUNDS_LEN, MATRIX_LEN, MatrixSource, Part, Rig};
+use super::lamp::Lamp;
+use super::rig::{MATRIX_LEN, Part, Rig};
 
 /// An affine matrix as shaders read it: three rows.
 pub type Rows = [f32; MATRIX_LEN];
@@ -36,94 +36,6 @@ pub fn stretch(matrix: &Mat3A) -> f32 {
 pub fn handedness(matrix: &Mat3A) -> f32 {
     let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3A::normalize_or_zero);
     x.cross(y).dot(z)
-}
-
-/// Room to work in, reused from pose to pose.
-#[derive(Debug, Default)]
-pub struct Scratch {
-    sampled: Vec<f32>,
-    nodes: Vec<Affine3A>,
-    joints: Vec<Affine3A>,
-}
-
-/// Fills all of `pose` but the hidden bits.
-#[inline]
-pub fn evaluate(rig: &Rig, playback: &Playback, pose: &mut [f32], scratch: &mut Scratch) {
-    let Scratch { sampled, nodes, joints } = scratch;
-    rig.channels.sample(&rig.model, playback, sampled);
-    let (locals, values) = rig.channels.split(sampled);
-    if !values.is_empty() {
-        pose[rig.values_at..rig.hidden_at].copy_from_slice(values);
-    }
-
-    let resolve = |source: &MatrixSource, nodes: &[Affine3A]| match *source {
-        MatrixSource::Fixed(matrix) => matrix,
-        MatrixSource::Indexed(slot) => nodes[slot],
-    };
-    let (node_rows, joint_rows) = pose.as_chunks_mut::<MATRIX_LEN>().0.split_at_mut(rig.moving.len());
-    nodes.clear();
-    for (moving, rows) in rig.moving.iter().zip(node_rows) {
-        let local = match moving.local {
-            MatrixSource::Fixed(matrix) => matrix,
-            MatrixSource::Indexed(index) => Affine3A::from_cols_array_2d(&locals[index].to_affine()),
-        };
-        let matrix = moving.parent.as_ref().map_or(local, |parent| resolve(parent, nodes) * local);
-        *rows = to_rows(matrix);
-        nodes.push(matrix);
-    }
-    joints.clear();
-    for (joint, rows) in rig.joints.iter().zip(joint_rows) {
-        let matrix = resolve(&joint.scene_from_joint, nodes) * joint.joint_from_mesh;
-        *rows = to_rows(matrix);
-        joints.push(matrix);
-    }
-    for part in rig.deformed.iter().map(|&index| &rig.parts[index]) {
-        let bounds = deformed_bounds(rig, part, pose, joints);
-        if let Some(at) = part.bounds_at {
-            pose[at..at + BOUNDS_LEN].copy_from_slice(&bounds);
-        }
-    }
-}
-
-/// A skinned vertex is a weighted mean of where each of its joints would put it, so it lies within the box around all
-/// the joints' own boxes. Morphing first grows each of those by as far as a vertex can have gone.
-fn deformed_bounds(rig: &Rig, part: &Part, pose: &[f32], joints: &[Affine3A]) -> [f32; BOUNDS_LEN] {
-    let mesh = &rig.model.meshes[part.mesh.index()];
-    let weights = part.weights_at.map_or(&[][..], |at| &pose[at..]);
-    let reach: f32 = mesh.morph_reach.iter().zip(weights).map(|(reach, weight)| reach * weight.abs()).sum();
-    let (mut min, mut max) = (Vec3A::from(mesh.bounds.min) - reach, Vec3A::from(mesh.bounds.max) + reach);
-    let mut signed_stretch = 1.0;
-    if let Some(at) = part.joints_at {
-        (min, max, signed_stretch) = (Vec3A::MAX, Vec3A::MIN, 0.0);
-        let mut handedness = 0.0;
-        let own_joints = &joints[at / MATRIX_LEN - rig.moving.len()..];
-        for (bounds, joint) in mesh.joint_bounds.iter().zip(own_joints).filter(|(bounds, _)| !bounds.is_empty()) {
-            let center = joint.transform_point3a(bounds.center().into());
-            let half_size = joint.matrix3.abs() * (Vec3A::from(bounds.half_size()) + reach);
-            (min, max) = (min.min(center - half_size), max.max(center + half_size));
-            signed_stretch = stretch(&joint.matrix3).max(signed_stretch);
-            handedness += joint.matrix3.determinant();
-        }
-        signed_stretch *= if handedness < 0.0 { -1.0 } else { 1.0 };
-    }
-    bytemuck::cast([((min + max) * 0.5).extend(signed_stretch), ((max - min) * 0.5).extend(0.0)])
-}
-
-/// Fills the hidden bits of an evaluated `pose`. `visibility_overrides` overrule both the pack and its clips.
-pub fn evaluate_visibility(rig: &Rig, visibility_overrides: Option<&HashMap<NodeId, bool>>, pose: &mut [f32]) {
-    let mut visible: Vec<bool> = Vec::with_capacity(rig.model.scene.node_count());
-    for (index, node) in rig.model.scene.nodes().enumerate() {
-        let id = NodeId::new(index);
-        let own = Pose { rig, floats: pose }.node_is_visible(id, node.visible, visibility_overrides);
-        let parent = node.parent.filter(|_| Some(id) != rig.root);
-        visible.push(own && parent.is_none_or(|parent| visible[parent.index()]));
-    }
-    let words: &mut [u32] = bytemuck::cast_slice_mut(&mut pose[rig.hidden_at..]);
-    words.fill(0);
-    let nodes = rig.parts.iter().map(|part| part.node).chain(rig.lights.iter().map(|(node, _)| *node));
-    for (bit, _) in nodes.enumerate().filter(|(_, node)| !visible[node.index()]) {
-        words[bit / 32] |= 1 << (bit % 32);
-    }
 }
 
 /// Where a part is in a pose.
@@ -182,8 +94,14 @@ impl Pose<'_> {
         self.floats[self.rig.hidden_at + index / 32].to_bits() >> (index % 32) & 1 == 0
     }
 
-    pub fn shows_light(&self, index: usize) -> bool {
-        self.shows_part(self.rig.parts.len() + index)
+    /// The lights that are not hidden, in the space of the pack's scene.
+    #[inline]
+    pub fn lamps(self) -> impl Iterator<Item = Lamp> {
+        let shown = (self.rig.parts.len()..).zip(&self.rig.lights).filter(move |(bit, _)| self.shows_part(*bit));
+        shown.map(move |(_, fixture)| match fixture.is_animated {
+            true => Lamp::new(&self.light(fixture.light), self.node_matrix(fixture.node)),
+            false => fixture.at_rest,
+        })
     }
 
     /// Whether the node itself is visible. A hidden ancestor does not count here.
@@ -201,7 +119,7 @@ impl Pose<'_> {
 
     /// Returns the floats of the pose from the target's first component on, if a clip can move the target.
     fn value(&self, target: Target) -> Option<&[f32]> {
-        self.rig.channels.value_at(target).map(|at| &self.floats[self.rig.values_at + at..])
+        self.rig.values.offset_of(target).map(|at| &self.floats[self.rig.values_at + at..])
     }
 
     pub fn material(&self, id: MaterialId) -> Material {

@@ -1,17 +1,20 @@
 //! What all copies of a pack, or of one subtree of it, have in common: the parts to draw, and the layout of a pose.
 //!
 //! A pose is a block of numbers that both the CPU and the shaders read. It holds, in order: the matrix of each node
-//! that can move, each skin's joint matrices, the bounds of each deformed part, the channels' values, and a bit for
+//! that can move, each skin's joint matrices, the bounds of each deformed part, the animated values, and a bit for
 //! each hidden part or light. Whatever cannot move is not in it, so a copy of a still level has next to none.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use firepack::{Aabb, LightId, MeshId, NodeId, NodeProperty, RenderObjectId, SkinId, Target};
 use glam::{Affine3A, Vec3};
 
 use super::Model;
-use super::channels::Channels;
+use super::lamp::{Fixture, Lamp};
+use super::playback::Clips;
+use super::tracks::{Selection, Tracks};
+use super::values::Values;
 use crate::{Error, Result};
 
 /// A matrix takes three rows of four floats.
@@ -55,7 +58,7 @@ pub struct MovingNode {
     pub node: NodeId,
     /// An index here is a position among the moving nodes.
     pub parent: Option<MatrixSource>,
-    /// An index here is a position among the channels' transforms.
+    /// An index here is a position among the nodes that clips move directly.
     pub local: MatrixSource,
 }
 
@@ -72,7 +75,8 @@ pub struct Rig {
     pub root: Option<NodeId>,
     /// The point of the pack's scene that an instance's transform places.
     pub origin: Vec3,
-    pub channels: Channels,
+    pub(super) tracks: Tracks,
+    pub values: Values,
     /// The nodes that can move, in the order of their ids.
     pub moving: Vec<MovingNode>,
     /// The joints of all skins, end to end.
@@ -84,7 +88,10 @@ pub struct Rig {
     pub movable: Vec<usize>,
     /// The box around the parts that never move.
     pub still_bounds: Aabb,
-    pub lights: Vec<(NodeId, LightId)>,
+    pub lights: Vec<Fixture>,
+    /// How many of the lights have a range, and whether any could cast shadows.
+    pub ranged_light_count: usize,
+    pub can_cast_shadows: bool,
     pub animates_visibility: bool,
     /// Whether a clip can turn a part inside out.
     pub may_mirror: bool,
@@ -113,7 +120,7 @@ impl Rig {
             })
             .collect();
         check_pose_len(morphed.iter().map(|(_, count)| count).sum())?;
-        let channels = Channels::new(&model, &transformed_nodes, &morphed);
+        let (tracks, values) = (Tracks::new(&model, transformed_nodes), Values::new(&model, &morphed));
 
         let (mut joints, mut joints_of_skin) = (Vec::new(), HashMap::new());
         for id in skins {
@@ -133,7 +140,7 @@ impl Rig {
                 let info = &model.meshes[mesh.index()];
                 let joints_at = node.skin.filter(|_| !info.joint_bounds.is_empty()).map(|skin| joints_of_skin[&skin]);
                 let weights = Target::Node(id, NodeProperty::MorphWeights);
-                let weights_at = (!info.morph_reach.is_empty()).then(|| channels.value_at(weights)).flatten();
+                let weights_at = (!info.morph_reach.is_empty()).then(|| values.offset_of(weights)).flatten();
                 let bounds_at = (joints_at.is_some() || weights_at.is_some()).then(|| {
                     deformed.push(parts.len());
                     values_at += BOUNDS_LEN;
@@ -148,24 +155,27 @@ impl Rig {
         // Only now is it known where the values start.
         parts.iter_mut().filter_map(|part| part.weights_at.as_mut()).for_each(|at| *at += values_at);
 
-        let lights: Vec<_> = nodes().filter_map(|(id, node)| Some((id, node.light?))).collect();
-        let hidden_at = values_at + channels.value_count();
+        let lights = fixtures(&model, &moving, &values, nodes().filter_map(|(id, node)| Some((id, node.light?))));
+        let hidden_at = values_at + values.count();
         let pose_len = (hidden_at + (parts.len() + lights.len()).div_ceil(32)).max(1).next_multiple_of(4);
         check_pose_len(pose_len)?;
         let still = parts.iter().filter(|part| !part.can_move());
         let still =
             still.map(|part| model.meshes[part.mesh.index()].bounds.transformed(&model.rest[part.node.index()]));
         let animates_visibility =
-            channels.value_targets().any(|target| matches!(target, Target::Node(_, NodeProperty::Visible)));
+            values.targets().any(|target| matches!(target, Target::Node(_, NodeProperty::Visible)));
         Ok(Self {
             origin: root.map_or(Vec3::ZERO, |root| model.rest[root.index()][3].into()),
             still_bounds: still.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds)),
             movable: (0..parts.len()).filter(|&index| parts[index].can_move()).collect(),
+            ranged_light_count: lights.iter().filter(|fixture| fixture.at_rest.range.is_some()).count(),
+            can_cast_shadows: lights.iter().any(|fixture| fixture.at_rest.can_cast_shadows()),
             may_mirror: scales_can_change_sign(&model),
             animates_visibility,
             model,
             root,
-            channels,
+            tracks,
+            values,
             moving,
             joints,
             parts,
@@ -177,10 +187,33 @@ impl Rig {
         })
     }
 
+    #[inline(always)]
+    pub(super) fn selection(&self, clips: Clips) -> &Selection {
+        self.tracks.selection(&self.model, &self.values, clips)
+    }
+
     /// Where a pose has the node's matrix, if it can move.
     pub fn matrix_at(&self, node: NodeId) -> Option<usize> {
         slot_of(&self.moving, node).map(|slot| slot * MATRIX_LEN)
     }
+}
+
+fn fixtures(
+    model: &Model,
+    moving: &[MovingNode],
+    values: &Values,
+    lights: impl Iterator<Item = (NodeId, LightId)>,
+) -> Vec<Fixture> {
+    let changing =
+        values.targets().filter_map(|target| if let Target::Light(light, _) = target { Some(light) } else { None });
+    let changing: HashSet<LightId> = changing.collect();
+    let fixtures = lights.map(|(node, light)| Fixture {
+        node,
+        light,
+        at_rest: Lamp::new(&model.lights[light.index()], Affine3A::from_cols_array_2d(&model.rest[node.index()])),
+        is_animated: changing.contains(&light) || slot_of(moving, node).is_some(),
+    });
+    fixtures.collect()
 }
 
 fn check_pose_len(len: usize) -> Result<()> {

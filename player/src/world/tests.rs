@@ -179,7 +179,7 @@ fn a_small_pack_cannot_ask_for_endless_posing() {
 fn copies_keep_their_own_state_as_others_come_and_go() {
     let (mut world, pack, _) = world_of(yard());
     // Enough of them that posing is shared among threads.
-    let mut carts: Vec<_> = (0..60_000)
+    let mut carts: Vec<_> = (0..200_000)
         .map(|index| (world.spawn(pack, at([0.0, 0.0, index as f32]).to_affine()).unwrap(), index))
         .collect();
     for &(cart, index) in carts.iter().rev().filter(|(_, index)| index % 5 != 0) {
@@ -209,4 +209,86 @@ fn stale_and_foreign_handles_and_bad_arguments_are_errors() {
         (world.spawn(pack, HERE), world.instance(second)),
         (Err(Error::StaleHandle), Err(Error::StaleHandle))
     ));
+}
+
+/// A sheared chain of nodes, with two clips that move each in every way by curves of every kind.
+fn random_chain(random: &mut fastrand::Rng) -> SceneContent<'static> {
+    let (mut content, mut bindings) = (SceneContent::default(), [Vec::new(), Vec::new()]);
+    for index in 0..6 {
+        let node = Node::named("").at(Transform { shear: [0.2, -0.1, 0.3], ..at([0.0, 1.0, 0.0]) });
+        let node = content.scene.add_node(&if index == 0 { node } else { node.under(NodeId(index - 1)) });
+        for (clip, property) in (0..2).flat_map(|clip| {
+            [NodeProperty::Translation, NodeProperty::Rotation, NodeProperty::Scale].map(|property| (clip, property))
+        }) {
+            let interpolation = random.choice(Interpolation::ALL).copied().unwrap();
+            // Some keys share a time, and the first may be late.
+            let mut times: Vec<f32> = (0..random.usize(1..9)).map(|_| f32::from(random.u8(0..8)) / 4.0).collect();
+            times.sort_by(f32::total_cmp);
+            let count = times.len() * interpolation.values_per_key();
+            let curve = match property {
+                NodeProperty::Rotation => {
+                    let turns = (0..count).map(|_| [(); 4].map(|()| random.f32() - 0.5)).collect();
+                    Curve::rotation(interpolation, times, turns)
+                }
+                _ => Curve::new(interpolation, 3, times, (0..count * 3).map(|_| random.f32()).collect::<Vec<_>>()),
+            };
+            if random.u8(0..4) > 0 {
+                let curve = content.animations.add_curve(curve);
+                bindings[clip].push(Binding { curve, target: Target::Node(node, property) });
+            }
+        }
+    }
+    bindings.into_iter().for_each(|bindings| _ = content.animations.add_clip("", bindings));
+    content
+}
+
+/// The last node's matrix, by the format's own sampling.
+fn end_of_chain(content: &SceneContent<'_>, clip: &Clip, time: f32) -> glam::Affine3A {
+    let mut locals: Vec<Transform> = content.scene.nodes().map(|node| node.transform).collect();
+    for binding in &clip.bindings {
+        let (Target::Node(node, property), curve) = (binding.target, &content.animations.curves[binding.curve.index()])
+        else {
+            unreachable!()
+        };
+        match property {
+            NodeProperty::Translation => curve.sample(time, &mut locals[node.index()].translation),
+            NodeProperty::Scale => curve.sample(time, &mut locals[node.index()].scale),
+            _ => locals[node.index()].rotation = curve.sample_rotation(time),
+        }
+    }
+    let matrices = locals.iter().map(|local| glam::Affine3A::from_cols_array_2d(&local.to_affine()));
+    matrices.fold(glam::Affine3A::IDENTITY, |outer, inner| outer * inner)
+}
+
+#[test]
+fn a_copy_has_the_clip_s_own_pose_whatever_its_neighbours_play() {
+    for seed in 0..20 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let content = random_chain(&mut random);
+        let (mut world, pack, alone) = world_of(content.clone());
+        // The first eight fill their lanes with one clip, and the rest mix the two.
+        let crowd = (0..19).map(|index| {
+            let (copy, clip) = (world.spawn(pack, HERE).unwrap(), ClipId(if index < 8 { 0 } else { random.u32(0..2) }));
+            world
+                .instance_mut(copy)
+                .unwrap()
+                .play(clip)
+                .unwrap()
+                .set_looping(false)
+                .unwrap()
+                .seek(f64::from(index) / 16.0);
+            (copy, clip)
+        });
+        let crowd: Vec<_> = crowd.collect();
+        world.advance(0.25);
+        for (copy, clip) in crowd {
+            let time = world.instance(copy).unwrap().time();
+            world.instance_mut(alone).unwrap().play(clip).unwrap().set_looping(false).unwrap().seek(time);
+            let [found, by_itself] =
+                [copy, alone].map(|id| world.instance(id).unwrap().node_transform(NodeId(5)).unwrap());
+            assert_eq!(found, by_itself);
+            let wanted = end_of_chain(&content, &content.animations.clips[clip.index()], time as f32);
+            assert!(glam::Affine3A::from_cols_array_2d(&found).abs_diff_eq(wanted, 1e-5), "{found:?} is not {wanted}");
+        }
+    }
 }

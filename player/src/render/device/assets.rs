@@ -1,6 +1,5 @@
 //! All that one pack has on the device, freed together.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use ash::vk;
@@ -9,7 +8,7 @@ use firepack::{Environment, ImageId, Validated};
 use super::geometry::{MeshStreams, Plan};
 use super::images;
 use super::materials::{MATERIAL_BYTES, MaterialRecord};
-use crate::constants::SLOT_COUNT;
+use super::texture_sets::TextureSets;
 use crate::gpu::{Buffer, BufferSlice, Descriptor, DescriptorPool, Image, Memory};
 use crate::render::context::Context;
 use crate::{Error, Result};
@@ -19,10 +18,7 @@ pub struct Assets {
     pub meshes: Vec<MeshStreams>,
     /// Holds every material's record; the offset given when it is bound picks one.
     pub parameters: vk::DescriptorSet,
-    /// For each material.
-    pub textures: Vec<vk::DescriptorSet>,
-    /// The same for compute shaders, which on a software device need other samplers.
-    pub compute_textures: Vec<vk::DescriptorSet>,
+    pub textures: TextureSets,
     pub environment: Option<Environment>,
     _descriptors: DescriptorPool,
     pub materials: Buffer,
@@ -48,40 +44,23 @@ impl Assets {
             .collect::<Result<Vec<_>>>()?;
         let materials =
             Buffer::new(gpu, assets.materials.len().max(1) as u64 * u64::from(MATERIAL_BYTES), Memory::Uploaded)?;
-        let records: Vec<MaterialRecord> =
-            assets.materials.iter().map(|material| MaterialRecord::with_samplers(material, &assets.textures)).collect();
-        context.upload(|uploader| {
+        let textures = TextureSets::new(context, assets, &images)?;
+        let records = assets.materials.iter().zip(&textures.of_material).map(|(material, bound)| {
+            let mut record = MaterialRecord::with_samplers(material, &assets.textures);
+            record.first_map = bound.first_map;
+            record
+        });
+        let records: Vec<MaterialRecord> = records.collect();
+        context.upload(content.gpu_bytes(), |uploader| {
             plan.upload(uploader, &buffers)?;
-            uploader.write_buffer(&materials, 0, bytemuck::cast_slice(&records))?;
+            uploader.write_buffer(&materials, &[(0, bytemuck::cast_slice(&records))])?;
             images.iter().zip(&assets.images).try_for_each(|(to, image)| images::upload(uploader, to, image, decodes))
         })?;
 
-        // Materials with the same textures share a set, as all that have none do.
-        let (mut distinct, mut set_of_material) = (HashMap::new(), Vec::new());
-        let anisotropies: &[bool] = if gpu.is_software() { &[true, false] } else { &[true] };
-        for (&is_anisotropic, material) in
-            anisotropies.iter().flat_map(|each| std::iter::repeat(each).zip(&assets.materials))
-        {
-            let mut slots = [(context.blank.view(), context.plain_sampler.raw()); SLOT_COUNT as usize];
-            for (slot, used) in material.textures() {
-                let texture = &assets.textures[used.texture.index()];
-                if let Some(bound) = slots.get_mut(slot as usize) {
-                    *bound = (images[texture.image.index()].view(), context.sampler(texture.sampler, is_anisotropic)?);
-                }
-            }
-            let next = distinct.len();
-            set_of_material.push(*distinct.entry(slots).or_insert(next));
-        }
-        let mut descriptors = DescriptorPool::new(gpu, distinct.len() as u32 + 1, SLOT_COUNT)?;
-        let mut sets = vec![vk::DescriptorSet::null(); distinct.len()];
-        for (slots, index) in &distinct {
-            sets[*index] = descriptors.make_set(&context.textures_layout, &[Descriptor::Sampled(slots)])?;
-        }
-        let sets: Vec<_> = set_of_material.into_iter().map(|index| sets[index]).collect();
+        let mut descriptors = DescriptorPool::new(gpu, 1, 1)?;
         Ok(Self {
             parameters: parameters_set(context, &mut descriptors, materials.at(0))?,
-            textures: sets[..assets.materials.len()].to_vec(),
-            compute_textures: sets[sets.len() - assets.materials.len()..].to_vec(),
+            textures,
             environment: assets.environments.first().cloned(),
             buffers,
             meshes,

@@ -2,7 +2,7 @@
 //!
 //! A *batch* is the parts with one mesh and one material.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -14,7 +14,7 @@ use super::geometry::Level;
 use super::materials::{self, Animated, flags};
 use crate::constants::*;
 use crate::world::pose::{self, Pose, Rows};
-use crate::world::rig::Rig;
+use crate::world::rig::{Part, Rig};
 
 /// `Part` in `parts.glsl`.
 #[repr(C)]
@@ -72,7 +72,7 @@ impl Totals {
 }
 
 /// When the camera draws a batch. All but the first are placed one by one on the CPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Order {
     Batched,
     /// Opaque, with a material that can differ from copy to copy.
@@ -106,8 +106,8 @@ pub struct Batches {
     pub sorted_parts: Vec<(usize, usize)>,
     /// The positions in `batches` of those that are [`Order::Batched`] and are not triangles.
     pub lines_and_points: Vec<usize>,
-    /// For each pipeline variant, whether it has a batch that the visibility pipeline does not draw.
-    pub is_always_forward: Vec<bool>,
+    /// All that decides which pipelines the batches need.
+    pub kinds: HashSet<(PipelineVariant, Order)>,
     pub totals: Totals,
 }
 
@@ -135,8 +135,7 @@ impl Batches {
                 });
                 let is_animated = animated.contains_key(&id);
                 let (order, is_triangles) = (order(uses, is_animated), mesh.topology == Topology::Triangles);
-                all.is_always_forward.resize(all.pipeline_variants.len(), false);
-                all.is_always_forward[pipeline_variant] |= order != Order::Batched || !is_triangles;
+                all.kinds.insert((all.pipeline_variants[pipeline_variant], order));
                 all.lines_and_points.extend((order == Order::Batched && !is_triangles).then_some(all.batches.len()));
                 all.batches.push(Batch {
                     mesh: part.mesh,
@@ -194,6 +193,18 @@ impl Batches {
     }
 }
 
+/// What [`Batches::kinds`] would be with each part's own material.
+pub fn kinds(rig: &Rig, assets: &Assets) -> HashSet<(PipelineVariant, Order)> {
+    let (model, animated) = (&rig.model, animated_materials(rig));
+    let kind = |part: &Part| {
+        let id = model.render_objects[part.object.index()].material;
+        let (material, topology) = (&model.materials[id.index()], model.meshes[part.mesh.index()].topology);
+        let uses = materials::features(material, animated.get(&id));
+        (MeshBinding::new(assets, part, topology, material, uses).1, order(uses, animated.contains_key(&id)))
+    };
+    rig.parts.iter().map(kind).collect()
+}
+
 fn order(uses: u32, is_animated: bool) -> Order {
     if uses & USES_TRANSMISSION != 0 {
         Order::Transmissive
@@ -208,7 +219,7 @@ fn order(uses: u32, is_animated: bool) -> Order {
 
 fn animated_materials(rig: &Rig) -> HashMap<MaterialId, Animated> {
     let mut animated: HashMap<MaterialId, Animated> = HashMap::new();
-    for target in rig.channels.value_targets() {
+    for target in rig.values.targets() {
         match target {
             Target::Material(material, parameter) => animated.entry(material).or_default().parameters.push(parameter),
             Target::UvTransform(material, ..) => animated.entry(material).or_default().uv_transforms = true,

@@ -87,9 +87,15 @@ impl PipelineVariant {
         }
     }
 
-    /// For shading that follows the alpha test.
-    pub fn without_alpha(self) -> Self {
-        Self { uses: self.uses & !USES_MASK, ..self }
+    /// Keeps only what a bin of the visibility pipeline needs, to shade or else to rasterise. Shading follows the alpha
+    /// test, and only the lit view has one.
+    pub fn for_bin(self, shades: bool, mode: ViewMode) -> Self {
+        let reduced = match shades {
+            true => Self { uses: self.uses & !USES_MASK, ..self }.for_view(mode),
+            false if mode == ViewMode::Lit => self.for_coverage(),
+            false => self.reduced(0, 0, &[], false),
+        };
+        reduced.without_formats()
     }
 
     /// For shaders that read the streams themselves, and learn their formats from the batch.

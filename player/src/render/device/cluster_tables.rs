@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use firepack::TextureSlot;
 
 use super::assets::Assets;
 use super::batches::{Batch, Batches, Order};
@@ -87,7 +86,11 @@ impl ClusterTables {
             record.levels = size_of_val(&levels[..]) as u64;
             if pipeline_variant.is_triangles() {
                 let mut bin = |shades, pipeline_variant| {
-                    let key = BinKey::new(shades, pipeline_variant, assets.compute_textures[batch.material.index()]);
+                    let key = BinKey::new(
+                        shades,
+                        pipeline_variant,
+                        assets.textures.of_material[batch.material.index()].visibility,
+                    );
                     *position_of.entry(key).or_insert_with(|| {
                         bins.push(key);
                         bins.len() as u32 - 1
@@ -97,8 +100,7 @@ impl ClusterTables {
                     *bins_of_material.entry((batch.material, batch.pipeline_variant)).or_insert_with(|| {
                         let raster = bin(false, pipeline_variant.for_coverage());
                         // The other batches are here only to cast shadows.
-                        let shaded = pipeline_variant.reduced(!0, !0, TextureSlot::ALL, true);
-                        [raster, if batch.order == Order::Batched { bin(true, shaded) } else { raster }]
+                        [raster, if batch.order == Order::Batched { bin(true, pipeline_variant) } else { raster }]
                     });
                 levels.extend(batch.levels.iter().map(|level| LevelRecord {
                     first_triangle: (level.indices.start - batch.levels[0].indices.start) / 3,

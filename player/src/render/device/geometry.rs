@@ -51,13 +51,15 @@ pub struct MeshStreams {
 #[derive(Default)]
 pub struct Plan<'a> {
     lengths: Vec<u64>,
-    copies: Vec<(usize, u64, &'a [u8])>,
+    /// For each buffer, its streams and their offsets.
+    pieces: Vec<Vec<(u64, &'a [u8])>>,
 }
 
 impl<'a> Plan<'a> {
     pub fn add(&mut self, mesh: &'a Mesh<'_>) -> MeshStreams {
         if self.lengths.last().is_none_or(|len| len + mesh.byte_len() > BUFFER_BYTES) {
             self.lengths.push(0);
+            self.pieces.push(Vec::new());
         }
         let index_bytes = if matches!(mesh.indices, Indices::U16(_)) { 2 } else { 4 };
         let clusters = mesh.hierarchy().map_or(&[][..], |hierarchy| &hierarchy.clusters);
@@ -108,7 +110,7 @@ impl<'a> Plan<'a> {
         let buffer = self.lengths.len() - 1;
         let offset = self.lengths[buffer].next_multiple_of(alignment);
         self.lengths[buffer] = offset + bytes.len() as u64;
-        self.copies.push((buffer, offset, bytes));
+        self.pieces[buffer].push((offset, bytes));
         offset
     }
 
@@ -122,9 +124,6 @@ impl<'a> Plan<'a> {
     }
 
     pub fn upload(&self, uploader: &mut Uploader, buffers: &[Buffer]) -> Result<()> {
-        for copies in self.copies.chunk_by(|a, b| a.0 == b.0) {
-            uploader.write_pieces(&buffers[copies[0].0], copies.iter().map(|&(_, offset, bytes)| (offset, bytes)))?;
-        }
-        Ok(())
+        buffers.iter().zip(&self.pieces).try_for_each(|(buffer, pieces)| uploader.write_buffer(buffer, pieces))
     }
 }

@@ -10,10 +10,30 @@ use super::assets::Assets;
 use super::batches::Batches;
 use super::buckets::Buckets;
 use super::cluster_tables::ClusterTables;
+use super::materials::flags;
 use crate::Result;
+use crate::constants::{CASTS_SHADOW, VISIBLE};
 use crate::gpu::{Buffer, Gpu, Memory};
 use crate::render::frame::{Frame, Retired};
-use crate::world::group::{CopyRecord, Group};
+use crate::world::group::{Group, Placement};
+use crate::world::pose::{self, Rows};
+
+/// `Copy` in `parts.glsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct CopyRecord {
+    world_from_scene: Rows,
+    flags: u32,
+    pose: u32,
+    padding: [u32; 2],
+}
+
+impl CopyRecord {
+    fn new(copy: &Placement) -> Self {
+        let flags = flags([(VISIBLE, copy.is_visible), (CASTS_SHADOW, copy.casts_shadow)]);
+        Self { world_from_scene: pose::to_rows(copy.world_from_scene), flags, pose: copy.pose, padding: [0; 2] }
+    }
+}
 
 /// `Group` in `parts.glsl`.
 #[repr(C)]
@@ -87,34 +107,31 @@ impl DeviceGroup {
         frame: &mut Frame,
         retired: &mut Retired,
     ) -> Result<()> {
-        let pose_len = group.rig.pose_len;
-        let arrays: [(_, &[u8], _, Vec<Range<usize>>); 2] = [
-            (
-                &mut self.copies,
-                cast_slice(&group.copies),
-                size_of::<CopyRecord>(),
-                group.dirty_copies.take(group.copies.len()),
-            ),
-            (
-                &mut self.poses,
-                cast_slice(&group.poses),
-                pose_len * 4,
-                group.dirty_poses.take(group.poses.len() / pose_len),
-            ),
-        ];
-        for (buffer, bytes, stride, changed) in arrays {
-            if retired.reserve(gpu, buffer, bytes.len())? {
-                frame.write_all(buffer, bytes)?;
-            } else {
-                frame.write(buffer, bytes, changed.iter().map(|items| items.start * stride..items.end * stride))?;
+        // A new buffer has none of the items yet.
+        let mut stale_bytes = |buffer: &mut Buffer, changed: Vec<Range<usize>>, count: usize, stride: usize| {
+            let is_new = retired.reserve(gpu, buffer, count * stride)?;
+            let items = if is_new { std::iter::once(0..count).collect() } else { changed };
+            Result::<_>::Ok(items.into_iter().map(move |items| items.start * stride..items.end * stride))
+        };
+        const COPY_BYTES: usize = size_of::<CopyRecord>();
+        let count = group.copies.len();
+        let stale = stale_bytes(&mut self.copies, group.dirty_copies.take(count), count, COPY_BYTES)?;
+        frame.write_with(&self.copies, stale, |bytes, staged| {
+            for (record, copy) in staged.as_chunks_mut().0.iter_mut().zip(&group.copies[bytes.start / COPY_BYTES..]) {
+                *record = bytemuck::cast::<_, [u8; COPY_BYTES]>(CopyRecord::new(copy));
             }
-        }
-        Ok(())
+        })?;
+        let (count, stride) = (group.poses.len() / group.rig.pose_len, group.rig.pose_len * size_of::<f32>());
+        let stale = stale_bytes(&mut self.poses, group.dirty_poses.take(count), count, stride)?;
+        frame.write(&self.poses, cast_slice(&group.poses), stale)
     }
 }
 
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
+    CopyRecord = "Copy" in "visibility/select.comp" {
+        world_from_scene flags pose
+    }
     GroupRecord = "Group" in "visibility/select.comp" {
         copies parts poses part_count pose_len hidden_at item_count
     }

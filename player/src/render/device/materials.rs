@@ -12,7 +12,8 @@ use crate::render::context::is_smooth;
 pub struct MaterialRecord {
     parameters: [[f32; 4]; PARAMETER_COUNT as usize],
     lookups: [[[f32; 4]; 2]; SLOT_COUNT as usize],
-    padding: [[f32; 4]; 10],
+    pub first_map: u32,
+    padding: [u32; 39],
 }
 pub const MATERIAL_BYTES: u32 = size_of::<MaterialRecord>() as u32;
 const _: () = assert!((MATERIAL_BYTES as u64).is_multiple_of(crate::gpu::Arena::ALIGNMENT));
@@ -87,7 +88,7 @@ pub fn flags(conditions: impl IntoIterator<Item = (u32, bool)>) -> u32 {
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     MaterialRecord = "Material" in "lit.frag" {
-        parameters lookups
+        parameters lookups first_map
     }
 }
 

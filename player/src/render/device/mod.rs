@@ -9,3 +9,4 @@ pub mod geometry;
 pub mod group;
 pub mod images;
 pub mod materials;
+mod texture_sets;

@@ -11,10 +11,7 @@ use crate::render::device::assets::Assets;
 use crate::render::device::batches::{Batch, Order};
 use crate::render::device::group::{Drawn, GroupRecord};
 use crate::render::device::materials::MATERIAL_BYTES;
-use crate::render::pipelines::{Key, Pass, Pipelines};
-use crate::render::plan::Plan;
-
-const CULL_STEPS: u32 = 3;
+use crate::render::pipelines::{CULL_STEPS, Key, Pass, Pipelines};
 
 /// `Job` in `cull.comp`.
 #[repr(C)]
@@ -30,24 +27,6 @@ pub struct CullJob {
     totals: u64,
     bucket_count: u32,
     padding: u32,
-}
-
-/// The pipelines that a frame needs. Without `draws_triangles`, the visibility pipeline has the opaque triangles and the shadows.
-pub fn pipeline_keys(plan: &Plan, groups: &[Drawn<'_>], draws_triangles: bool) -> Vec<Key> {
-    let mut keys: Vec<Key> =
-        (0..CULL_STEPS).map(Key::CullStep).chain(plan.shows_sky.then_some(Key::Sky(plan.surface))).collect();
-    for batches in groups.iter().map(|drawn| &drawn.device.batches) {
-        for (&variant, _) in batches
-            .pipeline_variants
-            .iter()
-            .zip(&batches.is_always_forward)
-            .filter(|(_, always)| draws_triangles || **always)
-        {
-            keys.push(Key::mesh(plan.pass, variant));
-            keys.extend((draws_triangles && !plan.shadow_maps.is_empty()).then(|| Key::mesh(Pass::Shadow, variant)));
-        }
-    }
-    keys
 }
 
 /// Records the passes of one frame.
@@ -93,7 +72,7 @@ impl<'a> ForwardPasses<'a> {
                     bucket_count: buckets.count,
                     padding: 0,
                 };
-                self.commands.push(self.pipelines.cull_layout(), &job);
+                self.commands.push(self.pipelines.layouts.cull, &job);
                 self.commands.dispatch(if step == 1 { 1 } else { job.group.item_count.div_ceil(CULL_GROUP_SIZE) });
             }
         }
@@ -101,7 +80,7 @@ impl<'a> ForwardPasses<'a> {
     }
 
     pub fn use_frame_set(&mut self, set: vk::DescriptorSet) {
-        self.commands.bind_sets(self.pipelines.scene_layout(), 0, &[set], &[]);
+        self.commands.bind_sets(self.pipelines.layouts.scene, 0, &[set], &[]);
         (self.pipeline, self.material) = (vk::Pipeline::null(), None);
     }
 
@@ -127,7 +106,7 @@ impl<'a> ForwardPasses<'a> {
                 let levels = batch.levels.len() as u32;
                 let at_once = if shows_levels { 1 } else { levels };
                 for level in (0..levels).step_by(at_once as usize) {
-                    batch.binding.bind(self.commands, self.pipelines.scene_layout(), buckets.instances.address, level);
+                    batch.binding.bind(self.commands, self.pipelines.layouts.scene, buckets.instances.address, level);
                     for mirrored in
                         [false, true].into_iter().filter(|&side| faces_any_way || batch.facings[usize::from(side)])
                     {
@@ -152,7 +131,7 @@ impl<'a> ForwardPasses<'a> {
             self.bind(pipeline, drawn.assets, batch, state.animated_material.map(|index| (sorted.materials, index)));
             batch.binding.bind(
                 self.commands,
-                self.pipelines.scene_layout(),
+                self.pipelines.layouts.scene,
                 sorted.instances.address,
                 state.level as u32,
             );
@@ -181,9 +160,9 @@ impl<'a> ForwardPasses<'a> {
         }
         let (parameters, index) = record.unwrap_or((assets.parameters, batch.material.index()));
         let material @ (sets, offset) =
-            ([parameters, assets.textures[batch.material.index()]], index as u32 * MATERIAL_BYTES);
+            ([parameters, assets.textures.of_material[batch.material.index()].forward], index as u32 * MATERIAL_BYTES);
         if self.material.replace(material) != Some(material) {
-            self.commands.bind_sets(self.pipelines.scene_layout(), 1, &sets, &[offset]);
+            self.commands.bind_sets(self.pipelines.layouts.scene, 1, &sets, &[offset]);
         }
     }
 }

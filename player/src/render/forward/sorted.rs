@@ -90,9 +90,10 @@ impl SortedList {
         mut add: impl FnMut(State, Vec3, InstanceRecord),
     ) {
         let (group, batches, mut materials) = (drawn.group, &drawn.device.batches, HashMap::new());
+        let frustum = cull_view.frustum();
         for copy in group.visible_copies() {
             let (pose, eye_from_scene) =
-                (group.pose(copy), Affine3A::from_translation(-Vec3::from(cull_view.eye)) * copy.matrix());
+                (group.pose(copy), Affine3A::from_translation(-Vec3::from(cull_view.eye)) * copy.world_from_scene);
             let address = |at: Option<usize>| {
                 drawn.device.poses.address + 4 * (copy.pose as usize * group.rig.pose_len + at.unwrap_or(0)) as u64
             };
@@ -101,7 +102,7 @@ impl SortedList {
                 let placed = pose.place(part);
                 let matrix = eye_from_scene * placed.matrix;
                 let bounds = placed.bounds.transformed(&matrix.to_cols_array_2d());
-                if !cull_view.sees(&bounds) {
+                if !frustum.touches(bounds.center().into(), bounds.half_size().into()) {
                     continue;
                 }
                 let level = cull_view.level(

@@ -1,4 +1,5 @@
 //! The frame's lights, and the shadow maps that they get.
 
+mod bins;
 pub mod lights;
 pub mod shadows;

@@ -22,10 +22,6 @@ pub struct ShadowMap {
     pub texel: Vec4,
 }
 
-pub fn can_cast(light: &PlacedLight) -> bool {
-    matches!(light.light.kind, LightKind::Directional | LightKind::Spot { .. })
-}
-
 /// Gives maps to the brightest directional lights, and those that are left to the nearest spots. `scene` holds all
 /// casters and receivers.
 pub fn plan(lights: &mut [PlacedLight], camera: &Camera, aspect: f32, scene: &Aabb) -> Vec<ShadowMap> {
@@ -35,13 +31,13 @@ pub fn plan(lights: &mut [PlacedLight], camera: &Camera, aspect: f32, scene: &Aa
     }
     let (mut suns, mut spots): (Vec<_>, Vec<_>) = lights
         .iter_mut()
-        .filter(|light| can_cast(light))
-        .partition(|placed| placed.light.kind == LightKind::Directional);
-    suns.sort_by(|a, b| b.light.intensity.total_cmp(&a.light.intensity));
-    spots.sort_by(|a, b| a.position.length_squared().total_cmp(&b.position.length_squared()));
+        .filter(|light| light.lamp.can_cast_shadows())
+        .partition(|placed| placed.lamp.kind == LightKind::Directional);
+    suns.sort_by(|a, b| b.lamp.intensity.total_cmp(&a.lamp.intensity));
+    spots.sort_by(|a, b| a.lamp.position.length_squared().total_cmp(&b.lamp.position.length_squared()));
     for light in suns.into_iter().take(MOST_DIRECTIONAL).chain(spots) {
-        let (first, to_light) = (maps.len() as u32, camera::upright_axes(-light.direction).transpose());
-        match light.light.kind {
+        let (first, to_light) = (maps.len() as u32, camera::upright_axes((-light.lamp.direction).into()).transpose());
+        match light.lamp.kind {
             _ if first == MOST_SHADOW_MAPS => break,
             LightKind::Spot { outer_angle, .. } => maps.push(spot(light, to_light, outer_angle, scene)),
             _ => maps.extend(cascades(to_light, camera, aspect, scene)),
@@ -54,12 +50,12 @@ pub fn plan(lights: &mut [PlacedLight], camera: &Camera, aspect: f32, scene: &Aa
 fn spot(light: &PlacedLight, to_light: Mat3, outer_angle: f32, scene: &Aabb) -> ShadowMap {
     // A flat map cannot reach a right angle; the rim of a wider cone goes unshadowed.
     let slope = outer_angle.clamp(1e-3, 1.4).tan() * BORDER;
-    let near = light.light.range.unwrap_or(f32::MAX).min(Vec3::from(scene.half_size()).length()) / 1000.0;
-    let lens = Projection::Perspective { y_fov: 2.0 * slope.atan(), aspect: None, near, far: light.light.range };
+    let near = light.lamp.range.unwrap_or(f32::MAX).min(Vec3::from(scene.half_size()).length()) / 1000.0;
+    let lens = Projection::Perspective { y_fov: 2.0 * slope.atan(), aspect: None, near, far: light.lamp.range };
     ShadowMap {
         map_from_eye: camera::clip_from_view(lens, 1.0)
             * Mat4::from_mat3(to_light)
-            * Mat4::from_translation(-light.position),
+            * Mat4::from_translation((-light.lamp.position).into()),
         texel: Vec4::Y * (2.0 * slope / SIDE),
     }
 }

@@ -6,7 +6,7 @@ use ash::vk::{self, ImageUsageFlags as Use};
 use bytemuck::Zeroable;
 use glam::{Mat4, Vec3};
 
-use super::bins::Bins;
+use super::bins::{Bins, SceneTable};
 use super::budget::Allowance;
 use super::records::*;
 use crate::constants::*;
@@ -65,11 +65,11 @@ impl WorkLists {
         &mut self,
         gpu: &Arc<Gpu>,
         (view, plan): (&View, &Plan),
-        bins: &Bins,
+        (bins, table): (&Bins, &SceneTable),
         (floor, allowance): (u64, Allowance),
         retired: &mut Retired,
     ) -> Result<PassRecord> {
-        let (pixels, items) = (plan.pixel_count() as usize, bins.item_count as usize);
+        let (pixels, items) = (plan.pixel_count() as usize, table.item_count as usize);
         let (samples, slots) = (pixels * plan.surface.samples as usize, (floor + allowance.spare_slots) as usize);
         let large = (pixels / 2).max(1 << 18).min(view.max_clusters as usize);
         let (pyramid_levels, pyramid_texels) = pyramid_levels(plan.size);
@@ -93,7 +93,7 @@ impl WorkLists {
         }
         let [items, deferred, chunk_list, slot_list, sorted_slots, large_list, sorted_large, pyramid, fragments] =
             addresses;
-        let [raster_bins, shade_bins] = [&bins.raster, &bins.shade].map(|bins| bins.len() as u32);
+        let [raster_bins, shade_bins] = [bins.raster.count, bins.shade.count];
         let counter_bytes =
             size_of::<CountersRecord>() + (raster_bins * 2 + shade_bins) as usize * size_of::<BinRecord>();
         retired.reserve(gpu, &mut self.counters, counter_bytes)?;
@@ -114,7 +114,7 @@ impl WorkLists {
             list_bins: [[0, raster_bins, 0, 0], [raster_bins, raster_bins, 0, 0], [raster_bins * 2, shade_bins, 0, 0]],
             background: plan.clear_color,
             size: plan.size,
-            groups: bins.groups.address,
+            groups: table.groups.address,
             items,
             deferred,
             chunks: chunk_list,
@@ -127,8 +127,8 @@ impl WorkLists {
             pyramid,
             fragments,
             pixels: self.pixels.address,
-            group_count: bins.group_count,
-            item_count: bins.item_count,
+            group_count: table.group_count,
+            item_count: table.item_count,
             slot_capacity: slots as u32,
             chunk_capacity: chunks as u32,
             spare_slots: allowance.spare_slots as u32,

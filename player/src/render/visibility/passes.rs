@@ -1,21 +1,19 @@
 //! Records the passes of the visibility pipeline.
 
-use std::cell::Cell;
 use std::mem::offset_of;
 
 use ash::vk;
 
-use super::bins::Bins;
+use super::bins::{BinList, Bins};
 use super::lists::WorkLists;
 use super::records::{BinRecord, CountersRecord, ListRecord, PassRecord};
 use super::steps::{Raster, Step};
 use crate::constants::*;
-use crate::gpu::{Attachments, BufferSlice, Commands, Descriptor, Gpu, Image, Load, Usage};
+use crate::gpu::{Attachments, BufferSlice, Commands, Descriptor, Image, Load, Usage};
 use crate::render::context::Context;
-use crate::render::device::cluster_tables::BinKey;
-use crate::render::device::materials::flags;
+use crate::render::device::binding::PipelineVariant;
 use crate::render::frame::Frame;
-use crate::render::pipelines::{Key, Pipelines};
+use crate::render::pipelines::{Key, Pipelines, Style};
 use crate::render::plan::Plan;
 use crate::render::targets::ShadowMaps;
 use crate::{Result, ViewMode};
@@ -38,36 +36,9 @@ impl ViewSet {
     }
 }
 
-/// The camera's, and a shadow map's.
-fn rasters(gpu: &Gpu, plan: &Plan) -> [Raster; 2] {
-    let both = flags([(RASTER_OWN_ANISOTROPY, gpu.is_software())]);
-    let camera = both | flags([(RASTER_COUNTS_OVERDRAW, plan.mode == ViewMode::Overdraw)]);
-    [Raster { samples: plan.surface.samples, flags: camera }, Raster { samples: 1, flags: both | RASTER_SHADOW }]
-}
-
-fn shade_step(bin: &BinKey, raster: Raster, plan: &Plan) -> Step {
-    Step::Shade { pipeline_variant: bin.pipeline_variant, raster, mode: plan.mode, lighting: plan.lighting }
-}
-
-/// The pipelines that a frame needs.
-pub fn pipeline_keys(gpu: &Gpu, plan: &Plan, bins: &Bins) -> Vec<Key> {
-    let (rasters, samples) = (rasters(gpu, plan), plan.surface.samples);
-    let mut steps = vec![Step::SelectItems, Step::SelectClusters, Step::Allocate, Step::Scatter];
-    steps.extend(
-        [Step::Merge, Step::Pyramid, Step::CountFragments, Step::ListFragments, Step::Resolve]
-            .map(|step| step(samples)),
-    );
-    for &raster in &rasters[..1 + usize::from(!plan.shadow_maps.is_empty())] {
-        let variants = bins.raster.iter().map(|bin| bin.pipeline_variant);
-        steps.extend(variants.flat_map(|variant| [Step::Raster(variant, raster), Step::Large(variant, raster)]));
-    }
-    steps.extend(bins.shade.iter().map(|bin| shade_step(bin, rasters[0], plan)));
-    steps.dedup();
-    steps.into_iter().map(Key::Visibility).collect()
-}
-
 pub struct VisibilityPasses<'a> {
     pub context: &'a Context,
+    pub style: Style,
     pub frame: &'a Frame,
     pub pipelines: &'a Pipelines,
     pub plan: &'a Plan,
@@ -75,8 +46,6 @@ pub struct VisibilityPasses<'a> {
     pub lists: &'a WorkLists,
     /// Set 0.
     pub frame_set: vk::DescriptorSet,
-    /// The step whose pipeline is bound.
-    pub bound: Cell<Option<Step>>,
 }
 
 impl VisibilityPasses<'_> {
@@ -87,7 +56,7 @@ impl VisibilityPasses<'_> {
 
     /// Leaves the map as [`Usage::DEPTH_TARGET`].
     pub fn shadow_map(&self, view: &ViewSet, maps: &ShadowMaps, map: usize) {
-        let (commands, raster) = (self.commands(), rasters(&self.context.gpu, self.plan)[1]);
+        let (commands, raster) = (self.commands(), self.style.shadow_raster());
         self.frame.time("shadow-select");
         self.begin_view(view, u64::from(SHADOW_SIDE.pow(2)) * 4);
         self.select(view, 0);
@@ -104,7 +73,7 @@ impl VisibilityPasses<'_> {
 
     /// Leaves a colour and a depth in each sample.
     pub fn camera(&self, view: &ViewSet) {
-        let (commands, lists, raster) = (self.commands(), self.lists, rasters(&self.context.gpu, self.plan)[0]);
+        let (commands, lists, raster) = (self.commands(), self.lists, self.style.camera_raster());
         let (samples, pixels) = (raster.samples, self.plan.pixel_count());
         self.frame.time("select");
         self.begin_view(view, pixels * u64::from(samples) * 8);
@@ -158,14 +127,10 @@ impl VisibilityPasses<'_> {
         self.frame.time("classify");
         let tiled: u64 = self.plan.size.iter().map(|side| u64::from(side.next_multiple_of(8))).product();
         self.run(Step::CountFragments(samples), 0, tiled);
-        self.run(Step::Allocate, LIST_FRAGMENTS, self.bins.shade.len() as u64);
+        self.run(Step::Allocate, LIST_FRAGMENTS, self.bins.shade.count.into());
         self.run(Step::ListFragments(samples), 0, tiled);
         self.frame.time("shade");
-        for (number, bin) in (0..).zip(&self.bins.shade) {
-            self.bind(shade_step(bin, raster, self.plan), number, bin.textures);
-            commands.dispatch_indirect(self.bin_field(view, LIST_FRAGMENTS, number, offset_of!(BinRecord, dispatch)));
-        }
-        self.barrier();
+        self.run_bins(view, (LIST_FRAGMENTS, &self.bins.shade), |variant| self.style.shade_step(variant));
     }
 
     /// Leaves `picture` as [`Usage::COLOR_TARGET`].
@@ -180,7 +145,7 @@ impl VisibilityPasses<'_> {
     /// Draws the camera's samples in a forward pass that has begun.
     pub fn composite(&self, view: &ViewSet, frame_set: vk::DescriptorSet) {
         self.commands().bind_graphics(self.pipelines.get(Key::Composite(self.plan.surface)));
-        self.commands().bind_sets(self.pipelines.visibility_layout(), 0, &[frame_set, view.set], &[]);
+        self.commands().bind_sets(self.pipelines.layouts.visibility, 0, &[frame_set, view.set], &[]);
         self.commands().draw_cover();
     }
 
@@ -195,7 +160,7 @@ impl VisibilityPasses<'_> {
         self.barrier();
         self.commands().zero(self.lists.counters.at(offset_of!(CountersRecord, parts_drawn) as u64));
         self.commands().zero(BufferSlice { len: sample_bytes, ..self.lists.samples.at(0) });
-        self.commands().bind_compute_sets(self.pipelines.visibility_layout(), 0, &[self.frame_set, view.set]);
+        self.commands().bind_compute_sets(self.pipelines.layouts.visibility, 0, &[self.frame_set, view.set]);
         self.barrier();
     }
 
@@ -206,34 +171,28 @@ impl VisibilityPasses<'_> {
     }
 
     fn sort(&self, list: u32) {
-        self.run(Step::Allocate, list, self.bins.raster.len() as u64);
+        self.run(Step::Allocate, list, self.bins.raster.count.into());
         let record = offset_of!(CountersRecord, lists) + list as usize * size_of::<ListRecord>();
         self.run_indirect(Step::Scatter, list, record + offset_of!(ListRecord, dispatch));
     }
 
     fn raster_small(&self, view: &ViewSet, raster: Raster) {
-        for (number, bin) in (0..).zip(&self.bins.raster) {
-            self.bind(Step::Raster(bin.pipeline_variant, raster), number, bin.textures);
-            self.commands().dispatch_indirect(self.bin_field(
-                view,
-                LIST_CLUSTERS,
-                number,
-                offset_of!(BinRecord, dispatch),
-            ));
-        }
-        self.barrier();
+        self.run_bins(view, (LIST_CLUSTERS, &self.bins.raster), |variant| Step::Raster(variant, raster));
         self.sort(LIST_LARGE);
     }
 
     fn raster_large(&self, view: &ViewSet, raster: Raster, attachments: &Attachments) {
-        let (commands, layout) = (self.commands(), self.pipelines.visibility_layout());
+        let (commands, layout) = (self.commands(), self.pipelines.layouts.visibility);
         commands.begin_pass(attachments);
         commands.bind_sets(layout, 0, &[self.frame_set, view.set], &[]);
-        for (number, bin) in (0_u32..).zip(&self.bins.raster) {
-            commands.bind_graphics(self.pipelines.get(Key::Visibility(Step::Large(bin.pipeline_variant, raster))));
-            commands.bind_sets(layout, 2, &[self.textures_or_blank(bin.textures)], &[]);
-            commands.push(layout, &number);
-            commands.draw_unindexed_indirect(self.bin_field(view, LIST_LARGE, number, offset_of!(BinRecord, draws)), 2);
+        for (variant, bins) in self.bins.raster.by_pipeline() {
+            commands.bind_graphics(self.pipelines.get(Key::Visibility(Step::Large(variant, raster))));
+            for (number, textures) in bins {
+                commands.bind_sets(layout, 2, &[self.textures_or_blank(textures)], &[]);
+                commands.push(layout, &number);
+                commands
+                    .draw_unindexed_indirect(self.bin_field(view, LIST_LARGE, number, offset_of!(BinRecord, draws)), 2);
+            }
         }
         commands.end_pass();
         self.barrier();
@@ -249,26 +208,33 @@ impl VisibilityPasses<'_> {
         if textures == vk::DescriptorSet::null() { self.context.blank_textures } else { textures }
     }
 
-    fn bind(&self, step: Step, which: u32, textures: vk::DescriptorSet) {
-        let (commands, layout) = (self.commands(), self.pipelines.visibility_layout());
-        if self.bound.replace(Some(step)) != Some(step) {
-            commands.bind_compute(self.pipelines.get(Key::Visibility(step)));
+    fn run_bins(&self, view: &ViewSet, (list, bins): (u32, &BinList), step: impl Fn(PipelineVariant) -> Step) {
+        let (commands, layout) = (self.commands(), self.pipelines.layouts.visibility);
+        for (variant, bins) in bins.by_pipeline() {
+            commands.bind_compute(self.pipelines.get(Key::Visibility(step(variant))));
+            for (number, textures) in bins {
+                commands.bind_compute_sets(layout, 2, &[self.textures_or_blank(textures)]);
+                commands.push(layout, &number);
+                commands.dispatch_indirect(self.bin_field(view, list, number, offset_of!(BinRecord, dispatch)));
+            }
         }
-        if matches!(step, Step::Raster(..) | Step::Shade { .. }) {
-            commands.bind_compute_sets(layout, 2, &[self.textures_or_blank(textures)]);
-        }
-        commands.push(layout, &which);
+        self.barrier();
+    }
+
+    fn bind(&self, step: Step, which: u32) {
+        self.commands().bind_compute(self.pipelines.get(Key::Visibility(step)));
+        self.commands().push(self.pipelines.layouts.visibility, &which);
     }
 
     fn run(&self, step: Step, which: u32, threads: u64) {
-        self.bind(step, which, vk::DescriptorSet::null());
+        self.bind(step, which);
         self.commands().dispatch(threads.div_ceil(WORK_GROUP_SIZE.into()).max(1) as u32);
         self.barrier();
     }
 
     /// `command` is an offset in the counters.
     fn run_indirect(&self, step: Step, which: u32, command: usize) {
-        self.bind(step, which, vk::DescriptorSet::null());
+        self.bind(step, which);
         self.commands().dispatch_indirect(self.lists.counters.at(command as u64));
         self.barrier();
     }

@@ -1,140 +1,67 @@
-//! Pipelines, each built the first time that a frame needs it.
-
-use std::collections::{HashMap, HashSet};
+//! Turns a key into a pipeline.
 
 use ash::vk;
 use firepack::Topology;
-use rayon::prelude::*;
 
-use super::context::Context;
-use super::device::binding::PipelineVariant;
-use super::shaders::Shaders;
-use super::visibility::steps::{Raster, Step};
+use super::keys::{Key, Pass, Surface};
 use crate::constants::*;
 use crate::gpu::{self, GraphicsSpec, Owned, PipelineCache};
+use crate::render::context::Context;
+use crate::render::device::binding::PipelineVariant;
+use crate::render::shaders::Shaders;
+use crate::render::visibility::steps::{Raster, Step};
 use crate::{Result, ViewMode};
 
-/// The attachments that a pipeline draws to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Surface {
-    pub format: vk::Format,
-    pub samples: u32,
+#[derive(Clone, Copy)]
+pub struct Layouts {
+    pub scene: vk::PipelineLayout,
+    pub present: vk::PipelineLayout,
+    pub cull: vk::PipelineLayout,
+    /// It is null on a device that cannot run the visibility pipeline.
+    pub visibility: vk::PipelineLayout,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Pass {
-    Shadow,
-    /// `lighting` has the `HAS_` flags.
-    Color {
-        surface: Surface,
-        mode: ViewMode,
-        lighting: u32,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
-    CullStep(u32),
-    Mesh(Pass, PipelineVariant),
-    Sky(Surface),
-    Present(vk::Format),
-    Visibility(Step),
-    Composite(Surface),
-}
-
-impl Key {
-    /// Leaves out of `pipeline_variant` what `pass` never looks at.
-    pub fn mesh(pass: Pass, pipeline_variant: PipelineVariant) -> Self {
-        let reduced = match pass {
-            Pass::Shadow => pipeline_variant.for_coverage(),
-            Pass::Color { mode, .. } => pipeline_variant.for_view(mode),
-        };
-        Self::Mesh(pass, reduced)
-    }
-}
-
-pub struct Pipelines {
-    built: HashMap<Key, Owned<vk::Pipeline>>,
-    shaders: Shaders,
+pub struct Builder {
+    pub shaders: Shaders,
     cache: PipelineCache,
-    scene_layout: Owned<vk::PipelineLayout>,
-    present_layout: Owned<vk::PipelineLayout>,
-    cull_layout: Owned<vk::PipelineLayout>,
-    /// It is absent on a device that cannot run the visibility pipeline.
-    visibility_layout: Option<Owned<vk::PipelineLayout>>,
+    pub layouts: Layouts,
+    _owned_layouts: Vec<Owned<vk::PipelineLayout>>,
 }
 
-impl Pipelines {
+impl Builder {
     pub fn new(context: &Context) -> Result<Self> {
-        let gpu = &context.gpu;
-        let scene_sets = [&context.frame_layout, &context.parameters_layout, &context.textures_layout].map(Owned::raw);
-        let visibility_sets = [&context.frame_layout, &context.view_layout, &context.textures_layout].map(Owned::raw);
-        let has_visibility = !gpu.adapter.visibility_samples.is_empty();
-        Ok(Self {
-            visibility_layout: has_visibility.then(|| gpu::pipeline_layout(gpu, &visibility_sets)).transpose()?,
-            built: HashMap::new(),
-            shaders: Shaders::built_in(gpu),
-            cache: PipelineCache::load(gpu)?,
-            scene_layout: gpu::pipeline_layout(gpu, &scene_sets)?,
-            present_layout: gpu::pipeline_layout(gpu, &[context.present_layout.raw()])?,
-            cull_layout: gpu::pipeline_layout(gpu, &[])?,
-        })
+        let (gpu, mut owned) = (&context.gpu, Vec::new());
+        let mut layout = |sets: &[&Owned<vk::DescriptorSetLayout>]| {
+            let layout = gpu::pipeline_layout(gpu, &sets.iter().map(|set| set.raw()).collect::<Vec<_>>())?;
+            let raw = layout.raw();
+            owned.push(layout);
+            Result::<_>::Ok(raw)
+        };
+        let layouts = Layouts {
+            scene: layout(&[&context.frame_layout, &context.parameters_layout, &context.textures_layout])?,
+            present: layout(&[&context.present_layout])?,
+            cull: layout(&[])?,
+            visibility: match gpu.adapter.visibility_samples.is_empty() {
+                true => vk::PipelineLayout::null(),
+                false => layout(&[&context.frame_layout, &context.view_layout, context.visibility_textures()])?,
+            },
+        };
+        Ok(Self { shaders: Shaders::built_in(gpu), cache: PipelineCache::load(gpu)?, layouts, _owned_layouts: owned })
     }
 
-    pub fn scene_layout(&self) -> vk::PipelineLayout {
-        self.scene_layout.raw()
-    }
-
-    pub fn present_layout(&self) -> vk::PipelineLayout {
-        self.present_layout.raw()
-    }
-
-    pub fn cull_layout(&self) -> vk::PipelineLayout {
-        self.cull_layout.raw()
-    }
-
-    pub fn visibility_layout(&self) -> vk::PipelineLayout {
-        self.visibility_layout.as_ref().map(Owned::raw).unwrap_or_default()
-    }
-
-    /// Builds those of `keys` that are new, side by side.
-    pub fn prepare(&mut self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
-        let missing: HashSet<Key> = keys.into_iter().filter(|key| !self.built.contains_key(key)).collect();
-        if !missing.is_empty() {
-            let started = std::time::Instant::now();
-            let built = missing.par_iter().map(|key| Ok((*key, self.build(key)?))).collect::<Result<Vec<_>>>()?;
-            self.built.extend(built);
-            tracing::debug!("built {} pipelines in {:.1?}", missing.len(), started.elapsed());
-        }
-        Ok(())
-    }
-
-    /// One that has been prepared.
-    pub fn get(&self, key: Key) -> vk::Pipeline {
-        self.built[&key].raw()
-    }
-
-    /// Builds every pipeline again, once no frame is in flight. If one fails, all stay as they were.
-    #[cfg(feature = "shader-reload")]
-    pub fn replace_shaders(&mut self, shaders: Shaders) -> Result<()> {
-        let old = (std::mem::replace(&mut self.shaders, shaders), std::mem::take(&mut self.built));
-        let keys: Vec<Key> = old.1.keys().copied().collect();
-        self.prepare(keys).inspect_err(|_| (self.shaders, self.built) = old)
-    }
-
-    fn build(&self, key: &Key) -> Result<Owned<vk::Pipeline>> {
+    pub fn build(&self, key: &Key) -> Result<Owned<vk::Pipeline>> {
         match *key {
             Key::CullStep(step) => {
-                gpu::compute_pipeline(&self.cache, self.cull_layout(), &*self.shaders.get("cull.comp")?, &[step])
+                gpu::compute_pipeline(&self.cache, self.layouts.cull, &*self.shaders.get("cull.comp")?, &[step])
             }
             Key::Mesh(pass, pipeline_variant) => self.build_mesh(pass, pipeline_variant),
-            Key::Sky(surface) => self.build_cover("sky.frag", self.scene_layout(), surface, true),
+            Key::Sky(surface) => self.build_cover("sky.frag", self.layouts.scene, surface, true),
             Key::Present(format) => {
-                self.build_cover("present.frag", self.present_layout(), Surface { format, samples: 1 }, false)
+                self.build_cover("present.frag", self.layouts.present, Surface { format, samples: 1 }, false)
             }
             Key::Visibility(step) => self.build_visibility(step),
             Key::Composite(surface) => {
-                self.build_cover("visibility/composite.frag", self.visibility_layout(), surface, true)
+                self.build_cover("visibility/composite.frag", self.layouts.visibility, surface, true)
             }
         }
     }
@@ -179,7 +106,7 @@ impl Pipelines {
         let shading = if let Step::Shade { mode, lighting, .. } = step { [lighting, shown_by(mode)] } else { [0; 2] };
         let of_variant = variant.map_or([0; 5], |variant| variant.constants());
         let constants = [&of_variant[..], &shading, &[raster.samples, number, raster.flags]].concat();
-        let (layout, shader) = (self.visibility_layout(), self.shaders.get(shader)?);
+        let (layout, shader) = (self.layouts.visibility, self.shaders.get(shader)?);
         let Step::Large(variant, _) = step else {
             return gpu::compute_pipeline(&self.cache, layout, &shader, &constants);
         };
@@ -210,7 +137,7 @@ impl Pipelines {
             (self.shaders.get("mesh.vert")?, fragment.map(|name| self.shaders.get(name)).transpose()?);
         let (bindings, attributes) = pipeline_variant.vertex_input();
         let spec = GraphicsSpec {
-            layout: self.scene_layout(),
+            layout: self.layouts.scene,
             vertex: &vertex,
             fragment: fragment.as_deref(),
             constants: &[&pipeline_variant.constants()[..], &[lighting, show]].concat(),

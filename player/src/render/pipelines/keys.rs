@@ -1,0 +1,117 @@
+//! What names a pipeline, and which pipelines a scene needs. They do not depend on where the camera looks.
+
+use ash::vk;
+
+use crate::ViewMode;
+use crate::constants::*;
+use crate::render::device::batches::Order;
+use crate::render::device::binding::PipelineVariant;
+use crate::render::device::materials::flags;
+use crate::render::visibility::steps::{Raster, Step};
+
+pub const CULL_STEPS: u32 = 3;
+
+/// The attachments that a pipeline draws to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Surface {
+    pub format: vk::Format,
+    pub samples: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pass {
+    Shadow,
+    /// `lighting` has the `HAS_` flags.
+    Color {
+        surface: Surface,
+        mode: ViewMode,
+        lighting: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    CullStep(u32),
+    Mesh(Pass, PipelineVariant),
+    Sky(Surface),
+    Present(vk::Format),
+    Visibility(Step),
+    Composite(Surface),
+}
+
+impl Key {
+    /// Leaves out of `pipeline_variant` what `pass` never looks at.
+    pub fn mesh(pass: Pass, pipeline_variant: PipelineVariant) -> Self {
+        let reduced = match pass {
+            Pass::Shadow => pipeline_variant.for_coverage(),
+            Pass::Color { mode, .. } => pipeline_variant.for_view(mode),
+        };
+        Self::Mesh(pass, reduced)
+    }
+}
+
+/// All that a frame's pipelines depend on besides its meshes and materials.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Style {
+    pub surface: Surface,
+    pub mode: ViewMode,
+    /// The `HAS_` flags.
+    pub lighting: u32,
+    pub shows_sky: bool,
+    pub takes_visibility: bool,
+    pub is_software: bool,
+}
+
+impl Style {
+    pub fn pass(&self) -> Pass {
+        Pass::Color { surface: self.surface, mode: self.mode, lighting: self.lighting }
+    }
+
+    pub fn camera_raster(&self) -> Raster {
+        let counts_overdraw = self.mode == ViewMode::Overdraw;
+        let flags = flags([(RASTER_OWN_ANISOTROPY, self.is_software), (RASTER_COUNTS_OVERDRAW, counts_overdraw)]);
+        Raster { samples: self.surface.samples, flags }
+    }
+
+    pub fn shadow_raster(&self) -> Raster {
+        Raster { samples: 1, flags: flags([(RASTER_OWN_ANISOTROPY, self.is_software), (RASTER_SHADOW, true)]) }
+    }
+
+    pub fn shade_step(&self, pipeline_variant: PipelineVariant) -> Step {
+        Step::Shade { pipeline_variant, raster: self.camera_raster(), mode: self.mode, lighting: self.lighting }
+    }
+
+    /// The pipelines that draw these kinds of batch. Some may be listed twice.
+    pub fn keys(&self, kinds: impl IntoIterator<Item = (PipelineVariant, Order)>) -> Vec<Key> {
+        let (mut keys, mut steps, mut draws_forward) = (Vec::new(), Vec::new(), !self.takes_visibility);
+        let has_shadows = self.lighting & HAS_SHADOWS != 0;
+        for (variant, order) in kinds {
+            let is_rasterized = self.takes_visibility && variant.is_triangles();
+            if is_rasterized {
+                let covering = variant.for_bin(false, self.mode);
+                for raster in std::iter::once(self.camera_raster()).chain(has_shadows.then(|| self.shadow_raster())) {
+                    steps.extend([Step::Raster(covering, raster), Step::Large(covering, raster)]);
+                }
+            }
+            if is_rasterized && order == Order::Batched {
+                steps.push(self.shade_step(variant.for_bin(true, self.mode)));
+            } else {
+                draws_forward = true;
+                keys.push(Key::mesh(self.pass(), variant));
+                keys.extend((has_shadows && !self.takes_visibility).then(|| Key::mesh(Pass::Shadow, variant)));
+            }
+        }
+        if self.takes_visibility {
+            let by_samples = [Step::Merge, Step::Pyramid, Step::CountFragments, Step::ListFragments, Step::Resolve];
+            steps.extend([Step::SelectItems, Step::SelectClusters, Step::Allocate, Step::Scatter]);
+            steps.extend(by_samples.map(|step| step(self.surface.samples)));
+        }
+        if draws_forward {
+            keys.extend((0..CULL_STEPS).map(Key::CullStep));
+            keys.extend(self.shows_sky.then_some(Key::Sky(self.surface)));
+            keys.extend(self.takes_visibility.then_some(Key::Composite(self.surface)));
+        }
+        keys.extend(steps.into_iter().map(Key::Visibility));
+        keys
+    }
+}

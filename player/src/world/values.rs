@@ -1,0 +1,129 @@
+//! All that clips can move in a rig besides its nodes' transforms: morph weights, materials, lights, cameras and
+//! visibility. They are one array of numbers, so that sampling and blending are plain loops.
+
+use std::collections::HashMap;
+
+use firepack::{
+    CameraProperty, ClipId, CurveId, LightKind, LightProperty, NodeId, NodeProperty, Projection, Target,
+    UvTransformPart,
+};
+
+use super::model::Model;
+use super::playback::Playback;
+
+#[derive(Debug, Default)]
+pub struct Values {
+    rest: Vec<f32>,
+    offsets: HashMap<Target, usize>,
+    /// For each clip, its curves and where they go.
+    clips: Vec<Vec<(CurveId, usize)>>,
+}
+
+impl Values {
+    /// `morphed` has the nodes with morph weights, and how many each needs.
+    pub fn new(model: &Model, morphed: &[(NodeId, usize)]) -> Self {
+        let mut values = Self::default();
+        for &(node, count) in morphed {
+            let weights = model.scene.node(node).map_or(&[][..], |node| node.morph_weights);
+            let at = values.add(Target::Node(node, NodeProperty::MorphWeights), weights);
+            values.rest.resize(at + count.max(weights.len()), 0.0);
+        }
+        for clip in &model.animations.clips {
+            let tracks =
+                clip.bindings.iter().filter_map(|binding| Some((binding.curve, values.locate(model, binding.target)?)));
+            let tracks = tracks.collect();
+            values.clips.push(tracks);
+        }
+        values
+    }
+
+    fn locate(&mut self, model: &Model, target: Target) -> Option<usize> {
+        let weights = |node| self.offset_of(Target::Node(node, NodeProperty::MorphWeights));
+        match target {
+            Target::Node(_, NodeProperty::Translation | NodeProperty::Rotation | NodeProperty::Scale) => None,
+            Target::Node(node, NodeProperty::MorphWeights) => weights(node),
+            Target::Node(node, NodeProperty::MorphWeight(index)) => Some(weights(node)? + index as usize),
+            _ => self.offset_of(target).or_else(|| Some(self.add(target, &rest_value(model, target)?))),
+        }
+    }
+
+    fn add(&mut self, target: Target, rest: &[f32]) -> usize {
+        let at = self.rest.len();
+        self.offsets.insert(target, at);
+        self.rest.extend_from_slice(rest);
+        at
+    }
+
+    pub fn count(&self) -> usize {
+        self.rest.len()
+    }
+
+    pub fn offset_of(&self, target: Target) -> Option<usize> {
+        self.offsets.get(&target).copied()
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = Target> {
+        self.offsets.keys().copied()
+    }
+
+    pub fn are_moved_by(&self, clip: ClipId) -> bool {
+        !self.clips[clip.index()].is_empty()
+    }
+
+    pub fn sample(&self, model: &Model, playback: &Playback, values: &mut [f32]) {
+        values.copy_from_slice(&self.rest);
+        for clip in model.chosen(&playback.clips) {
+            let time = playback.time_in(model.animations.clips[clip.index()].duration);
+            for &(curve, at) in &self.clips[clip.index()] {
+                model.animations.curves[curve.index()].sample(time, &mut values[at..]);
+            }
+        }
+        if let Some(fade) = &playback.fade {
+            let mut earlier = vec![0.0; values.len()];
+            self.sample(model, &fade.from, &mut earlier);
+            for (to, from) in values.iter_mut().zip(earlier) {
+                *to = from + (*to - from) * fade.progress;
+            }
+        }
+    }
+}
+
+/// `None` for a target that this player does not move. An absent limit is 0.
+fn rest_value(model: &Model, target: Target) -> Option<Vec<f32>> {
+    Some(match target {
+        Target::Node(node, NodeProperty::Visible) => vec![f32::from(model.scene.node(node)?.visible)],
+        Target::Material(material, parameter) => model.materials[material.index()].get(parameter).to_vec(),
+        Target::UvTransform(material, slot, part) => {
+            let transform = model.materials[material.index()].texture(slot)?.transform;
+            match part {
+                UvTransformPart::Offset => transform.offset.to_vec(),
+                UvTransformPart::Rotation => vec![transform.rotation],
+                UvTransformPart::Scale => transform.scale.to_vec(),
+            }
+        }
+        Target::Light(light, property) => {
+            let light = &model.lights[light.index()];
+            match (property, light.kind) {
+                (LightProperty::Color, _) => light.color.to_vec(),
+                (LightProperty::Intensity, _) => vec![light.intensity],
+                (LightProperty::Range, _) => vec![light.range.unwrap_or(0.0)],
+                (LightProperty::InnerAngle, LightKind::Spot { inner_angle, .. }) => vec![inner_angle],
+                (LightProperty::OuterAngle, LightKind::Spot { outer_angle, .. }) => vec![outer_angle],
+                _ => return None,
+            }
+        }
+        Target::Camera(camera, property) => vec![match (property, model.cameras[camera.index()].projection) {
+            (CameraProperty::YFov, Projection::Perspective { y_fov, .. }) => y_fov,
+            (CameraProperty::Aspect, Projection::Perspective { aspect, .. }) => aspect.unwrap_or(0.0),
+            (CameraProperty::Near, Projection::Perspective { near, .. } | Projection::Orthographic { near, .. }) => {
+                near
+            }
+            (CameraProperty::Far, Projection::Perspective { far, .. }) => far.unwrap_or(0.0),
+            (CameraProperty::Far, Projection::Orthographic { far, .. }) => far,
+            (CameraProperty::HalfWidth, Projection::Orthographic { half_width, .. }) => half_width,
+            (CameraProperty::HalfHeight, Projection::Orthographic { half_height, .. }) => half_height,
+            _ => return None,
+        }],
+        _ => return None,
+    })
+}
