@@ -67,7 +67,8 @@ impl Terminal {
 
     /// Prints a warning or a note, as its kind says.
     pub fn warning(&self, warning: &Diagnostic) {
-        let (label, style) = if warning.kind.is_note() { ("note: ", "1;36") } else { ("warning: ", "1;33") };
+        let is_advice = warning.kind.is_note() && !warning.kind.is_caution();
+        let (label, style) = if is_advice { ("note: ", "1;36") } else { ("warning: ", "1;33") };
         if !self.quiet {
             self.line(label, style, &warning.to_string());
         }

@@ -4,6 +4,7 @@ macro_rules! kinds {
     (
         errors_and_warnings { $($(#[$doc:meta])* $kind:ident = $name:literal,)+ }
         notes { $($(#[$note_doc:meta])* $note:ident = $note_name:literal,)+ }
+        cautions { $($(#[$caution_doc:meta])* $caution:ident = $caution_name:literal,)+ }
     ) => {
         /// What a [`Diagnostic`](crate::Diagnostic) is about. A warning keeps its kind when
         /// [`strict`](crate::Options::strict) makes it an error.
@@ -12,6 +13,7 @@ macro_rules! kinds {
         pub enum DiagnosticKind {
             $($(#[$doc])* $kind,)+
             $($(#[$note_doc])* $note,)+
+            $($(#[$caution_doc])* $caution,)+
         }
 
         impl DiagnosticKind {
@@ -20,12 +22,18 @@ macro_rules! kinds {
                 match self {
                     $(Self::$kind => $name,)+
                     $(Self::$note => $note_name,)+
+                    $(Self::$caution => $caution_name,)+
                 }
             }
 
             /// Whether it is advice on valid input, which is no error under [`strict`](crate::Options::strict).
             pub const fn is_note(self) -> bool {
-                matches!(self, $(Self::$note)|+)
+                matches!(self, $(Self::$note)|+) || self.is_caution()
+            }
+
+            /// Whether it is a note that something is lost or guessed, which a terminal shows as a warning.
+            pub const fn is_caution(self) -> bool {
+                matches!(self, $(Self::$caution)|+)
             }
         }
     };
@@ -231,5 +239,18 @@ kinds! {
         UnusedAttribute = "unused-attribute",
         /// glTF cannot hold something that the pack has, so the export leaves it out or changes it.
         NotExported = "not-exported",
+        /// A statement of an OBJ or MTL file has no place in a pack, and is ignored.
+        IgnoredStatement = "ignored-statement",
+        /// A link to a folder is not followed, since it leads in a circle or out of the input.
+        SkippedLink = "skipped-link",
+    }
+    // These deserve a warning, but the input that they are about passed `--strict` in a release.
+    cautions {
+        /// A material that would be wholly clear is made opaque.
+        InvisibleMaterial = "invisible-material",
+        /// Coordinates are too far from the origin for 32-bit numbers to keep their shape.
+        LostPrecision = "lost-precision",
+        /// Content from a later version of glTF is left out.
+        DraftContent = "draft-content",
     }
 }
