@@ -13,4 +13,6 @@ layout(push_constant) uniform Draw {
     uint uv_sets;
     // Set only for the view that shows it.
     uint level;
+    // Of blended faces in one plane, those of lower rank lie on top.
+    uint rank;
 } draw;

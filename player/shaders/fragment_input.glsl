@@ -4,11 +4,11 @@
 #define PASSED in
 #include "varyings.glsl"
 
-#define SAMPLE_MAP(slot) texture(MAP(slot), lookup(slot, point.uvs, 1))
+#define SAMPLE_BY_DEVICE(map, uv, dx, dy) texture(map, uv)
 
 void read_varyings() {
     point = SurfaceInput(
         v_position, v_normal, v_tangent, v_color, mat2x4(v_uv01, v_uv23), v_scale, gl_FrontFacing,
-        dFdx(v_position), dFdy(v_position),
+        dFdx(v_center_position), dFdy(v_center_position),
         mat2x4(dFdx(v_center_uv01), dFdx(v_center_uv23)), mat2x4(dFdy(v_center_uv01), dFdy(v_center_uv23)), 0);
 }

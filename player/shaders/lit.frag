@@ -4,6 +4,9 @@
 #include "frame.glsl"
 #include "fragment_input.glsl"
 #include "bound_material.glsl"
+#include "draw.glsl"
+#define LAYER_ACCESS readonly
+#include "layers.glsl"
 #include "shading.glsl"
 #include "tone.glsl"
 
@@ -12,9 +15,14 @@ layout(location = 0) out vec4 picture;
 void main() {
     read_varyings();
     vec4 color = base_color();
+    float share = has(USES, USES_BLEND) ? saturate(color.a) : 1;
+    if (has(RASTER, RASTER_LAYERED)) {
+        Layer layer = own_layer(share);
+        share = share < FAINT || gl_HelperInvocation ? 0 : visible_share(layer);
+    }
     // Its neighbours still need this fragment for their derivatives.
-    if (has(USES, USES_MASK) && is_cut_away()) {
+    if (has(USES, USES_MASK) && is_cut_away() || has(USES, USES_BLEND) && share < FAINT / 4) {
         demote;
     }
-    picture = vec4(tone(expose(shade(color.rgb))), has(USES, USES_BLEND) ? color.a : 1);
+    picture = vec4(tone(expose(shade(color.rgb))), share);
 }

@@ -6,6 +6,13 @@ layout(set = 2, binding = 0) uniform sampler2D maps[];
 #define MapHandle uint
 #define HANDLE_OF(slot) (material.first_map + (slot))
 #define MAP_OF(handle) maps[nonuniformEXT(handle)]
+#elif defined(FEW_SAMPLERS)
+// Metal allows a shader 16 samplers, so the slots of a material share theirs.
+layout(set = 2, binding = 0) uniform texture2D maps[SLOT_COUNT];
+layout(set = 2, binding = 1) uniform sampler map_samplers[SHARED_SAMPLERS];
+#define MapHandle uint
+#define HANDLE_OF(slot) (slot)
+#define MAP_OF(handle) sampler2D(maps[handle], map_samplers[material.sampler_of[(handle) / 4][(handle) % 4]])
 #else
 layout(set = 2, binding = 0) uniform sampler2D maps[SLOT_COUNT];
 #define MapHandle sampler2D

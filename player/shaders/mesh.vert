@@ -14,6 +14,9 @@ layout(location = 3) in vec4 color;
 layout(location = 4) in vec2 stored_uvs[UV_VARYINGS];
 layout(location = 8) in uvec4 first_influences;
 
+// Blended parts are drawn by two pipelines, which must cover the same samples.
+invariant gl_Position;
+
 vec2 uv(uint index) {
     return index < UV_COUNT ? stored_uvs[index] * draw.uv_ranges[index].zw + draw.uv_ranges[index].xy : vec2(0);
 }
@@ -27,10 +30,14 @@ void main() {
     vertex = place_vertex(vertex, first_influences, gl_VertexIndex, deformers, Instances(draw.instances).at[gl_InstanceIndex]);
 
     gl_Position = frame.clip_from_eye * vec4(vertex.position, 1);
+    // A decal must win against the wall that it lies on.
+    if (has(USES, USES_BLEND) && !has(RASTER, RASTER_SHADOW)) {
+        gl_Position.z *= 1 + frame.depth_tolerance;
+    }
     if (!has(MESH, MESH_TRIANGLES)) {
         gl_PointSize = 1;
     }
-    v_position = vertex.position;
+    v_position = v_center_position = vertex.position;
     if (has(USES, USES_VOLUME)) {
         v_scale = vertex.scale;
     }

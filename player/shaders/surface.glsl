@@ -34,7 +34,7 @@ struct Surface {
 
 // An index of 0 stands for an infinite one.
 float index_of_refraction() {
-    return NUMBER(IOR) == 0 ? 1e4 : max(NUMBER(IOR), 1);
+    return mix(max(NUMBER(IOR), 1), 1e4, NUMBER(IOR) == 0);
 }
 
 void read_layers(inout Surface surface, mat3 tangents) {
@@ -108,8 +108,11 @@ vec3 refracted_path(Surface surface, float ior) {
 
 // What is left of white light after this far through the volume.
 vec3 transmittance(float distance) {
-    bool absorbs = has(USES, USES_VOLUME) && NUMBER(ATTENUATION_DISTANCE) > 0;
-    return absorbs ? pow(max(COLOR(ATTENUATION_COLOR), 1e-30), vec3(distance / NUMBER(ATTENUATION_DISTANCE))) : vec3(1);
+    if (!has(USES, USES_VOLUME)) {
+        return vec3(1);
+    }
+    float depth = mix(0.0, distance / NUMBER(ATTENUATION_DISTANCE), NUMBER(ATTENUATION_DISTANCE) > 0);
+    return pow(max(COLOR(ATTENUATION_COLOR), 1e-30), vec3(depth));
 }
 
 vec3 scattered_through(Surface surface) {

@@ -21,5 +21,5 @@ vec3 expose(vec3 light) {
 }
 
 vec3 tone(vec3 exposed) {
-    return frame.tone_maps ? neutral(exposed) : min(exposed, 1);
+    return mix(min(exposed, 1), neutral(exposed), bvec3(frame.tone_maps));
 }

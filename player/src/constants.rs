@@ -75,8 +75,11 @@ shared! {
     // How a view is rasterised.
     RASTER_SHADOW = 1;
     RASTER_COUNTS_OVERDRAW = 1 << 1;
-    /// The shader filters textures itself, since lavapipe's anisotropic filter ignores explicit gradients.
+    /// The shader filters textures itself. lavapipe's anisotropic filter ignores explicit gradients, differs between its
+    /// versions, and in Mesa 22 can take minutes over a finely tiled surface.
     RASTER_OWN_ANISOTROPY = 1 << 2;
+    /// Blended fragments are weighed against their pixel's list.
+    RASTER_LAYERED = 1 << 3;
 
     OCCLUSION_OFF = 0;
     OCCLUSION_WITHOUT_HISTORY = 1;
@@ -93,6 +96,8 @@ shared! {
 
     PARAMETER_COUNT = 30;
     SLOT_COUNT = 20;
+    /// What a material's slots have between them, on a device with too few samplers for one each.
+    SHARED_SAMPLERS = 10;
     UV_VARYINGS = 4;
 
     /// Along each of the picture's width, its height and its depth.

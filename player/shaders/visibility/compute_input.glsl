@@ -3,26 +3,7 @@
 #include "surface_input.glsl"
 #include "visibility/addressed_material.glsl"
 
-#define SAMPLE_MAP(slot) \
-    sample_map(HANDLE_OF(slot), material.lookups[slot][1].w != 0, \
-        lookup(slot, point.uvs, 1), lookup(slot, point.uvs_dx, 0), lookup(slot, point.uvs_dy, 0))
-
-vec4 sample_map(MapHandle map, bool is_anisotropic, vec2 uv, vec2 dx, vec2 dy) {
-    if (!has(RASTER, RASTER_OWN_ANISOTROPY)) {
-        return textureGrad(MAP_OF(map), uv, dx, dy);
-    }
-    // The sampler is not anisotropic, so a few samples are taken along the footprint's longer side.
-    vec2 size = vec2(textureSize(MAP_OF(map), 0));
-    vec2 sides = max(vec2(length(dx * size), length(dy * size)), 1e-6);
-    float longer = max(sides.x, sides.y);
-    float count = !is_anisotropic ? 1 : clamp(round(longer / max(min(sides.x, sides.y), 1)), 1, 8);
-    vec4 sum = vec4(0);
-    for (float tap = 0.5; tap < count; tap++) {
-        sum += textureLod(MAP_OF(map), uv + (sides.x > sides.y ? dx : dy) * (tap / count - 0.5), log2(longer / count));
-    }
-    return sum / count;
-}
-
+#define SAMPLE_BY_DEVICE(map, uv, dx, dy) textureGrad(map, uv, dx, dy)
 #include "material.glsl"
 
 // `at` is in pixels, and lies within the triangle.

@@ -8,11 +8,6 @@
 #include "frame.glsl"
 #include "parts.glsl"
 
-layout(constant_id = 7) const uint SAMPLES = 1;
-layout(constant_id = 8) const uint STEP = 0;
-// The `RASTER_` flags.
-layout(constant_id = 9) const uint RASTER = 0;
-
 // This many invocations share the triangles of a cluster.
 const uint RASTER_LANES = 32;
 // An item's matrix turns its triangles over.
@@ -107,14 +102,6 @@ layout(push_constant) uniform Push { uint which; };
 #define COUNTERS Counters(pass.counters)
 #define BIN(list, bin) COUNTERS.bins[pass.list_bins[list].x + (bin)]
 #define BATCH(item) BatchAt(item.batch).batch
-
-// Vulkan's standard sample locations, in sixteenths of a pixel.
-ivec2 sample_offset(uint index) {
-    // These are scalars, since Mesa 22 specialises a choice between vectors wrongly.
-    uint xs = SAMPLES == 1 ? 8 : SAMPLES == 2 ? 0x4c : SAMPLES == 4 ? 0xa2e6 : 0xfb135d79u;
-    uint ys = SAMPLES == 1 ? 8 : SAMPLES == 2 ? 0x4c : SAMPLES == 4 ? 0xea62 : 0x1f7d39b5u;
-    return ivec2(xs >> index * 4 & 15, ys >> index * 4 & 15);
-}
 
 // A sample has its depth in its upper half, so that the nearest is the greatest, and 0 is empty. Its lower half is a
 // triangle's id until it is shaded, and then its colour.

@@ -230,6 +230,9 @@ pub struct DeviceArguments {
     /// Whether to decode compressed textures on loading [default: for a software device]
     #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     decode_textures: Option<bool>,
+    /// The most taps of the anisotropic texture filter; 1 turns it off [default: the GPU's most, or 8 in software]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=16))]
+    anisotropy: Option<u32>,
 }
 
 impl DeviceArguments {
@@ -238,6 +241,7 @@ impl DeviceArguments {
             device: self.device.clone(),
             validation: self.validation,
             decode_textures: self.decode_textures,
+            anisotropy: self.anisotropy,
         }
     }
 }

@@ -14,6 +14,10 @@ pub enum Descriptor<'a> {
     MovableUniform(BufferSlice),
     Storage(BufferSlice),
     Sampled(&'a [(vk::ImageView, vk::Sampler)]),
+    /// Their samplers are ignored.
+    Images(&'a [(vk::ImageView, vk::Sampler)]),
+    /// Their images are ignored.
+    Samplers(&'a [(vk::ImageView, vk::Sampler)]),
 }
 
 /// A layout whose bindings are numbered from 0, each with its type and its count.
@@ -52,7 +56,11 @@ impl DescriptorPool {
             (vk::DescriptorType::STORAGE_BUFFER, 2),
             (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, images),
         ];
-        let sizes = sizes.map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: sets.saturating_mul(each) });
+        let apart = [(vk::DescriptorType::SAMPLED_IMAGE, images), (vk::DescriptorType::SAMPLER, images)];
+        let sizes = sizes.into_iter().chain(apart.into_iter().filter(|_| gpu.adapter.has_few_samplers));
+        let sizes: Vec<_> = sizes
+            .map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: sets.saturating_mul(each) })
+            .collect();
         Owned::new(gpu, &vk::DescriptorPoolCreateInfo::default().max_sets(sets).pool_sizes(&sizes)).map(Self)
     }
 
@@ -102,6 +110,8 @@ impl DescriptorPool {
                 }
                 Descriptor::Storage(placed) => (vk::DescriptorType::STORAGE_BUFFER, Some(placed), &[][..]),
                 Descriptor::Sampled(images) => (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, None, images),
+                Descriptor::Images(images) => (vk::DescriptorType::SAMPLED_IMAGE, None, images),
+                Descriptor::Samplers(images) => (vk::DescriptorType::SAMPLER, None, images),
             };
             let buffer = buffer.map(|placed| vk::DescriptorBufferInfo {
                 buffer: placed.buffer,

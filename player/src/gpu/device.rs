@@ -25,6 +25,9 @@ pub struct DeviceOptions {
     /// Whether block-compressed textures are decoded on loading. By default they are for a software device, which would
     /// otherwise decode a block for every sample, up to 512 MiB a pack. For a device that lacks the formats they always are.
     pub decode_textures: Option<bool>,
+    /// The most taps of the anisotropic texture filter, where 1 turns it off. By default a GPU takes as many as it can,
+    /// and a software device 8.
+    pub anisotropy: Option<u32>,
 }
 
 /// Every object holds on to this, so the device goes last.
@@ -33,6 +36,8 @@ pub struct Gpu {
     pub adapter: Adapter,
     pub labels: ash::ext::debug_utils::Device,
     decode_textures: Option<bool>,
+    /// The most taps of the anisotropic texture filter.
+    pub anisotropy: u32,
     pub largest_allocation: u64,
     pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
     graphics_queue: Mutex<vk::Queue>,
@@ -78,6 +83,7 @@ impl Gpu {
             transfer_queue: adapter.transfer_family.map(queue),
             labels: ash::ext::debug_utils::Device::new(&instance.raw, &raw),
             decode_textures: options.decode_textures,
+            anisotropy: anisotropy(&adapter, options.anisotropy),
             largest_allocation: limits.max_memory_allocation_size,
             allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
             raw,
@@ -92,7 +98,7 @@ impl Gpu {
     }
 
     pub fn is_software(&self) -> bool {
-        self.adapter.properties.device_type == vk::PhysicalDeviceType::CPU
+        self.adapter.is_software()
     }
 
     /// Whether a pack with this many block-compressed texels has them decoded.
@@ -122,6 +128,15 @@ impl Gpu {
     }
 }
 
+fn anisotropy(adapter: &Adapter, wanted: Option<u32>) -> u32 {
+    let most = adapter.properties.limits.max_sampler_anisotropy as u32;
+    match (adapter.is_software(), adapter.features.sampler_anisotropy != 0) {
+        (true, _) => wanted.unwrap_or(8).clamp(1, 16),
+        (false, true) => wanted.unwrap_or(most).min(most).max(1),
+        (false, false) => 1,
+    }
+}
+
 fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> ash::prelude::VkResult<ash::Device> {
     let queues: Vec<_> = (families.iter())
         .map(|&family| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]))
@@ -130,9 +145,7 @@ fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> as
     if instance.surface.is_some() {
         extensions.push(khr::swapchain::NAME.as_ptr());
     }
-    // SAFETY: the adapter is the instance's.
-    let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }?;
-    if offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(khr::portability_subset::NAME)) {
+    if adapter.is_portability_subset {
         extensions.push(khr::portability_subset::NAME.as_ptr());
     }
 
@@ -140,7 +153,8 @@ fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> as
     let features = vk::PhysicalDeviceFeatures {
         shader_int64: has_visibility.into(),
         sample_rate_shading: has_visibility.into(),
-        fragment_stores_and_atomics: has_visibility.into(),
+        fragment_stores_and_atomics: adapter.features.fragment_stores_and_atomics,
+        shader_sampled_image_array_dynamic_indexing: adapter.features.shader_sampled_image_array_dynamic_indexing,
         vertex_pipeline_stores_and_atomics: has_visibility.into(),
         multi_draw_indirect: vk::TRUE,
         draw_indirect_first_instance: vk::TRUE,
@@ -161,12 +175,17 @@ fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> as
         .dynamic_rendering(true)
         .synchronization2(true)
         .shader_demote_to_helper_invocation(true);
+    let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default()
+        .image_view_format_swizzle(true)
+        .mutable_comparison_samplers(true)
+        .vertex_attribute_access_beyond_stride(true);
     let info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&extensions)
         .enabled_features(&features)
         .push_next(&mut features_12)
         .push_next(&mut features_13);
+    let info = if adapter.is_portability_subset { info.push_next(&mut subset) } else { info };
     // SAFETY: all that `info` points to outlives the call, and `selection` found the adapter to have these features.
     unsafe { instance.raw.create_device(adapter.raw, &info, None) }
 }

@@ -7,11 +7,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use ash::{ext, khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
+use super::platform::{self, INSTALL_A_DRIVER};
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-pub const INSTALL_A_DRIVER: &str =
-    "install your GPU's Vulkan 1.3 driver, or a software one (mesa-vulkan-drivers on Debian and Ubuntu)";
 
 /// Anything that can be drawn to, such as a winit or an SDL window.
 pub trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
@@ -30,12 +29,7 @@ pub struct Instance {
 
 impl Instance {
     pub fn new(validation: bool, window: Option<Arc<dyn Window>>) -> Result<Self> {
-        // SAFETY: loading runs the initialisers of the system's Vulkan loader, which we have to trust.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| {
-            Error::NoDevice(format!(
-                "the Vulkan loader is missing ({error}); install libvulkan1, and {INSTALL_A_DRIVER}"
-            ))
-        })?;
+        let entry = platform::load_vulkan()?;
         let mut extensions = Vec::new();
         if let Some(window) = &window {
             let display = window.display_handle().map_err(no_window)?;

@@ -36,6 +36,18 @@ pub fn pipeline_layout(gpu: &Arc<Gpu>, sets: &[vk::DescriptorSetLayout]) -> Resu
     Owned::new(gpu, &vk::PipelineLayoutCreateInfo::default().set_layouts(sets).push_constant_ranges(&push))
 }
 
+/// How a fragment's colour and alpha change the picture.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blend {
+    Replace,
+    /// The usual blending, for what is drawn from far to near.
+    Over,
+    /// The picture is dimmed by the alpha, and depth is not written.
+    Darken,
+    /// The colour is added, weighed by the alpha, and depth is not written.
+    Add,
+}
+
 /// What differs between our graphics pipelines. The viewport and the facing are set while recording.
 pub struct GraphicsSpec<'a> {
     pub layout: vk::PipelineLayout,
@@ -51,7 +63,7 @@ pub struct GraphicsSpec<'a> {
     pub color_format: Option<vk::Format>,
     pub has_depth: bool,
     pub samples: u32,
-    pub blends: bool,
+    pub blend: Blend,
 }
 
 impl<'a> GraphicsSpec<'a> {
@@ -69,7 +81,7 @@ impl<'a> GraphicsSpec<'a> {
             color_format: None,
             has_depth: true,
             samples: 1,
-            blends: false,
+            blend: Blend::Replace,
         }
     }
 }
@@ -96,20 +108,26 @@ pub fn graphics_pipeline(cache: &PipelineCache, spec: &GraphicsSpec<'_>) -> Resu
         .polygon_mode(if spec.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
         .line_width(1.0)
         .depth_clamp_enable(is_shadow)
-        .depth_bias_enable(is_shadow)
-        .depth_bias_slope_factor(-1.0);
+        .depth_bias_enable(is_shadow || spec.blend != Blend::Replace)
+        // Snapping corners tilts a blended decal against its wall by a fraction of their slope.
+        .depth_bias_slope_factor(if is_shadow { -1.0 } else { 1.0 / 16.0 });
     let samples = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(spec.samples));
     let depth = vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(spec.has_depth)
-        .depth_write_enable(spec.has_depth)
+        .depth_write_enable(spec.has_depth && matches!(spec.blend, Blend::Replace | Blend::Over))
         .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+    let (source, destination) = match spec.blend {
+        Blend::Replace | Blend::Over => (vk::BlendFactor::SRC_ALPHA, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
+        Blend::Darken => (vk::BlendFactor::ZERO, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
+        Blend::Add => (vk::BlendFactor::SRC_ALPHA, vk::BlendFactor::ONE),
+    };
     let color = spec.color_format.map(|_| {
         vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)
-            .blend_enable(spec.blends)
-            .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .blend_enable(spec.blend != Blend::Replace)
+            .src_color_blend_factor(source)
+            .dst_color_blend_factor(destination)
             .dst_alpha_blend_factor(vk::BlendFactor::ONE)
     });
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(color.as_slice());

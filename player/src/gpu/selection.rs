@@ -1,12 +1,14 @@
 //! Choosing a physical device.
 
-use ash::vk;
+use ash::{khr, vk};
 
-use super::instance::{INSTALL_A_DRIVER, Instance};
+use super::instance::Instance;
+use super::platform::INSTALL_A_DRIVER;
+use crate::constants::{SHARED_SAMPLERS, SLOT_COUNT};
 use crate::{Error, Result};
 
-/// The frame's own six, and one for each slot of a material.
-const SAMPLERS_NEEDED: u32 = 6 + crate::constants::SLOT_COUNT;
+const FRAME_SAMPLERS: u32 = 6;
+const SAMPLERS_WANTED: u32 = FRAME_SAMPLERS + SLOT_COUNT;
 
 pub struct Adapter {
     pub raw: vk::PhysicalDevice,
@@ -22,8 +24,18 @@ pub struct Adapter {
     pub visibility_samples: vk::SampleCountFlags,
     /// How many textures the visibility pipeline can have in one table, if its shaders can index them freely.
     pub table_len: Option<u32>,
+    /// Whether it lacks a sampler for each slot of a material.
+    pub has_few_samplers: bool,
+    /// Whether it leaves parts of Vulkan out, as MoltenVK does.
+    pub is_portability_subset: bool,
     /// What the player needs and it does not have.
     lacks: Option<&'static str>,
+}
+
+impl Adapter {
+    pub fn is_software(&self) -> bool {
+        self.properties.device_type == vk::PhysicalDeviceType::CPU
+    }
 }
 
 /// The names of all Vulkan devices, in the order in which [`DeviceOptions::device`](crate::DeviceOptions::device)
@@ -66,16 +78,26 @@ fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
         copies_only && family.min_image_transfer_granularity == any_size
     });
 
+    let (limits, is_new) = (&properties.limits, properties.api_version >= vk::API_VERSION_1_3);
+    let has_few_samplers = limits.max_per_stage_descriptor_samplers < SAMPLERS_WANTED;
+    let can_share_samplers = limits.max_per_stage_descriptor_samplers >= FRAME_SAMPLERS + SHARED_SAMPLERS
+        && features.shader_sampled_image_array_dynamic_indexing != 0;
+    let subset = is_new.then(|| portability_subset(instance, raw)).flatten();
+    let subset_has = |feature: fn(&Subset) -> vk::Bool32| subset.as_ref().is_none_or(|subset| feature(subset) != 0);
     // Vulkan 1.3 itself promises every other feature that `device` enables.
     let needs = [
-        (properties.api_version >= vk::API_VERSION_1_3, "Vulkan 1.3"),
+        (is_new, "Vulkan 1.3"),
         (graphics.is_some(), "a queue that can draw to this window"),
         (features.multi_draw_indirect & features.draw_indirect_first_instance != 0, "indirect draws"),
         (features.depth_clamp != 0, "depth clamping"),
-        (properties.limits.max_per_stage_descriptor_samplers >= SAMPLERS_NEEDED, "26 samplers in a shader"),
+        (limits.max_per_stage_descriptor_sampled_images >= SAMPLERS_WANTED, "26 textures in a shader"),
+        (!has_few_samplers || can_share_samplers, "an array of samplers in a shader"),
+        (subset_has(|subset| subset.image_view_format_swizzle), "texture swizzles"),
+        (subset_has(|subset| subset.mutable_comparison_samplers), "comparison samplers"),
+        (subset_has(|subset| subset.vertex_attribute_access_beyond_stride), "vertex attributes without a stride"),
     ];
-    let (visibility_samples, table_len) = match properties.api_version >= vk::API_VERSION_1_3 {
-        true => visibility_support(instance, raw, &properties.limits),
+    let (visibility_samples, table_len) = match is_new {
+        true => visibility_support(instance, raw, limits),
         false => Default::default(),
     };
     Adapter {
@@ -88,8 +110,24 @@ fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
         has_timestamps: graphics.is_some_and(|(_, family)| family.timestamp_valid_bits > 0),
         visibility_samples,
         table_len,
+        has_few_samplers,
+        is_portability_subset: subset.is_some(),
         lacks: needs.into_iter().find(|(has, _)| !has).map(|(_, need)| need),
     }
+}
+
+type Subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>;
+
+/// What a device that leaves parts of Vulkan out still has.
+fn portability_subset(instance: &Instance, raw: vk::PhysicalDevice) -> Option<Subset> {
+    // SAFETY: `raw` is one of the instance's devices.
+    let offered = unsafe { instance.raw.enumerate_device_extension_properties(raw) }.unwrap_or_default();
+    offered.iter().find(|extension| extension.extension_name_as_c_str() == Ok(khr::portability_subset::NAME))?;
+    let mut subset = Subset::default();
+    let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
+    // SAFETY: the device has Vulkan 1.3 and that extension.
+    unsafe { instance.raw.get_physical_device_features2(raw, &mut features) };
+    Some(subset)
 }
 
 /// Returns [`Adapter::visibility_samples`] and [`Adapter::table_len`].
@@ -121,7 +159,7 @@ fn visibility_support(
     // The compute rasteriser snaps corners as hardware with 8 bits does, and the two must agree on every shared edge.
     let has_all = !needs.contains(&vk::FALSE)
         && limits.sub_pixel_precision_bits == 8
-        && limits.max_per_stage_descriptor_samplers >= SAMPLERS_NEEDED + 2
+        && limits.max_per_stage_descriptor_samplers >= SAMPLERS_WANTED + 2
         && subgroups.supported_operations.contains(vk::SubgroupFeatureFlags::ARITHMETIC);
     let up_to_8 = vk::SampleCountFlags::from_raw(if has_all { 0b1111 } else { 0 });
     let indexing = [

@@ -9,7 +9,7 @@ use firepack::{Filter, ImageFormat, ImageLayout, ImageShape, Sampler, Wrap};
 
 use super::device::images;
 use crate::Result;
-use crate::constants::{REFLECTANCE_SIDE, SLOT_COUNT};
+use crate::constants::{REFLECTANCE_SIDE, SHARED_SAMPLERS, SLOT_COUNT};
 use crate::gpu::{self, DescriptorPool, Gpu, Image, Owned, Uploader, lock};
 
 pub struct Context {
@@ -34,7 +34,7 @@ pub struct Context {
     pub plain_sampler: Owned<vk::Sampler>,
     pub shadow_sampler: Owned<vk::Sampler>,
     pub nearest_sampler: Owned<vk::Sampler>,
-    samplers: Mutex<HashMap<(Sampler, bool), Owned<vk::Sampler>>>,
+    samplers: Mutex<HashMap<Sampler, Owned<vk::Sampler>>>,
     uploader: Mutex<Uploader>,
 }
 
@@ -51,6 +51,10 @@ impl Context {
 
         let mut frame_bindings = vec![(Kind::UNIFORM_BUFFER, 1), (Kind::STORAGE_BUFFER, 1), (Kind::STORAGE_BUFFER, 1)];
         frame_bindings.extend([(Kind::COMBINED_IMAGE_SAMPLER, 1); FRAME_IMAGES as usize]);
+        let texture_bindings = match gpu.adapter.has_few_samplers {
+            true => &[(Kind::SAMPLED_IMAGE, SLOT_COUNT), (Kind::SAMPLER, SHARED_SAMPLERS)][..],
+            false => &[(Kind::COMBINED_IMAGE_SAMPLER, SLOT_COUNT)][..],
+        };
         let mut clamped = Sampler::default();
         clamped.wrap = [Wrap::Clamp; 2];
         let comparing = sampler_info(&clamped).compare_enable(true).compare_op(vk::CompareOp::GREATER_OR_EQUAL);
@@ -64,7 +68,7 @@ impl Context {
             descriptors: DescriptorPool::new(&gpu, 1, SLOT_COUNT)?,
             frame_layout: gpu::set_layout(&gpu, &frame_bindings)?,
             parameters_layout: gpu::set_layout(&gpu, &[(Kind::UNIFORM_BUFFER_DYNAMIC, 1)])?,
-            textures_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, SLOT_COUNT)])?,
+            textures_layout: gpu::set_layout(&gpu, texture_bindings)?,
             table_layout: gpu.adapter.table_len.map(|len| gpu::table_layout(&gpu, len)).transpose()?,
             present_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, 1)])?,
             plain_sampler: Owned::new(&gpu, &sampler_info(&clamped))?,
@@ -76,9 +80,11 @@ impl Context {
             reflectance,
             gpu,
         };
-        let blanks = [(context.blank.view(), context.plain_sampler.raw()); SLOT_COUNT as usize];
-        let layout = context.table_layout.as_ref().unwrap_or(&context.textures_layout);
-        context.blank_textures = context.descriptors.make_image_set(layout, &blanks)?;
+        if !context.gpu.adapter.visibility_samples.is_empty() {
+            let blanks = [(context.blank.view(), context.plain_sampler.raw()); SLOT_COUNT as usize];
+            let layout = context.table_layout.as_ref().unwrap_or(&context.textures_layout);
+            context.blank_textures = context.descriptors.make_image_set(layout, &blanks)?;
+        }
         context.upload(0, |uploader| {
             uploader.write_image(&context.blank, 1, &[255; 4])?;
             uploader.write_image(&context.blank_cube, 1, &[255; 24])?;
@@ -101,24 +107,22 @@ impl Context {
     }
 
     /// It lives as long as the context; there are only about a hundred kinds.
-    pub fn sampler(&self, sampler: Sampler, is_anisotropic: bool) -> Result<vk::Sampler> {
-        Ok(match lock(&self.samplers).entry((sampler, is_anisotropic)) {
+    pub fn sampler(&self, sampler: Sampler) -> Result<vk::Sampler> {
+        Ok(match lock(&self.samplers).entry(sampler) {
             Entry::Occupied(known) => known.get().raw(),
             Entry::Vacant(place) => {
-                let info = sampler_info(&sampler)
-                    .anisotropy_enable(
-                        is_anisotropic && is_smooth(&sampler) && self.gpu.adapter.features.sampler_anisotropy != 0,
-                    )
-                    .max_anisotropy(self.gpu.limits().max_sampler_anisotropy);
+                // On a software device, the shaders do their own anisotropic filtering.
+                let taps = if self.gpu.is_software() { 1 } else { self.most_taps(&sampler) };
+                let info = sampler_info(&sampler).anisotropy_enable(taps > 1).max_anisotropy(taps as f32);
                 place.insert(Owned::new(&self.gpu, &info)?).raw()
             }
         })
     }
-}
 
-/// Only such a sampler is made anisotropic.
-pub fn is_smooth(sampler: &Sampler) -> bool {
-    sampler.mip == Some(Filter::Linear) && sampler.magnify == Filter::Linear
+    /// Only a sampler that blends texels and levels is made anisotropic.
+    pub fn most_taps(&self, sampler: &Sampler) -> u32 {
+        if sampler.mip == Some(Filter::Linear) && sampler.magnify == Filter::Linear { self.gpu.anisotropy } else { 1 }
+    }
 }
 
 fn sampler_info(sampler: &Sampler) -> vk::SamplerCreateInfo<'static> {

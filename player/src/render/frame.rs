@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::context::FRAME_IMAGES;
+use super::forward::layers::LayerAllowance;
 use super::timer::Timer;
 use super::visibility::budget::Allowance;
 use super::visibility::records::CountersRecord;
@@ -45,6 +46,8 @@ pub struct Submitted {
     pub totals: Vec<BufferSlice>,
     /// Where the visibility pipeline's counters are, and the room that it had.
     pub counters: Option<(BufferSlice, Allowance)>,
+    /// Where each count of blended fragments is, and the room that they had.
+    pub layer_counts: Vec<(BufferSlice, LayerAllowance)>,
 }
 
 /// What a frame took.
@@ -54,6 +57,8 @@ pub struct Finished {
     pub passes: Vec<PassTime>,
     /// The room that the work lists had, and the most that was wanted.
     pub demand: Option<(Allowance, u64)>,
+    /// The same for the lists of blended fragments.
+    pub layer_demand: Option<(LayerAllowance, u64)>,
 }
 
 impl Frame {
@@ -73,7 +78,9 @@ impl Frame {
     /// If it was in flight, waits for it, and returns what it took.
     pub fn finish(&mut self) -> Result<Option<Finished>> {
         self.recorder.wait()?;
-        let Some(Submitted { number, mut stats, totals, counters }) = self.submitted.take() else { return Ok(None) };
+        let Some(Submitted { number, mut stats, totals, counters, layer_counts }) = self.submitted.take() else {
+            return Ok(None);
+        };
         for placed in totals {
             let [parts, triangles]: [u32; 2] = bytemuck::pod_read_unaligned(&self.staging.read(placed)[..8]);
             stats.parts_drawn += u64::from(parts);
@@ -85,9 +92,11 @@ impl Frame {
             stats.triangles_drawn += u64::from(counters.triangles_drawn);
             (allowance, counters.peak_demand.into())
         });
+        let count = |slice| u64::from(bytemuck::pod_read_unaligned::<u32>(&self.staging.read(slice)[..4]));
+        let layer_demand = layer_counts.into_iter().map(|(slice, had)| (had, count(slice))).max_by_key(|each| each.1);
         let passes = self.timer.read()?;
         stats.gpu_ms = passes.iter().fold(0.0, |sum, pass| sum + pass.gpu_ms);
-        Ok(Some(Finished { number, stats, passes, demand }))
+        Ok(Some(Finished { number, stats, passes, demand, layer_demand }))
     }
 
     /// After [`Self::finish`].

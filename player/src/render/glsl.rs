@@ -16,7 +16,11 @@ const PREAMBLE: &str = "#version 460
 
 /// Each of these is compiled a second time, with the macro that follows the `+` defined.
 #[allow(dead_code, reason = "only the build script reads it")]
-pub const VARIANTS: [&str; 4] = [
+pub const VARIANTS: [&str; 8] = [
+    "inspect.frag+FEW_SAMPLERS",
+    "layers.frag+FEW_SAMPLERS",
+    "lit.frag+FEW_SAMPLERS",
+    "shadow.frag+FEW_SAMPLERS",
     "visibility/large.frag+TEXTURE_TABLE",
     "visibility/overdraw.frag+TEXTURE_TABLE",
     "visibility/raster.comp+TEXTURE_TABLE",

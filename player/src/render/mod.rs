@@ -58,8 +58,8 @@ pub struct Renderer {
     /// Of the last frame that was seen to finish.
     pub stats: FrameStats,
     pub passes: Vec<PassTime>,
-    /// Whether that frame found its work lists full, and the next will do better.
-    was_short: bool,
+    /// Whether that frame found its lists full, and the next will do better.
+    pub was_short: bool,
 }
 
 impl Renderer {
@@ -108,6 +108,8 @@ impl Renderer {
             self.retired.free_up_to(finished.number);
             (self.stats, self.passes) = (finished.stats, finished.passes);
             self.was_short = finished.demand.is_some_and(|(had, demand)| self.scene.budget.learn(had, demand));
+            self.was_short |=
+                finished.layer_demand.is_some_and(|(had, demand)| self.scene.layer_budget.learn(had, demand));
         }
         Ok(())
     }
@@ -248,6 +250,7 @@ impl Renderer {
             stats: recorded.stats,
             totals: recorded.totals,
             counters: recorded.counters,
+            layer_counts: recorded.layer_counts,
         });
         Ok(acquired)
     }

@@ -26,7 +26,12 @@ pub struct FrameRecord {
     unbinned_light_count: u32,
     depth_to_bin: [f32; 2],
     words_per_bin: u32,
-    padding: u32,
+    depth_tolerance: f32,
+    pub layer_lists: u64,
+    pub layers: u64,
+    pub layer_capacity: u32,
+    pub layers_width: u32,
+    padding: [u32; 2],
     shadow_maps: [ShadowMap; MOST_SHADOW_MAPS as usize],
 }
 
@@ -78,6 +83,8 @@ impl Plan {
             unbinned_light_count: lights.unbinned_count,
             depth_to_bin: lights.bins.depth_to_bin,
             words_per_bin: lights.bins.words_per_bin,
+            // An orthographic depth is a share of the whole range, which may be far more than the distance.
+            depth_tolerance: 2_f32.powi(if slope.is_some() { -15 } else { -21 }),
             ..Zeroable::zeroed()
         };
         record.shadow_maps[..shadow_maps.len()].copy_from_slice(&shadow_maps);
@@ -87,8 +94,9 @@ impl Plan {
             true => (vk::Format::R8G8B8A8_UNORM, stored),
             false => (vk::Format::R8G8B8A8_SRGB, stored.map(decode_srgb)),
         };
+        // A blended fragment keeps its coverage in 16 bits.
         let samples =
-            (0..7).map(|power| 1 << power).rfind(|&count| count <= view.samples && count & sample_counts != 0);
+            (0..5).map(|power| 1 << power).rfind(|&count| count <= view.samples && count & sample_counts != 0);
         let surface = Surface { format, samples: samples.unwrap_or(1) };
         Self {
             size,
@@ -105,9 +113,9 @@ impl Plan {
         }
     }
 
-    pub fn style(&self, takes_visibility: bool, is_software: bool) -> Style {
+    pub fn style(&self, takes_visibility: bool, is_software: bool, has_layers: bool) -> Style {
         let Self { surface, mode, lighting, shows_sky, .. } = *self;
-        Style { surface, mode, lighting, shows_sky, takes_visibility, is_software }
+        Style { surface, mode, lighting, shows_sky, takes_visibility, is_software, has_layers }
     }
 
     pub fn pixel_count(&self) -> u64 {
@@ -130,6 +138,6 @@ fn decode_srgb(encoded: f32) -> f32 {
 crate::render::layout_check::same_layouts! {
     FrameRecord = "Frame" in "lit.frag" {
         clip_from_eye rays forward is_orthographic exposure environment_intensity tone_maps unbinned_light_count
-        depth_to_bin words_per_bin shadow_maps
+        depth_to_bin words_per_bin depth_tolerance layer_lists layers layer_capacity layers_width shadow_maps
     }
 }

@@ -13,6 +13,7 @@ use super::device::batches::Totals;
 use super::device::buckets::Buckets;
 use super::device::cluster_tables::ClusterTables;
 use super::device::group::{DeviceGroup, Drawn};
+use super::forward::layers::LayerBudget;
 use super::frame::{Frame, Retired};
 use super::pipelines::Pipelines;
 use super::plan::Plan;
@@ -36,6 +37,7 @@ pub struct Scene {
     bins: Option<Bins>,
     targets: Targets,
     pub budget: Budget,
+    pub layer_budget: LayerBudget,
 }
 
 impl Scene {
@@ -49,6 +51,7 @@ impl Scene {
             bins: None,
             targets: Targets::default(),
             budget: Budget::default(),
+            layer_budget: LayerBudget::new(&context.gpu),
         }
     }
 
@@ -155,6 +158,7 @@ impl Scene {
             environment: self.environments.last().map(|pack| &self.packs[pack]).or(self.studio.as_ref()),
             totals,
             visibility: bins.map(|bins| (bins, self.budget.allowance(view, &totals))),
+            layers: self.layer_budget.allowance((totals.parts, plan.size)).filter(|_| plan.is_lit),
         };
         sequence.record(&mut self.targets, pipelines, frame, retired)
     }

@@ -2,13 +2,15 @@
 
 use super::context::Context;
 use super::device::assets::Assets;
-use super::device::batches::{Order, Totals};
+use super::device::batches::Totals;
 use super::device::group::Drawn;
+use super::forward::layers::{LayerAllowance, Layers};
+use super::forward::painter::{Canvas, Painter};
 use super::forward::passes::ForwardPasses;
 use super::forward::sorted::SortedList;
 use super::frame::{Frame, Retired};
 use super::frame_sets::FrameSets;
-use super::pipelines::{Key, Pass, Pipelines};
+use super::pipelines::{Pass, Pipelines};
 use super::plan::Plan;
 use super::targets::{ShadowMaps, Target};
 use super::visibility::bins::Bins;
@@ -27,6 +29,7 @@ pub struct Targets {
     backdrop: Option<Target>,
     shadow_maps: Option<ShadowMaps>,
     work_lists: Option<WorkLists>,
+    layers: Option<Layers>,
 }
 
 /// A recorded picture, as [`Usage::COLOR_TARGET`], and what is known of it before it is drawn.
@@ -37,6 +40,8 @@ pub struct Recorded<'a> {
     pub totals: Vec<BufferSlice>,
     /// Where the visibility pipeline's counters are copied to, and the room that it had.
     pub counters: Option<(BufferSlice, Allowance)>,
+    /// Where each count of blended fragments is copied to, and the room that they had.
+    pub layer_counts: Vec<(BufferSlice, LayerAllowance)>,
 }
 
 pub struct Sequence<'a> {
@@ -48,6 +53,8 @@ pub struct Sequence<'a> {
     pub totals: Totals,
     /// Without this, everything is drawn forward.
     pub visibility: Option<(&'a Bins, Allowance)>,
+    /// Without this, blended parts are sorted as wholes.
+    pub layers: Option<LayerAllowance>,
 }
 
 /// What the visibility pipeline needs for one frame.
@@ -72,15 +79,16 @@ impl Sequence<'_> {
             None => None,
         };
         let draws_triangles = visibility.is_none();
-        let sorted = SortedList::new(self.groups, &plan.cull_view, plan.record.forward).upload(context, frame)?;
+        let sorted = SortedList::new(self.groups, &plan.cull_view, plan.record.forward, self.layers.is_some());
+        let sorted = sorted.upload(context, frame)?;
         let has_lines = self.groups.iter().any(|drawn| !drawn.device.batches.lines_and_points.is_empty());
         let has_forward_pass = draws_triangles || has_lines || !sorted.list.draws.is_empty();
 
-        let style = plan.style(visibility.is_some(), gpu.is_software());
+        let style = plan.style(visibility.is_some(), gpu.is_software(), self.layers.is_some());
         pipelines.announce(style);
         pipelines.prepare(style.keys(self.groups.iter().flat_map(|drawn| &drawn.device.batches.kinds).copied()))?;
 
-        let has_glass = plan.is_lit && sorted.list.draws.iter().any(|(state, _)| state.order == Order::Transmissive);
+        let has_glass = plan.is_lit && sorted.list.draws.iter().any(|(state, _)| state.order.is_transmissive());
         let backdrop = has_glass
             .then(|| Target::fit(&mut targets.backdrop, gpu, plan.backdrop_size(), plan.surface, retired))
             .transpose()?;
@@ -95,13 +103,21 @@ impl Sequence<'_> {
             let cull_view = frame.constants.push(&[plan.cull_view.of_shadow(&map.map_from_eye)])?;
             forward_shadows.push((cull_view.address, sets.make(record, None, frame)?));
         }
-        let mut untoned = sets.record;
-        untoned.tone_maps = 0;
-        let backdrop_pass =
-            backdrop.map(|target| Ok::<_, Error>((target, sets.make(untoned, None, frame)?))).transpose()?;
+        let has_blended = sorted.list.draws.iter().any(|(state, _)| state.order.is_blended());
+        let pixels = plan.pixel_count().max(backdrop.map_or(0, |_| u64::from(plan.backdrop_size().0[0]).pow(2)));
+        let layers = self.layers.filter(|_| has_blended);
+        let layers = layers.map(|room| Layers::fit(&mut targets.layers, gpu, pixels, room, retired)).transpose()?;
+        let mut canvas = |target: &'t Target, shows_glass: bool| {
+            let mut record = sets.record;
+            record.tone_maps = shows_glass.into();
+            layers.iter().for_each(|layers| layers.describe(target.picture.spec.size, &mut record));
+            let set = sets.make(record, backdrop.filter(|_| shows_glass), frame)?;
+            let count = layers.map(|_| frame.staging.reserve(4).map(|(slice, _)| slice)).transpose()?;
+            Ok::<_, Error>(Canvas { target, set, shows_glass, layers: layers.zip(count) })
+        };
+        let (backdrop, main) = (backdrop.map(|target| canvas(target, false)).transpose()?, canvas(picture, true)?);
         // The backdrop is not drawn yet when the visibility pipeline shades, so its set must not name it.
-        let (opaque_set, picture_set) =
-            (sets.make(sets.record, None, frame)?, sets.make(sets.record, backdrop, frame)?);
+        let opaque_set = sets.make(sets.record, None, frame)?;
         let wanted = if draws_triangles { VISIBLE } else { LINES_AND_POINTS };
         let camera = frame.constants.push(&[plan.cull_view.wanting(wanted)])?;
         let culled =
@@ -141,26 +157,20 @@ impl Sequence<'_> {
             frame.time("cull");
             passes.cull(camera.address);
         }
-        let mut paint = |target: &Target, set, see_through: &[Order]| {
-            target.begin_pass(commands, plan.clear_color);
-            compute.iter().for_each(|(visibility, compute)| compute.composite(&visibility.camera, set));
-            passes.use_frame_set(set);
-            passes.batches(style.pass());
-            passes.sorted(style.pass(), &sorted, Order::Animated);
-            if plan.shows_sky {
-                passes.cover(Key::Sky(plan.surface));
-            }
-            see_through.iter().for_each(|&order| passes.sorted(style.pass(), &sorted, order));
-            commands.end_pass();
+        let painter = Painter { commands, style, sorted: &sorted, clear_color: plan.clear_color };
+        let mut paint = |canvas: &Canvas<'_>| {
+            painter.paint(&mut passes, canvas, || {
+                compute.iter().for_each(|(visibility, compute)| compute.composite(&visibility.camera, canvas.set));
+            });
         };
-        if let Some((backdrop, set)) = backdrop_pass {
+        if let Some(backdrop) = &backdrop {
             frame.time("backdrop");
-            paint(backdrop, set, &[Order::Blended]);
-            commands.make_mips(&backdrop.picture);
+            paint(backdrop);
+            commands.make_mips(&backdrop.target.picture);
         }
         if has_forward_pass {
             frame.time("forward");
-            paint(picture, picture_set, &[Order::Transmissive, Order::Blended]);
+            paint(&main);
         }
 
         let stats = FrameStats {
@@ -179,6 +189,9 @@ impl Sequence<'_> {
             stats,
             totals: culled.iter().map(|(_, totals)| *totals).collect(),
             counters,
+            layer_counts: (backdrop.iter().chain([&main]))
+                .filter_map(|canvas| canvas.layers.map(|(_, count)| count).zip(self.layers))
+                .collect(),
         })
     }
 

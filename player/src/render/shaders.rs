@@ -30,8 +30,11 @@ impl Shaders {
 
     /// Returns the variant of the shader that suits the device, if it has one.
     pub fn get(&self, name: &'static str) -> Result<Arc<Shader>> {
-        let is_suited = |known: &&str| {
-            self.gpu.adapter.table_len.is_some() && known.split_once('+') == Some((name, "TEXTURE_TABLE"))
+        let adapter = &self.gpu.adapter;
+        let is_suited = |known: &&str| match known.strip_prefix(name) {
+            Some("+TEXTURE_TABLE") => adapter.table_len.is_some(),
+            Some("+FEW_SAMPLERS") => adapter.has_few_samplers,
+            _ => false,
         };
         let name = BUILT_IN.iter().map(|(known, _)| *known).find(is_suited).unwrap_or(name);
         let mut modules = lock(&self.modules);

@@ -8,7 +8,7 @@ use super::frame::Retired;
 use super::pipelines::Surface;
 use crate::Result;
 use crate::constants::SHADOW_SIDE;
-use crate::gpu::{Attachments, Commands, Gpu, Image, ImageSpec, Owned, Usage};
+use crate::gpu::{Attachments, Commands, Gpu, Image, ImageSpec, Load, Owned, Usage};
 
 /// A picture with its depth, and its samples if there are several.
 pub struct Target {
@@ -46,20 +46,29 @@ impl Target {
         }))
     }
 
-    /// The pass leaves the picture as [`Usage::COLOR_TARGET`].
-    pub fn begin_pass(&self, commands: Commands<'_>, clear_color: [f32; 4]) {
+    /// The pass leaves the picture as [`Usage::COLOR_TARGET`], unless it `is_resumed`.
+    pub fn begin_pass(&self, commands: Commands<'_>, clear_color: [f32; 4], is_resumed: bool) {
         for image in self.samples.iter().chain([&self.picture]) {
             commands.transition(image, Usage::ANY, Usage::COLOR_TARGET);
         }
         commands.transition(&self.depth, Usage::ANY, Usage::DEPTH_TARGET);
-        commands.begin_pass(&Attachments {
+        let whole = self.attachments();
+        let resolve = whole.resolve.filter(|_| !is_resumed);
+        commands.begin_pass(&Attachments { clear_color, resolve, keeps_depth: is_resumed, ..whole });
+    }
+
+    pub fn resume_pass(&self, commands: Commands<'_>) {
+        commands.begin_pass(&Attachments { color_load: Load::Keep, depth_load: Load::Keep, ..self.attachments() });
+    }
+
+    fn attachments(&self) -> Attachments {
+        Attachments {
             size: self.picture.spec.size,
             color: Some(self.samples.as_ref().map_or(self.first_level.raw(), Image::view)),
-            clear_color,
             resolve: self.samples.as_ref().map(|_| self.first_level.raw()),
             depth: Some(self.depth.view()),
             ..Attachments::default()
-        });
+        }
     }
 }
 

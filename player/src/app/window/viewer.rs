@@ -273,7 +273,8 @@ impl Viewer {
                 |player: &Player| (player.stats().parts, player.stats().parts_drawn, player.stats().triangles_drawn);
             let stale = counts(&state.player);
             state.player.finish()?;
-            if !self.panel.is_hidden && (counts(&state.player) != stale || elapsed.is_some()) {
+            let is_panel_stale = !self.panel.is_hidden && (counts(&state.player) != stale || elapsed.is_some());
+            if is_panel_stale || state.player.renderer.was_short {
                 self.window.request_redraw();
             }
         }

@@ -45,12 +45,8 @@ impl Assets {
         let materials =
             Buffer::new(gpu, assets.materials.len().max(1) as u64 * u64::from(MATERIAL_BYTES), Memory::Uploaded)?;
         let textures = TextureSets::new(context, assets, &images)?;
-        let records = assets.materials.iter().zip(&textures.of_material).map(|(material, bound)| {
-            let mut record = MaterialRecord::with_samplers(material, &assets.textures);
-            record.first_map = bound.first_map;
-            record
-        });
-        let records: Vec<MaterialRecord> = records.collect();
+        let records = assets.materials.iter().zip(&textures.of_material);
+        let records: Vec<_> = records.map(|(material, bound)| MaterialRecord::new(material, bound)).collect();
         context.upload(content.gpu_bytes(), |uploader| {
             plan.upload(uploader, &buffers)?;
             uploader.write_buffer(&materials, &[(0, bytemuck::cast_slice(&records))])?;

@@ -79,6 +79,17 @@ pub enum Order {
     Animated,
     Transmissive,
     Blended,
+    BlendedAndTransmissive,
+}
+
+impl Order {
+    pub fn is_blended(self) -> bool {
+        matches!(self, Self::Blended | Self::BlendedAndTransmissive)
+    }
+
+    pub fn is_transmissive(self) -> bool {
+        matches!(self, Self::Transmissive | Self::BlendedAndTransmissive)
+    }
 }
 
 pub struct Batch {
@@ -155,7 +166,7 @@ impl Batches {
 
             let (batch, placed) = (&mut all.batches[batch_index], rest.place(part));
             let casts_shadow =
-                part.casts_shadow && mesh.topology == Topology::Triangles && batch.order != Order::Transmissive;
+                part.casts_shadow && mesh.topology == Topology::Triangles && !batch.order.is_transmissive();
             batch.casts_shadow |= casts_shadow;
             // Rounding may tip a flattened part either way, so it counts as both.
             let handedness = pose::handedness(&placed.matrix.matrix3) * placed.signed_stretch.signum();
@@ -206,14 +217,12 @@ pub fn kinds(rig: &Rig, assets: &Assets) -> HashSet<(PipelineVariant, Order)> {
 }
 
 fn order(uses: u32, is_animated: bool) -> Order {
-    if uses & USES_TRANSMISSION != 0 {
-        Order::Transmissive
-    } else if uses & USES_BLEND != 0 {
-        Order::Blended
-    } else if is_animated {
-        Order::Animated
-    } else {
-        Order::Batched
+    match (uses & USES_TRANSMISSION != 0, uses & USES_BLEND != 0) {
+        (true, true) => Order::BlendedAndTransmissive,
+        (true, false) => Order::Transmissive,
+        (false, true) => Order::Blended,
+        (false, false) if is_animated => Order::Animated,
+        (false, false) => Order::Batched,
     }
 }
 

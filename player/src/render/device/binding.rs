@@ -155,6 +155,8 @@ pub struct DrawConstants {
     pub morph_deltas: u64,
     pub uv_sets: [u8; UV_SETS],
     level: u32,
+    rank: u32,
+    padding: u32,
 }
 
 pub struct MeshBinding {
@@ -220,11 +222,12 @@ impl MeshBinding {
         (Self { buffer: buffer.raw(), streams, index_type: mesh.index_type, constants }, pipeline_variant)
     }
 
-    /// `instances` is the address of their records. `level` matters only to the view that shows it.
-    pub fn bind(&self, commands: Commands<'_>, layout: vk::PipelineLayout, instances: u64, level: u32) {
+    /// `instances` is the address of their records. `level` matters only to the view that shows it, and `rank` only to
+    /// blending.
+    pub fn bind(&self, commands: Commands<'_>, layout: vk::PipelineLayout, instances: u64, level: u32, rank: u32) {
         commands.bind_vertices(self.buffer, &self.streams);
         commands.bind_indices(self.buffer, self.index_type);
-        commands.push(layout, &DrawConstants { instances, level, ..self.constants });
+        commands.push(layout, &DrawConstants { instances, level, rank, ..self.constants });
     }
 }
 
@@ -234,6 +237,6 @@ crate::render::layout_check::same_layouts! {
         eye_from_mesh joints weights
     }
     DrawConstants = "Draw" in "mesh.vert" {
-        uv_ranges instances influences morph_starts morph_deltas uv_sets level
+        uv_ranges instances influences morph_starts morph_deltas uv_sets level rank
     }
 }

@@ -1,10 +1,10 @@
 //! Materials as the shaders see them.
 
 use bytemuck::{Pod, Zeroable};
-use firepack::{AlphaMode, Material, Parameter, Shading, Texture, UvTransform};
+use firepack::{AlphaMode, Material, Parameter, Shading, UvTransform};
 
+use super::texture_sets::MaterialTextures;
 use crate::constants::*;
-use crate::render::context::is_smooth;
 
 /// `MATERIAL_FIELDS` in `surface_input.glsl`, padded to a stride that every device can bind.
 #[repr(C)]
@@ -12,15 +12,17 @@ use crate::render::context::is_smooth;
 pub struct MaterialRecord {
     parameters: [[f32; 4]; PARAMETER_COUNT as usize],
     lookups: [[[f32; 4]; 2]; SLOT_COUNT as usize],
-    pub first_map: u32,
-    padding: [u32; 39],
+    sampler_of: [u32; SLOT_COUNT as usize],
+    first_map: u32,
+    padding: [u32; 19],
 }
 pub const MATERIAL_BYTES: u32 = size_of::<MaterialRecord>() as u32;
 const _: () = assert!((MATERIAL_BYTES as u64).is_multiple_of(crate::gpu::Arena::ALIGNMENT));
 
 impl MaterialRecord {
-    pub fn new(material: &Material) -> Self {
-        let mut record = Self::zeroed();
+    pub fn new(material: &Material, textures: &MaterialTextures) -> Self {
+        let sampler_of = textures.sampler_of.map(u32::from);
+        let mut record = Self { sampler_of, first_map: textures.first_map, ..Self::zeroed() };
         for (stored, &parameter) in record.parameters.iter_mut().zip(Parameter::ALL) {
             let value = material.get(parameter);
             stored[..value.len()].copy_from_slice(value);
@@ -30,17 +32,7 @@ impl MaterialRecord {
             let varying = uv_sets.iter().position(|&set| set == texture.uv_set).unwrap_or(0);
             if let Some(lookup) = record.lookups.get_mut(slot as usize) {
                 *lookup = texture.transform.rows().map(|[u, v, offset]| [u, v, offset, varying as f32]);
-            }
-        }
-        record
-    }
-
-    /// Also says which slots are anisotropic, for shaders that filter textures themselves.
-    pub fn with_samplers(material: &Material, textures: &[Texture]) -> Self {
-        let mut record = Self::new(material);
-        for (slot, used) in material.textures() {
-            if let Some([_, second_row]) = record.lookups.get_mut(slot as usize) {
-                second_row[3] = is_smooth(&textures[used.texture.index()].sampler).into();
+                lookup[1][3] = textures.most_taps[slot as usize].into();
             }
         }
         record
@@ -88,7 +80,7 @@ pub fn flags(conditions: impl IntoIterator<Item = (u32, bool)>) -> u32 {
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     MaterialRecord = "Material" in "lit.frag" {
-        parameters lookups first_map
+        parameters lookups sampler_of first_map
     }
 }
 

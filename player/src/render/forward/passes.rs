@@ -106,7 +106,13 @@ impl<'a> ForwardPasses<'a> {
                 let levels = batch.levels.len() as u32;
                 let at_once = if shows_levels { 1 } else { levels };
                 for level in (0..levels).step_by(at_once as usize) {
-                    batch.binding.bind(self.commands, self.pipelines.layouts.scene, buckets.instances.address, level);
+                    batch.binding.bind(
+                        self.commands,
+                        self.pipelines.layouts.scene,
+                        buckets.instances.address,
+                        level,
+                        0,
+                    );
                     for mirrored in
                         [false, true].into_iter().filter(|&side| faces_any_way || batch.facings[usize::from(side)])
                     {
@@ -134,6 +140,7 @@ impl<'a> ForwardPasses<'a> {
                 self.pipelines.layouts.scene,
                 sorted.instances.address,
                 state.level as u32,
+                state.rank,
             );
             self.commands.set_facing(culled_faces(pass, batch), state.mirrored);
             self.commands.draw(batch.levels[state.level].indices.clone(), instances.clone());

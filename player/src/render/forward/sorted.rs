@@ -1,12 +1,12 @@
-//! The parts that are drawn one after another: transmissive and blended ones from far to near, and those whose material
-//! a clip changes.
+//! The parts that the CPU places one by one: transmissive and blended ones, and those whose material a clip changes.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::ops::Range;
 
 use ash::vk;
 use firepack::Topology;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::Result;
 use crate::gpu::BufferSlice;
@@ -21,7 +21,7 @@ use crate::render::frame::Frame;
 use crate::world::pose;
 
 /// What neighbours in the list must share to be one draw.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct State {
     pub order: Order,
     /// A position among the frame's groups.
@@ -31,6 +31,8 @@ pub struct State {
     pub mirrored: bool,
     /// A position in [`SortedList::materials`].
     pub animated_material: Option<usize>,
+    /// Of blended faces in one plane, those of lower rank lie on top.
+    pub rank: u32,
 }
 
 #[derive(Default)]
@@ -50,7 +52,8 @@ pub struct SortedDraws {
 }
 
 impl SortedList {
-    pub fn new(groups: &[Drawn<'_>], cull_view: &CullView, forward: Vec3) -> Self {
+    /// `has_layers` says that the order of blended parts does not show.
+    pub fn new(groups: &[Drawn<'_>], cull_view: &CullView, forward: Vec3, has_layers: bool) -> Self {
         let (mut list, mut entries) = (Self::default(), Vec::new());
         for (index, drawn) in
             groups.iter().enumerate().filter(|(_, drawn)| !drawn.device.batches.sorted_parts.is_empty())
@@ -60,7 +63,9 @@ impl SortedList {
             });
         }
         entries.sort_by(|(a, a_depth, _), (b, b_depth, _)| match a.order.cmp(&b.order) {
-            std::cmp::Ordering::Equal if a.order != Order::Animated => b_depth.total_cmp(a_depth),
+            // Like parts make one draw, and a solid layer that comes early spares listing those behind it.
+            Ordering::Equal if has_layers && a.order.is_blended() => a.cmp(b).then(a_depth.total_cmp(b_depth)),
+            Ordering::Equal if a.order != Order::Animated => b_depth.total_cmp(a_depth),
             by_order => by_order,
         });
         for (position, (state, _, instance)) in (0..).zip(entries) {
@@ -115,18 +120,31 @@ impl SortedList {
                 }
                 let animated_material = batch.is_animated.then(|| {
                     *materials.entry((copy.pose, batch.material)).or_insert_with(|| {
-                        self.materials.push(MaterialRecord::new(&pose.material(batch.material)));
+                        let textures = &drawn.assets.textures.of_material[batch.material.index()];
+                        self.materials.push(MaterialRecord::new(&pose.material(batch.material), textures));
                         self.materials.len() - 1
                     })
                 });
                 let mirrored = matrix.matrix3.determinant() * placed.signed_stretch < 0.0;
                 let (joints, weights) = (address(part.joints_at), address(part.weights_at));
+                let (order, extent) =
+                    (batch.order, matrix.matrix3 * Mat3A::from_diagonal(placed.bounds.half_size().into()));
+                let rank = if order.is_blended() { rank(&extent, batch_index) } else { 0 };
                 add(
-                    State { order: batch.order, group: index, batch: batch_index, level, mirrored, animated_material },
+                    State { order, group: index, batch: batch_index, level, mirrored, animated_material, rank },
                     bounds.center().into(),
                     InstanceRecord { eye_from_mesh: pose::to_rows(matrix), joints, weights },
                 );
             }
         }
     }
+}
+
+/// The smaller of two parts in one plane is taken for the decal, and of two that are alike, the later. Sizes count in
+/// steps of a quarter of a doubling, so that most instances of a mesh still share a draw.
+fn rank(extent: &Mat3A, batch: usize) -> u32 {
+    const BATCHES: u32 = (1 << 22) - 1;
+    let size_squared: f32 = extent.to_cols_array().iter().map(|part| part * part).sum();
+    // Round sizes lie in the middle of a step, where rounding does not part them.
+    (size_squared.to_bits() + (1 << 21)) & !BATCHES | (BATCHES - (batch as u32).min(BATCHES))
 }

@@ -5,9 +5,10 @@ use firepack::Topology;
 
 use super::keys::{Key, Pass, Surface};
 use crate::constants::*;
-use crate::gpu::{self, GraphicsSpec, Owned, PipelineCache};
+use crate::gpu::{self, Blend, GraphicsSpec, Owned, PipelineCache};
 use crate::render::context::Context;
 use crate::render::device::binding::PipelineVariant;
+use crate::render::device::materials::flags;
 use crate::render::shaders::Shaders;
 use crate::render::visibility::steps::{Raster, Step};
 use crate::{Result, ViewMode};
@@ -25,6 +26,7 @@ pub struct Builder {
     pub shaders: Shaders,
     cache: PipelineCache,
     pub layouts: Layouts,
+    is_software: bool,
     _owned_layouts: Vec<Owned<vk::PipelineLayout>>,
 }
 
@@ -46,7 +48,8 @@ impl Builder {
                 false => layout(&[&context.frame_layout, &context.view_layout, context.visibility_textures()])?,
             },
         };
-        Ok(Self { shaders: Shaders::built_in(gpu), cache: PipelineCache::load(gpu)?, layouts, _owned_layouts: owned })
+        let (shaders, cache) = (Shaders::built_in(gpu), PipelineCache::load(gpu)?);
+        Ok(Self { shaders, cache, layouts, is_software: gpu.is_software(), _owned_layouts: owned })
     }
 
     pub fn build(&self, key: &Key) -> Result<Owned<vk::Pipeline>> {
@@ -130,17 +133,32 @@ impl Builder {
     fn build_mesh(&self, pass: Pass, pipeline_variant: PipelineVariant) -> Result<Owned<vk::Pipeline>> {
         let (fragment, surface, lighting, show) = match pass {
             Pass::Shadow => ((pipeline_variant.uses != 0).then_some("shadow.frag"), None, 0, 0),
-            Pass::Color { surface, mode: ViewMode::Lit, lighting } => (Some("lit.frag"), Some(surface), lighting, 0),
+            Pass::Layers(surface) => (Some("layers.frag"), Some(surface), 0, 0),
+            Pass::Color { surface, mode: ViewMode::Lit, lighting, .. } => {
+                (Some("lit.frag"), Some(surface), lighting, 0)
+            }
             Pass::Color { surface, mode, .. } => (Some("inspect.frag"), Some(surface), 0, shown_by(mode)),
         };
         let (vertex, fragment) =
             (self.shaders.get("mesh.vert")?, fragment.map(|name| self.shaders.get(name)).transpose()?);
+        let blend = match pass {
+            Pass::Layers(_) => Blend::Darken,
+            Pass::Color { is_layered: true, .. } => Blend::Add,
+            Pass::Color { .. } if pipeline_variant.uses & USES_BLEND != 0 => Blend::Over,
+            _ => Blend::Replace,
+        };
+        let raster = flags([
+            (RASTER_SHADOW, pass == Pass::Shadow),
+            (RASTER_OWN_ANISOTROPY, self.is_software),
+            (RASTER_LAYERED, blend == Blend::Add),
+        ]);
+        let samples = surface.map_or(1, |surface| surface.samples);
         let (bindings, attributes) = pipeline_variant.vertex_input();
         let spec = GraphicsSpec {
             layout: self.layouts.scene,
             vertex: &vertex,
             fragment: fragment.as_deref(),
-            constants: &[&pipeline_variant.constants()[..], &[lighting, show]].concat(),
+            constants: &[&pipeline_variant.constants()[..], &[lighting, show, samples, 0, raster]].concat(),
             bindings: &bindings,
             attributes: &attributes,
             topology: match pipeline_variant.topology {
@@ -151,8 +169,8 @@ impl Builder {
             wireframe: show == SHOW_WIREFRAME,
             color_format: surface.map(|surface| surface.format),
             has_depth: true,
-            samples: surface.map_or(1, |surface| surface.samples),
-            blends: pipeline_variant.uses & USES_BLEND != 0,
+            samples,
+            blend,
         };
         gpu::graphics_pipeline(&self.cache, &spec)
     }

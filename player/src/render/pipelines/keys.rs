@@ -21,11 +21,15 @@ pub struct Surface {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pass {
     Shadow,
+    /// Lists the blended fragments of each pixel.
+    Layers(Surface),
     /// `lighting` has the `HAS_` flags.
     Color {
         surface: Surface,
         mode: ViewMode,
         lighting: u32,
+        /// Whether it follows [`Pass::Layers`].
+        is_layered: bool,
     },
 }
 
@@ -43,7 +47,7 @@ impl Key {
     /// Leaves out of `pipeline_variant` what `pass` never looks at.
     pub fn mesh(pass: Pass, pipeline_variant: PipelineVariant) -> Self {
         let reduced = match pass {
-            Pass::Shadow => pipeline_variant.for_coverage(),
+            Pass::Shadow | Pass::Layers(_) => pipeline_variant.for_coverage(),
             Pass::Color { mode, .. } => pipeline_variant.for_view(mode),
         };
         Self::Mesh(pass, reduced)
@@ -60,11 +64,14 @@ pub struct Style {
     pub shows_sky: bool,
     pub takes_visibility: bool,
     pub is_software: bool,
+    /// Whether blended fragments are listed for each pixel. Otherwise whole parts are sorted.
+    pub has_layers: bool,
 }
 
 impl Style {
-    pub fn pass(&self) -> Pass {
-        Pass::Color { surface: self.surface, mode: self.mode, lighting: self.lighting }
+    pub fn pass(&self, order: Order) -> Pass {
+        let is_layered = self.has_layers && order.is_blended();
+        Pass::Color { surface: self.surface, mode: self.mode, lighting: self.lighting, is_layered }
     }
 
     pub fn camera_raster(&self) -> Raster {
@@ -97,7 +104,9 @@ impl Style {
                 steps.push(self.shade_step(variant.for_bin(true, self.mode)));
             } else {
                 draws_forward = true;
-                keys.push(Key::mesh(self.pass(), variant));
+                keys.push(Key::mesh(self.pass(order), variant));
+                let is_layered = self.has_layers && order.is_blended();
+                keys.extend(is_layered.then(|| Key::mesh(Pass::Layers(self.surface), variant)));
                 keys.extend((has_shadows && !self.takes_visibility).then(|| Key::mesh(Pass::Shadow, variant)));
             }
         }
