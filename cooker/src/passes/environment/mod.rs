@@ -2,18 +2,17 @@
 
 mod convolve;
 mod cube;
+mod radiance;
 #[cfg(test)]
 mod tests;
 
 use firepack::{Environment, Image, ImageFormat, ImageLayout, ImageShape, SceneContent};
 use glam::Vec3;
-use image::ImageDecoder;
-use image::codecs::hdr::HdrDecoder;
 
-use crate::diagnostic::{Diagnostic, Kind, Result, refuse};
-use crate::import::picture::{check_is_present, describe};
+use crate::diagnostic::Result;
 use convolve::{Lobe, SkyTree};
 use cube::{Cube, Panorama, RGB9E5_MAX};
+use radiance::Picture;
 
 const SPECULAR_SIDE: usize = 256;
 const DIFFUSE_SIDE: usize = 32;
@@ -21,41 +20,15 @@ const MAX_SKY_SIDE: usize = 2048;
 /// This is fine enough for the narrowest lobe.
 const TREE_SIDE: usize = 128;
 const ROUGHNESS_LEVELS: usize = 5;
-/// This is as many as 16384 x 8192.
-const MAX_TEXELS: u64 = 1 << 27;
-/// This is about the sun, in candela a square metre. More would leave no bits for the rest of the sky.
-const MAX_RADIANCE: f32 = 2e9;
 
 /// The size that the header states, if it is within the limits.
 pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
-    open(bytes).map(|decoder| decoder.dimensions().into())
-}
-
-fn open(bytes: &[u8]) -> Result<HdrDecoder<&[u8]>> {
-    check_is_present(bytes)?;
-    if !bytes.starts_with(b"#?") {
-        refuse!(Unsupported, "", "it is not a Radiance picture; save the panorama as .hdr");
-    }
-    let decoder = HdrDecoder::new_nonstrict(bytes).map_err(describe)?;
-    let (width, height) = decoder.dimensions();
-    let texels = u64::from(width) * u64::from(height);
-    if !(1..=MAX_TEXELS).contains(&texels) {
-        let cause = format!("it is {width} x {height}, and a panorama has 1 to {MAX_TEXELS} texels (16384 x 8192)");
-        return Err(Diagnostic::new(if texels > 0 { Kind::Limit } else { Kind::Invalid }, "", cause));
-    }
-    Ok(decoder)
+    Picture::open(bytes).map(|picture| picture.size())
 }
 
 /// Content with one environment, whose images are named by the endings to add to its name.
 pub fn cook(bytes: &[u8], max_side: u32) -> Result<SceneContent<'static>> {
-    let decoder = open(bytes)?;
-    let (width, height) = (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
-    let mut texels: Vec<Vec3> = bytemuck::allocation::try_zeroed_vec(width * height).map_err(|()| {
-        Diagnostic::new(Kind::Limit, "", format!("there is not enough memory for its {width} x {height} texels"))
-    })?;
-    decoder.read_image(bytemuck::cast_slice_mut(&mut texels)).map_err(describe)?;
-    texels.iter_mut().for_each(|texel| *texel = texel.min(Vec3::splat(MAX_RADIANCE)));
-    Ok(prefilter(Panorama { width, height, texels }, max_side))
+    Ok(prefilter(Picture::open(bytes)?.decode()?, max_side))
 }
 
 fn prefilter(panorama: Panorama, max_side: u32) -> SceneContent<'static> {
