@@ -1,4 +1,4 @@
-//! Fingerprints the passes' source, so that a changed pass never meets the cache entries of an older one.
+//! Fingerprints the source of the passes and the image decoders, so that a changed one never meets the cache entries of an older one.
 
 use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
@@ -15,8 +15,10 @@ fn hash_tree(folder: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    hash_tree(Path::new("src/passes"), &mut hasher)?;
-    println!("cargo::rerun-if-changed=src/passes");
+    for folder in ["src/passes", "src/import/picture"] {
+        hash_tree(Path::new(folder), &mut hasher)?;
+        println!("cargo::rerun-if-changed={folder}");
+    }
     println!("cargo::rustc-env=PASSES_FINGERPRINT={:016x}", hasher.finish());
     Ok(())
 }

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 HERE = Path(__file__).resolve().parent
 LARGEST_MODEL = 40_000
 LARGEST_PACK = 16_000
-IMAGE_ENDINGS = {".bmp", ".gif", ".jpeg", ".jpg", ".ktx2", ".png", ".tga", ".webp"}
+IMAGE_ENDINGS = {".bmp", ".gif", ".jpeg", ".jpg", ".ktx2", ".png", ".tga", ".tif", ".tiff", ".webp"}
 SCENE = b"""Up z
 Texture Hide Tentacle.png
 Model Thing input.obj

@@ -28,7 +28,7 @@ pub fn check_image(bytes: &[u8], max_texels: u32) {
     let Some(size) = picture::measure(bytes).ok().filter(|&[width, height]| width * height <= max_texels) else {
         return;
     };
-    if let Ok(decoded) = picture::decode(bytes) {
+    if let Ok(decoded) = picture::decode(bytes, true) {
         assert_eq!((decoded.size, decoded.bytes.len()), (size, (size[0] * size[1]) as usize * decoded.channels));
     }
 }

@@ -14,7 +14,7 @@ use super::texture::{self, Usage};
 use crate::Options;
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, refuse};
-use crate::import::{ImageBytes, SourceImage};
+use crate::import::{ImageBytes, SourceImage, picture};
 
 /// The images in flight may take this much. It lets 16 cores each work on a 2K texture while as many results wait their turn.
 const MEMORY_BUDGET: u64 = 700 << 20;
@@ -109,7 +109,8 @@ impl<'a> ImagePlan<'a> {
         // One without bytes has had its header refused already.
         jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !options.placeholders);
         jobs.dedup_by_key(|job| job.probe.bytes);
-        let check = |index: usize| read(jobs[index].source)?.map_or(Ok(()), |bytes| texture::check(&bytes));
+        let check =
+            |index: usize| read(jobs[index].source)?.map_or(Ok(()), |bytes| picture::decode(&bytes, false).map(drop));
         let costs: Vec<Cost> = jobs.iter().map(Job::cost).collect();
         let Ok(()) = stream::in_order(&costs, MEMORY_BUDGET, check, |index, checked: Result<()>| {
             errors.extend(checked.err().map(|cause| unreadable(jobs[index].source, &cause)));
@@ -187,7 +188,12 @@ impl Job<'_> {
             refuse!(Io, "", "it changed while it was being cooked; cook again");
         }
         let mut content = match self.usage {
-            Some(usage) => holding(texture::cook(&bytes, usage, options.textures, self.size(options))?),
+            Some(usage) => holding(texture::cook(
+                |is_color| picture::decode(&bytes, is_color),
+                usage,
+                options.textures,
+                self.size(options),
+            )?),
             None => environment::cook(&bytes, self.size(options)[0])?,
         };
         context.stats().images_cooked += 1;

@@ -47,7 +47,7 @@ fn read(path: &Path) -> Result<DynamicImage> {
     let file =
         std::fs::read(path).map_err(|error| unreadable(path, Diagnostic::new(Kind::Io, "", error.to_string())))?;
     let Decoded { size: [width, height], channels, bytes } =
-        picture::decode(&file).map_err(|cause| unreadable(path, cause))?;
+        picture::decode(&file, true).map_err(|cause| unreadable(path, cause))?;
     let image = match channels {
         1 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLuma8),
         2 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLumaA8),

@@ -15,7 +15,7 @@ use firepack::{Channel, Image, ImageFormat, ImageLayout};
 
 use crate::TextureQuality;
 use crate::diagnostic::Result;
-use crate::import::picture::{Decoded, decode};
+use crate::import::picture::Decoded;
 use chain::chain;
 use roles::{Alpha, Channels, Role};
 pub use roles::{Usage, split_by_role};
@@ -24,17 +24,18 @@ use store::{store_channels, store_rgba};
 
 pub const CHECKERBOARD_SIZE: [u32; 2] = [64; 2];
 
-/// `size` is at most the image's own. The result has no name.
-pub fn cook(bytes: &[u8], usage: Usage, quality: TextureQuality, size: [u32; 2]) -> Result<Image<'static>> {
-    if quality != TextureQuality::Raw && matches!(usage.role, Role::Color(_)) {
+/// `decode` is told whether the image is a colour. `size` is at most the image's own. The result has no name.
+pub fn cook(
+    decode: impl FnOnce(bool) -> Result<Decoded>,
+    usage: Usage,
+    quality: TextureQuality,
+    size: [u32; 2],
+) -> Result<Image<'static>> {
+    let is_color = matches!(usage.role, Role::Color(_));
+    if quality != TextureQuality::Raw && is_color {
         store::prepare_bc7();
     }
-    Ok(cook_decoded(decode(bytes)?, usage, quality, size))
-}
-
-/// Whether it can be decoded.
-pub fn check(bytes: &[u8]) -> Result<()> {
-    decode(bytes).map(drop)
+    Ok(cook_decoded(decode(is_color)?, usage, quality, size))
 }
 
 /// Magenta and black as a colour. In other roles it changes nothing, so that the surface stays visible and lit.

@@ -1,7 +1,4 @@
-use std::io::Cursor;
-
 use firepack::{AlphaMode, ImageId, Material, SceneContent, Texture, TextureSlot, TextureUse};
-use image::{DynamicImage, ImageBuffer, ImageFormat as FileFormat, Rgb, RgbImage};
 
 use super::*;
 
@@ -41,12 +38,6 @@ fn sampled(image: &Image<'_>) -> Vec<Vec<[u8; 4]>> {
         (0..width * level.height as usize).map(texel).collect()
     };
     image.layout.levels().map(read_level).collect()
-}
-
-fn encoded(image: impl Into<DynamicImage>, format: FileFormat) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.into().write_to(&mut bytes, format).unwrap();
-    bytes.into_inner()
 }
 
 fn waves(x: u32, y: u32) -> [u8; 4] {
@@ -211,43 +202,6 @@ fn palettes_and_pixel_art_are_exact() {
 }
 
 #[test]
-fn formats_are_known_by_their_bytes() {
-    let source = RgbImage::from_fn(16, 8, |x, _| Rgb(if x < 8 { [250, 130, 10] } else { [10, 130, 250] }));
-    for format in
-        [FileFormat::Png, FileFormat::Jpeg, FileFormat::WebP, FileFormat::Gif, FileFormat::Bmp, FileFormat::Tga]
-    {
-        let image = decode(&encoded(source.clone(), format)).unwrap();
-        assert_eq!(image.size, [16, 8]);
-        assert!(image.bytes.iter().zip([250, 130, 10]).all(|(a, b)| a.abs_diff(b) <= 3), "{format:?}");
-    }
-    let deep = ImageBuffer::from_pixel(1, 1, image::LumaA([0x80ff_u16, 0x0081]));
-    assert_eq!(decode(&encoded(deep, FileFormat::Png)).unwrap().bytes, [128, 1]);
-}
-
-#[test]
-fn bad_images_are_refused_with_the_cause() {
-    let mut random = fastrand::Rng::with_seed(5);
-    let noise = RgbImage::from_fn(64, 64, |_, _| Rgb([(); 3].map(|()| random.u8(..))));
-    let [png, jpeg, mut bmp] =
-        [FileFormat::Png, FileFormat::Jpeg, FileFormat::Bmp].map(|format| encoded(noise.clone(), format));
-    bmp[18..26].copy_from_slice([60_000_u32.to_le_bytes(); 2].as_flattened());
-    let cases: [(&[u8], &str); 7] = [
-        (b"", "empty"),
-        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        (b"<html>Not found, and sorry about that</html>", "no known image format"),
-        (&png[..png.len() / 2], "truncated"),
-        (&jpeg[..jpeg.len() / 2], "truncated"),
-        (&bmp, "60000 x 60000"),
-        (b"\xabKTX 20\xbb\r\n\x1a\n", "damaged"),
-    ];
-    for (bytes, cause) in cases {
-        let error = check(bytes).unwrap_err();
-        assert!(error.message.contains(cause), "{error}");
-    }
-    assert_eq!(check(&jpeg[..jpeg.len() - 2]), Ok(()), "only the end marker is missing");
-}
-
-#[test]
 fn roles_share_an_image_where_they_can() {
     let roles_of = |uses: &[(TextureSlot, AlphaMode)]| {
         let mut content = SceneContent::default();
@@ -269,46 +223,4 @@ fn roles_share_an_image_where_they_can() {
     assert_eq!(roles_of(&[(SheenColor, Opaque), (SheenRoughness, Opaque)]), [Role::Color(Alpha::Plain); 2]);
     assert_eq!(roles_of(&[(Emissive, Opaque), (BaseColor, Mask)]), [Role::Color(Alpha::Tested(128)); 2]);
     assert_eq!(roles_of(&[(BaseColor, Blend), (BaseColor, Mask)]), [Alpha::Plain, Alpha::Tested(128)].map(Role::Color));
-}
-
-#[test]
-fn ktx2_is_transcoded_once_its_header_is_believed() {
-    let file = |side: u32, layers: u32, level_bytes: u32| {
-        let header = [0, 1, side, side, 0, layers, 1, 1, 0, 104, 44, 0, 0, 0, 0, 0, 0];
-        let level = [160, 0, 16, 0, level_bytes, 0];
-        // UASTC (model 166) in blocks of 4 x 4 and 16 bytes, with one RGBA sample of 128 bits.
-        let format =
-            [44, 0, 2 | 40 << 16, 166 | 1 << 8 | 2 << 16, 3 | 3 << 8, 16, 0, 127 << 16 | 3 << 24, 0, 0, !0, 0, 0, 0];
-        let words = [&header[..], &level, &format].concat();
-        // The five bits that announce a solid block, and its colour.
-        let block = 0x17 | u128::from(u32::from_le_bytes([250, 130, 10, 77])) << 5;
-        [&b"\xabKTX 20\xbb\r\n\x1a\n"[..], bytemuck::cast_slice(&words), &block.to_le_bytes()].concat()
-    };
-    assert_eq!(decode(&file(4, 0, 16)).unwrap().bytes, [250, 130, 10, 77].repeat(16));
-    for (bytes, cause) in [(file(60_000, 0, 16), "60000"), (file(4, 9, 16), "array"), (file(4, 0, !0), "do not match")]
-    {
-        assert!(check(&bytes).unwrap_err().message.contains(cause));
-    }
-    let whole = file(4, 0, 16);
-    assert!((80..whole.len()).all(|len| check(&whole[..len]).unwrap_err().message.contains("truncated")));
-    // A block 256 texels wide. The model alone says how wide they are.
-    let mut odd_descriptor = whole;
-    odd_descriptor[120] = 255;
-    assert_eq!(decode(&odd_descriptor).unwrap().bytes, [250, 130, 10, 77].repeat(16));
-}
-
-#[test]
-fn a_ragged_or_overlong_palette_is_refused() {
-    let with_palette = |palette: &[u8]| {
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, 1, 1);
-        encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(palette);
-        encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
-        decode(&file).map(|decoded| decoded.bytes)
-    };
-    assert_eq!(with_palette(&[7; 768]), Ok(vec![7; 3]));
-    for len in [1, 2, 38, 771] {
-        assert!(with_palette(&vec![7; len]).unwrap_err().message.contains(&format!("its palette has {len} bytes")));
-    }
 }

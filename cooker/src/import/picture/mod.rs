@@ -2,6 +2,13 @@
 //!
 //! An error here has no place. Its message follows the image's name in a sentence that the caller makes.
 
+mod ktx2;
+mod samples;
+#[cfg(test)]
+mod tests;
+mod tiff;
+mod vk_format;
+
 use std::io::Cursor;
 use std::panic::{UnwindSafe, catch_unwind};
 
@@ -11,9 +18,7 @@ use super::limits::{check_image_size, decoder_limits};
 use crate::diagnostic::{Diagnostic, Kind, Result, refuse};
 
 /// The extensions that image files go by. They only guard those files from being overwritten, since the bytes tell the format.
-pub const EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp", "gif"];
-
-const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
+pub const EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp", "gif", "tif", "tiff"];
 
 /// The texels in rows from the top. Each is grey, grey and alpha, RGB or RGBA.
 pub struct Decoded {
@@ -22,16 +27,34 @@ pub struct Decoded {
     pub bytes: Vec<u8>,
 }
 
-/// The size that the header states, if it is within the limits.
-pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
-    unless_it_panics(|| match bytes.starts_with(KTX2_MAGIC) {
-        true => check_ktx2(bytes),
-        false => within_limits(open(bytes)?.dimensions().into()),
+impl Decoded {
+    /// The memory is asked for in a way that can fail, since a small file can state a large size.
+    fn zeroed(size: [u32; 2], channels: usize) -> Result<Self> {
+        Ok(Self { size, channels, bytes: zeroed_bytes(size, channels)? })
+    }
+}
+
+fn zeroed_bytes([width, height]: [u32; 2], bytes_per_texel: usize) -> Result<Vec<u8>> {
+    let byte_len = (width as usize * height as usize).checked_mul(bytes_per_texel).ok_or(());
+    byte_len.and_then(bytemuck::allocation::try_zeroed_vec).map_err(|()| {
+        Diagnostic::new(Kind::Limit, "", format!("there is not enough memory for its {width} x {height} texels"))
     })
 }
 
-pub fn decode(bytes: &[u8]) -> Result<Decoded> {
-    unless_it_panics(|| decode_any(bytes))
+/// The size that the header states, if it is within the limits.
+pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
+    unless_it_panics(|| match bytes {
+        _ if ktx2::is_ktx2(bytes) => ktx2::measure(bytes),
+        _ if tiff::is_tiff(bytes) => tiff::measure(bytes),
+        _ => within_limits(open(bytes)?.dimensions().into()),
+    })
+}
+
+/// Floats are linear light, so they are encoded as sRGB if the image `is_color`. Integers are taken as they are.
+///
+/// It works on the calling thread alone, so it is safe to call under a lock.
+pub fn decode(bytes: &[u8], is_color: bool) -> Result<Decoded> {
+    unless_it_panics(|| decode_any(bytes, is_color))
 }
 
 /// The decoders are other people's, and trust some damaged files. The faults that are known to make one panic are refused
@@ -40,9 +63,12 @@ fn unless_it_panics<T>(read: impl FnOnce() -> Result<T> + UnwindSafe) -> Result<
     catch_unwind(read).unwrap_or_else(|_| Err(damaged("it is damaged, and stopped its decoder; export it again")))
 }
 
-fn decode_any(bytes: &[u8]) -> Result<Decoded> {
-    if bytes.starts_with(KTX2_MAGIC) {
-        return decode_ktx2(bytes);
+fn decode_any(bytes: &[u8], is_color: bool) -> Result<Decoded> {
+    if ktx2::is_ktx2(bytes) {
+        return ktx2::decode(bytes, is_color);
+    }
+    if tiff::is_tiff(bytes) {
+        return tiff::decode(bytes, is_color);
     }
     let decoded = decode_common(bytes)?;
     if jpeg_lacks_its_end(bytes) {
@@ -80,7 +106,7 @@ fn within_limits(size @ [width, height]: [u32; 2]) -> Result<[u32; 2]> {
 
 fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, Tga, WebP};
-    const MEND: &str = "save it as PNG, JPEG, WebP or KTX2";
+    const MEND: &str = "save it as PNG, JPEG, WebP, TIFF or KTX2";
     check_is_present(bytes)?;
     // TGA has no signature: only a colour map flag, one of six image types and a usual depth.
     if matches!(bytes.get(..18), Some([_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _])) {
@@ -120,20 +146,17 @@ fn decode_common(bytes: &[u8]) -> Result<Decoded> {
     let decoder = open(bytes)?;
     let size = within_limits(decoder.dimensions().into())?;
     let color = decoder.color_type();
-    let byte_len = usize::try_from(decoder.total_bytes()).map_err(drop);
-    let mut bytes: Vec<u8> = (byte_len.and_then(bytemuck::allocation::try_zeroed_vec)).map_err(|()| {
-        Diagnostic::new(Kind::Limit, "", format!("there is not enough memory for its {} x {} texels", size[0], size[1]))
-    })?;
+    let mut bytes = zeroed_bytes(size, color.bytes_per_pixel().into())?;
     decoder.read_image(&mut bytes).map_err(describe)?;
     match color {
         ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => {}
         ColorType::L16 | ColorType::La16 | ColorType::Rgb16 | ColorType::Rgba16 => {
-            let samples = bytes.len() / 2;
-            for index in 0..samples {
+            let sample_count = bytes.len() / 2;
+            for index in 0..sample_count {
                 let wide = u16::from_ne_bytes([bytes[index * 2], bytes[index * 2 + 1]]);
-                bytes[index] = ((u32::from(wide) + 128) / 257) as u8;
+                bytes[index] = samples::from_u16(wide);
             }
-            bytes.truncate(samples);
+            bytes.truncate(sample_count);
             bytes.shrink_to_fit();
         }
         other => refuse!(Unsupported, "", "{other:?} texels are not supported; save it with 8 or 16 bits a channel"),
@@ -167,63 +190,4 @@ fn jpeg_lacks_its_end(bytes: &[u8]) -> bool {
         rest = rest.get(skipped..).unwrap_or_default();
     }
     !rest.windows(2).rev().any(|pair| pair == b"\xff\xd9")
-}
-
-/// The transcoder allocates what a header asks for, so the header is checked first.
-fn check_ktx2(bytes: &[u8]) -> Result<[u32; 2]> {
-    let unparsed = |error: ktx2::ParseError| damaged(format!("the KTX2 file is damaged: {error}"));
-    let header = bytes.first_chunk().ok_or(ktx2::ParseError::UnexpectedEnd);
-    let header = header.and_then(ktx2::Header::from_bytes).map_err(unparsed)?;
-    let [width, height] = within_limits([header.pixel_width, header.pixel_height])?;
-    if width.max(height) > firepack::ImageLayout::MAX_SIDE {
-        refuse!(Limit, "", "it is {width} x {height}, and the limit for KTX2 is 16384 a side");
-    }
-    if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count != 1 {
-        refuse!(Unsupported, "", "it is a KTX2 array, cube or volume, and a texture must be one flat image");
-    }
-    if let Some(format) = header.format {
-        refuse!(
-            Unsupported,
-            "",
-            "the KTX2 file holds {format:?}, and glTF allows only Basis Universal (ETC1S or UASTC)"
-        );
-    }
-    // `ktx2::Reader` is not used, since it panics on a damaged format descriptor.
-    let entries = bytes[ktx2::Header::LENGTH..].as_chunks().0.get(..header.level_count.clamp(1, 15) as usize);
-    let levels = entries.into_iter().flatten().map(ktx2::LevelIndex::from_bytes);
-    let is_whole = |level: ktx2::LevelIndex| level.byte_offset.saturating_add(level.byte_length) <= bytes.len() as u64;
-    if entries.is_none() || !levels.clone().all(is_whole) {
-        refuse!(Damaged, "", "the KTX2 file is truncated; copy or export it again");
-    }
-    let is_plausible = |(index, level): (usize, ktx2::LevelIndex)| {
-        let [across, down] = [width, height].map(|side| u64::from((side >> index).max(1).div_ceil(4)));
-        level.uncompressed_byte_length <= across * down * 16
-    };
-    if header.level_count > 15 || !levels.enumerate().all(is_plausible) {
-        refuse!(Damaged, "", "the KTX2 file is damaged: its levels do not match its size");
-    }
-    Ok([width, height])
-}
-
-fn decode_ktx2(bytes: &[u8]) -> Result<Decoded> {
-    let size = check_ktx2(bytes)?;
-    let texels = basisu::Transcoder::new(bytes)
-        .and_then(|file| file.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
-        .map_err(|error| damaged(format!("the KTX2 file is damaged, or is not ETC1S or UASTC ({error:?})")))?;
-    if texels.len() != size[0] as usize * size[1] as usize * 4 {
-        return Err(damaged("the KTX2 file is damaged: its texels do not match its size"));
-    }
-    Ok(Decoded { size, channels: 4, bytes: texels })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_overflow_in_a_decoder_is_a_damaged_file() {
-        let run_length = |stored: u32| unless_it_panics(move || Ok(stored.strict_add(3)));
-        assert_eq!(run_length(1), Ok(4));
-        assert!(run_length(u32::MAX).is_err_and(|error| error.kind == Kind::Damaged));
-    }
 }
