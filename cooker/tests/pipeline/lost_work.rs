@@ -168,3 +168,19 @@ fn a_closed_pipe_is_no_panic() {
         assert_eq!(status.code(), Some(code), "{args}");
     }
 }
+
+#[test]
+fn a_blank_source_does_not_replace_a_good_pack() {
+    let studio = Studio::new();
+    studio.write("sail.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    studio.write("level.scene", "Model Sail sail.obj\nEntity a model Sail\n");
+    studio.run(".").exits(0);
+    for (source, pack) in [("level.scene", "level.pack"), ("sail.obj", "sail.pack")] {
+        let good = studio.read(pack);
+        for blank in ["", " \r\n\n", "\u{feff}", "\0\0\0\0\0\0\0\0"] {
+            studio.write(source, blank);
+            studio.run(source).exits(1).says(&[source, "it is empty"]);
+            assert_eq!(studio.read(pack), good);
+        }
+    }
+}

@@ -84,3 +84,19 @@ fn every_mistake_is_named_once_with_its_line_and_a_suggestion() {
     studio.write("firecook.toml", "[defaults]\n\nstrict = yes");
     studio.run("art/a.gltf").exits(1).says(&["firecook.toml: line 3"]);
 }
+
+#[test]
+fn an_invisible_character_is_named_only_where_it_is_the_cause() {
+    let studio = Studio::new();
+    studio.model("a", 1);
+    let error_for = |line: &str| {
+        studio.write("firecook.toml", format!("[defaults]\n{line}\nlods = true\n"));
+        studio.run("a.gltf").exits(1).says(&["firecook.toml: line 2"])
+    };
+    error_for("strict\u{a0}= true").says(&["column 7 has a no-break space (U+00A0)"]);
+    error_for("strict =\u{3000}true # a\u{a0}b").says(&["column 9 has an unusual space (U+3000)"]);
+    error_for("str\u{200b}ict = true").says(&["column 4 has an invisible character (U+200B)", "delete it"]);
+    error_for("scene = 'a\u{a0}b'\u{a0}").says(&["column 14 has a no-break space"]);
+    assert!(!error_for("strict = yes # a\u{a0}b").err.contains("no-break"));
+    assert!(!error_for("x = 1").says(&["the keys here are"]).err.contains("did you mean"));
+}

@@ -22,7 +22,7 @@ use self::animation::targets::Targets;
 use self::data::accessor::Accessors;
 use self::data::buffers::{BufferBytes, Buffers};
 use self::document::tables::{Document, Table};
-use self::document::{container, extensions, syntax};
+use self::document::{container, drafts, extensions, syntax};
 use self::geometry::meshes::SourceMeshes;
 use self::materials::material::Materials;
 use self::materials::textures::Textures;
@@ -50,23 +50,27 @@ pub fn plan(request: &Request<'_>, files: &mut Files<'_>) -> Result<Box<dyn Plan
         let json = syntax::repair(&decoded.text, warnings)?;
         let document = Document::parse(&json, warnings)?;
         extensions::check(&document, warnings)?;
+        drafts::check(&document, warnings);
 
         let mut missing = Vec::new();
         let binary = chunks.binary.map(|range| BufferBytes::InGlb(Arc::clone(&file), range));
-        let buffers = Buffers::load(&document, request.path, binary, files, warnings, &mut missing);
+        let buffers = Buffers::load(&document, request.path, binary, files, warnings);
         let mut budget = DecodeBudget::new(file.len(), request.options.flatten);
-        // Whatever else went wrong may only follow from what is missing.
         match plan_scene(request, &document, &buffers, files, &mut budget, &mut missing, warnings) {
             Ok(Some(scene)) => {
                 Ok(Box::new(GltfPlan { path: request.path.to_owned(), buffers, budget, scene }) as Box<dyn Plan>)
             }
-            Err(error) if missing.is_empty() => Err(error.into()),
-            _ => Err(missing),
+            Err(error) if missing.is_empty() && !buffers.unread().any(|unread| *unread == error) => Err(error.into()),
+            // Whatever else went wrong may only follow from what is missing. All of that is listed at once.
+            _ => {
+                missing.retain(|image| buffers.unread().all(|buffer| buffer.place != image.place));
+                Err(buffers.unread().cloned().chain(missing).collect())
+            }
         }
     })
 }
 
-/// Checks every reference and spends from the budget for all that will be decoded, or returns `None` if files are missing.
+/// Checks every reference and spends from the budget for all that will be decoded, or returns `None` if images are missing.
 /// Materials come first, so that all the missing images are known before any buffer is needed.
 fn plan_scene(
     request: &Request<'_>,
@@ -131,6 +135,9 @@ fn plan_scene(
     };
     let animations = channels::plan(&targets, accessors, budget, warnings)?;
     let has_other_scenes = document.table("scenes").len() > 1;
+    let holds_other_things =
+        light_table.len() + document.table("cameras").len() + document.table("animations").len() > 0;
+    let is_meant_to_draw = document.table("meshes").len() > 0 || !holds_other_things;
     Ok(Some(PlannedScene {
         imported,
         ids,
@@ -141,6 +148,7 @@ fn plan_scene(
         primitives,
         animations,
         has_other_scenes,
+        is_meant_to_draw,
     }))
 }
 

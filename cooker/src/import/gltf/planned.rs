@@ -35,6 +35,8 @@ pub struct PlannedScene {
     pub primitives: PlannedMeshes,
     pub animations: PlannedAnimations,
     pub has_other_scenes: bool,
+    /// This is false for a file of lights, cameras or clips alone.
+    pub is_meant_to_draw: bool,
 }
 
 impl Plan for GltfPlan {
@@ -60,6 +62,7 @@ impl PlannedScene {
             primitives,
             animations,
             has_other_scenes,
+            is_meant_to_draw,
         } = self;
         let (content, layout) = (&mut imported.content, hierarchy.lay_out(&nodes));
         ids.skins = skins.decode(&layout, buffers, &mut content.assets)?;
@@ -69,7 +72,7 @@ impl PlannedScene {
             let node_ids = NodeIds::new(&nodes, &layout.nodes, &instances);
             content.animations = clips::build(animations, &node_ids, buffers, warnings)?;
         }
-        if content.assets.render_objects.is_empty() {
+        if is_meant_to_draw && content.assets.render_objects.is_empty() {
             let hint = if has_other_scenes { "; --scene chooses another" } else { "" };
             warnings.add(Kind::NothingToDraw, "", format_args!("the scene has nothing to draw{hint}"));
         }

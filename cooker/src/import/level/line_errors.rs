@@ -26,10 +26,13 @@ impl LineErrors {
             return String::new();
         }
         let wrong = wrong.to_lowercase();
+        // Changing every letter makes any word into any other, so one wrong letter alone suggests nothing.
+        let len = wrong.chars().count();
+        let is_close = |distance: usize| distance <= len.div_ceil(3) && distance < len;
         let comparable = candidates.clone().filter(|candidate| candidate.len() <= MAX_COMPARED_LEN);
         let scored = comparable.map(|candidate| (strsim::osa_distance(&wrong, &candidate.to_lowercase()), candidate));
         match scored.min_by_key(|(distance, _)| *distance) {
-            Some((distance, closest)) if distance <= wrong.chars().count().div_ceil(3) => {
+            Some((distance, closest)) if is_close(distance) => {
                 format!("; did you mean {}?", quoted(closest))
             }
             Some(_) => {

@@ -15,7 +15,7 @@ use self::resolve::Links;
 use super::files::Files;
 use super::imported::Imported;
 use super::importer::{Plan, Request};
-use crate::diagnostic::{Errors, Kind, Warnings, quoted};
+use crate::diagnostic::{Diagnostic, Errors, Kind, Warnings, quoted};
 use crate::text;
 
 /// The models are imported here, since their clips and sizes must be known. What is left for later is placing them, which
@@ -24,6 +24,11 @@ pub fn plan(request: &Request<'_>, files: &mut Files<'_>) -> Result<Box<dyn Plan
     let path = request.path;
     let bytes = files.read(path, "").map_err(|error| error.in_file(path))?;
     let text = text::decode(&bytes).text;
+    // An interrupted save leaves no bytes, or only zeros, and must not replace the level's pack with an empty one.
+    if text.chars().all(text::is_blank) {
+        let message = "it is empty, as after an interrupted save; save it again, or add an `Entity` line";
+        return Err(Diagnostic::about(Kind::Damaged, path, message).into());
+    }
     let (mut line_errors, mut warnings) = (LineErrors::default(), Warnings::default());
     let file = parse::parse(&text, &mut line_errors, &mut warnings);
     let links = resolve::link(&file, &mut line_errors);

@@ -49,10 +49,10 @@ impl Plan for ObjPlan {
 
 fn read(path: &Path, files: &Files<'_>, warnings: &mut Warnings) -> Result<ObjFile> {
     let bytes = files.read(path, "")?;
-    if bytes.is_empty() {
+    let text = text::decode(&bytes).text;
+    if text.chars().all(text::is_blank) {
         refuse!(Damaged, "", "it is empty; export it again");
     }
-    let text = text::decode(&bytes).text;
     let file = parse::parse(&text, warnings)?;
     if file.positions.is_empty() && file.statement_count < file.unknown_count {
         refuse!(

@@ -78,7 +78,7 @@ fn faults_in_the_json_have_their_place() {
 #[test]
 fn any_version_2_is_read_and_no_other() {
     let with = |key: &str, version: &str| Gltf::triangle().with(&format!("/asset/{key}"), version).import();
-    with("version", "2.7").clean();
+    with("version", "2.7").warned(&["draft-content"]);
     with("minVersion", "2.0").clean();
     with("minVersion", "2.1").refused("asset.minVersion", "2.1");
     with("version", "3.0").refused("asset.version", "3.0");
@@ -236,4 +236,57 @@ fn extras_and_credits_are_carried_as_written() {
     assert_eq!(content.assets.materials[0].extras, "\"material\"");
     assert_eq!(content.scene.extras, "\"scene\"");
     assert_eq!((&*content.metadata.copyright, &*content.metadata.xmp), ("© Us", r#"[{"dc:title":"A sail"}]"#));
+}
+
+#[test]
+fn content_of_a_later_version_is_named() {
+    let said = |gltf: &Gltf| {
+        let outcome = gltf.import();
+        let message = outcome.warnings[0].message.clone();
+        assert_eq!(outcome.warned(&["draft-content"]).assets.meshes.len(), 1);
+        message
+    };
+    let mut gltf = Gltf::triangle().with("/nodes/0/visible", true).with("/private", 1);
+    gltf.import().clean();
+
+    gltf.add("nodes", json!({ "externalAsset": 0 }));
+    gltf.set("/externalAssets", [json!({ "file": 0 })]).set("/files", [json!({ "uri": "tree.gltf" })]);
+    assert!(said(&gltf).contains(r#"leaves out "externalAsset" in nodes[1], "externalAssets", "files"; a .scene"#));
+
+    let message = said(gltf.set("/asset/version", "2.1").set("/asset/thumbnail", 0));
+    for words in [r#"glTF "2.1""#, r#""visible" in nodes[0]"#, r#""private""#, r#""thumbnail" in asset"#] {
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn a_missing_buffer_stops_only_what_reads_it() {
+    let mut gltf = Gltf::triangle();
+    let kept = json!({ "uri": data_uri(&gltf.buffer), "byteLength": 36 });
+    gltf.set("/buffers", [kept, json!({ "uri": "gone.bin", "byteLength": 36 })]);
+    let view = gltf.add("bufferViews", json!({ "buffer": 1, "byteLength": 36 }));
+    let accessor =
+        gltf.add("accessors", json!({ "bufferView": view, "componentType": FLOAT, "type": "VEC3", "count": 3 }));
+    gltf.add("meshes", json!({ "primitives": [{ "attributes": { "POSITION": accessor } }] }));
+    assert_eq!(*first_mesh(&gltf.import().clean()).positions, TRIANGLE);
+
+    gltf.clone().with("/nodes/0/mesh", 9).import().refused("nodes[0].mesh", "out of range");
+    gltf.clone().with("/nodes/0/mesh", 1).import().refused("buffers[1].uri", "gone.bin");
+    gltf.textured(json!({ "bufferView": view })).import().refused("buffers[1].uri", "gone.bin");
+}
+
+#[test]
+fn a_file_of_lights_cameras_or_clips_alone_has_no_warning() {
+    let bare = || Gltf::triangle().with("/meshes", json!([])).with("/nodes/0", json!({ "name": "rig" }));
+    bare().import().warned(&["nothing-to-draw"]);
+
+    let mut lamp = bare().with("/extensions/KHR_lights_punctual/lights", [json!({ "type": "point" })]);
+    assert_eq!(lamp.set("/nodes/0/extensions/KHR_lights_punctual/light", 0).import().clean().assets.lights.len(), 1);
+    let mut eye = bare().with("/cameras", [json!({ "type": "perspective", "perspective": { "yfov": 1, "znear": 1 } })]);
+    assert_eq!(eye.set("/nodes/0/camera", 0).import().clean().assets.cameras.len(), 1);
+    let walk = bare().clip(super::gltf_animation::path("scale"), &[1.0], &[[2.0; 3]]).import().clean();
+    assert_eq!(walk.animations.clips.len(), 1);
+
+    // A mesh that the scene leaves out was probably meant to be seen.
+    lamp.set("/meshes", Gltf::triangle().json["meshes"].clone()).import().warned(&["nothing-to-draw"]);
 }

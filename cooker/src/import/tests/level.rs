@@ -114,6 +114,7 @@ fn every_mistake_is_reported_in_one_run() {
         ("Entity a model crate", "did you mean \"Crate\"?"),
         ("Entity b model Fox animation Rnu", "did you mean \"Run\"?"),
         ("Entity c scael 2 x 1", "did you mean \"scale\"?"),
+        ("Entity k q 2", "\"q\" is not a key; the choices are"),
         ("Entity d x 1,500", "write 1.500 or 1500"),
         ("Entity e x y 2", "x needs a number"),
         ("Entity f z 1 z 2", "given twice"),

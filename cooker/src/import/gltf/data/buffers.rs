@@ -10,13 +10,12 @@ use gltf::json;
 
 use super::meshopt::MeshoptView;
 use super::uri::{self, Resource};
-use crate::diagnostic::{Diagnostic, Errors, Result, Warnings, refuse};
+use crate::diagnostic::{Diagnostic, Result, Warnings, refuse};
 use crate::import::files::Files;
 use crate::import::gltf::document::items::extension;
 use crate::import::gltf::document::tables::{Document, Table, check_index};
 use crate::import::limits::DecodeBudget;
 
-#[derive(Clone)]
 pub enum BufferBytes {
     /// The binary chunk, as a part of the whole GLB file.
     InGlb(Arc<Vec<u8>>, Range<usize>),
@@ -25,8 +24,9 @@ pub enum BufferBytes {
 }
 
 pub struct Buffers {
-    /// A buffer is empty here if no view reads it, or if an earlier one holds its file.
-    buffers: Vec<BufferBytes>,
+    /// A buffer is empty here if no view reads it, or if an earlier one holds its file. One that cannot be had is only
+    /// an error if something reads it.
+    buffers: Vec<Result<BufferBytes>>,
     /// For each buffer, the one that holds its bytes. Naming a file many times must not multiply it.
     holders: Vec<usize>,
     /// A faulty view is only an error if something reads it.
@@ -50,14 +50,13 @@ pub struct ViewShape {
 }
 
 impl Buffers {
-    /// Reads every buffer that a view needs. Those that cannot be had go into `missing`, and read as empty.
+    /// Reads every buffer that a view needs.
     pub fn load(
         document: &Document<'_>,
         path: &Path,
         glb_chunk: Option<BufferBytes>,
         files: &mut Files<'_>,
         warnings: &mut Warnings,
-        missing: &mut Errors,
     ) -> Self {
         let (table, buffer_table) = (document.table("bufferViews"), document.table("buffers"));
         let views: Vec<_> = (0..table.len()).map(|index| View::parse(table, index, buffer_table)).collect();
@@ -87,25 +86,27 @@ impl Buffers {
                 },
             }
         };
-        let mut buffers = vec![BufferBytes::Loaded(Vec::new()); is_needed.len()];
-        for index in (0..is_needed.len()).filter(|&index| is_needed[index]) {
-            match load(index) {
-                Ok(bytes) => buffers[index] = bytes,
-                Err(error) => missing.push(error),
-            }
-        }
+        let load_if_needed = |index| if is_needed[index] { load(index) } else { Ok(BufferBytes::Loaded(Vec::new())) };
+        let buffers = (0..is_needed.len()).map(load_if_needed).collect();
         Self { buffers, holders, views }
+    }
+
+    /// Why each buffer that cannot be had was not read.
+    pub fn unread(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.buffers.iter().filter_map(|buffer| buffer.as_ref().err())
     }
 
     /// Counts the buffers as input, and spends for the views that are compressed.
     pub fn account(&self, budget: &mut DecodeBudget) -> Result<()> {
-        for buffer in &self.buffers {
+        for buffer in self.buffers.iter().flatten() {
             if let BufferBytes::Loaded(bytes) = buffer {
                 budget.add_input(bytes.len());
             }
         }
         for (index, view) in self.views.iter().enumerate() {
-            if let Ok(View { compressed: Some((meshopt, _)), .. }) = view {
+            if let Ok(View { compressed: Some((meshopt, _)), buffer, .. }) = view
+                && self.buffers[self.holders[*buffer]].is_ok()
+            {
                 budget.spend(meshopt.decoded_len(), format_args!("bufferViews[{index}]"))?;
             }
         }
@@ -137,7 +138,7 @@ impl Buffers {
     }
 
     fn stored(&self, index: usize, view: &View) -> Result<&[u8]> {
-        let buffer = match &self.buffers[self.holders[view.buffer]] {
+        let buffer = match self.buffers[self.holders[view.buffer]].as_ref().map_err(Diagnostic::clone)? {
             BufferBytes::InGlb(file, chunk) => &file[chunk.clone()],
             BufferBytes::Loaded(bytes) => bytes,
         };

@@ -30,9 +30,11 @@ const TABLES: [&str; 13] = [
 ];
 
 pub struct Document<'a> {
-    properties: BTreeMap<String, &'a RawValue>,
+    pub(super) properties: BTreeMap<String, &'a RawValue>,
     tables: [Vec<&'a RawValue>; TABLES.len()],
     pub copyright: String,
+    /// The file's version, if it is a 2.x above 2.0.
+    pub later_version: Option<String>,
 }
 
 /// One of the document's arrays.
@@ -46,7 +48,8 @@ impl<'a> Document<'a> {
     pub fn parse(json: &'a str, warnings: &mut Warnings) -> Result<Self> {
         let mut properties: BTreeMap<String, &RawValue> = serde_json::from_str(json).map_err(syntax_error)?;
         properties.retain(|_, value| value.get() != "null");
-        let mut document = Self { properties, tables: Default::default(), copyright: String::new() };
+        let mut document =
+            Self { properties, tables: Default::default(), copyright: String::new(), later_version: None };
         let asset = document.property::<Value>("asset")?.unwrap_or_default();
         document.check_version(&asset, warnings)?;
         document.copyright = asset["copyright"].as_str().unwrap_or_default().to_owned();
@@ -75,7 +78,7 @@ impl<'a> Document<'a> {
         items.and_then(|items| serde_json::from_str(items.get()).ok()).unwrap_or_default()
     }
 
-    fn check_version(&self, asset: &Value, warnings: &mut Warnings) -> Result<()> {
+    fn check_version(&mut self, asset: &Value, warnings: &mut Warnings) -> Result<()> {
         let version_at = |key: &str| match &asset[key] {
             Value::Null => None,
             Value::String(text) => Some(text.trim().to_owned()),
@@ -88,7 +91,8 @@ impl<'a> Document<'a> {
         let tables = || TABLES.iter().filter_map(|name| self.properties.get(*name));
         let version = version_at("version");
         match version.as_deref().map(numbers) {
-            Some((Some(2), _)) => {}
+            Some((Some(2), 0)) => {}
+            Some((Some(2), _)) => self.later_version = version,
             None | Some((Some(0 | 1), _)) if version.is_some() || tables().any(|raw| raw.get().starts_with('{')) => {
                 refuse!(
                     Unsupported,

@@ -1,5 +1,7 @@
 //! `firecook.toml`: defaults, overrides by glob, and budgets.
 
+mod syntax;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -150,9 +152,8 @@ impl Reader<'_> {
         let document = match DeTable::parse(self.text) {
             Ok(document) => document.into_inner(),
             Err(error) => {
-                let is_escape = error.message().contains("escape") || error.message().contains("unicode");
-                let hint = if is_escape { "; write paths with forward slashes" } else { "" };
-                self.report(error.span().unwrap_or_default(), format!("this is not TOML: {}{hint}", error.message()));
+                let (span, message) = syntax::explain(self.text, &error);
+                self.report(span, format!("this is not TOML: {message}"));
                 return Vec::new();
             }
         };
@@ -248,11 +249,10 @@ impl Reader<'_> {
 }
 
 fn advice(unknown: &str, known: &[&str]) -> String {
+    // One or two letters are a part of too many names to mean any of them.
+    let overlaps = |name: &str| unknown.chars().count() >= 3 && (unknown.contains(name) || name.contains(unknown));
     let likeness =
-        |name: &str| {
-            strsim::normalized_damerau_levenshtein(unknown, name)
-                .max(if unknown.contains(name) || name.contains(unknown) { 0.6 } else { 0.0 })
-        };
+        |name: &str| strsim::normalized_damerau_levenshtein(unknown, name).max(if overlaps(name) { 0.6 } else { 0.0 });
     let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|name| likeness(name) >= 0.5);
     if SETTINGS.contains(&unknown) {
         "it belongs under [defaults] or [[override]]".into()
