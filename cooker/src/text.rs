@@ -1,6 +1,7 @@
 //! Text in the encodings that editors and exporters save, and on its way to a terminal.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -70,8 +71,17 @@ pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// A finite number, whose decimal mark may be a comma and whose minus may be typographic.
 pub fn number(word: &str) -> Option<f32> {
+    parse_as_typed(word).filter(|number: &f32| number.is_finite())
+}
+
+/// A word that [`number`] has read, in 64 bits.
+pub fn exact_number(word: &str) -> Option<f64> {
+    parse_as_typed(word)
+}
+
+fn parse_as_typed<T: FromStr>(word: &str) -> Option<T> {
     let typed = || word.replacen(',', ".", 1).replace(['\u{2212}', '\u{2013}'], "-").parse();
-    word.parse().or_else(|_| typed()).ok().filter(|number: &f32| number.is_finite())
+    word.parse().or_else(|_| typed()).ok()
 }
 
 /// A line's first word and the rest, both trimmed.

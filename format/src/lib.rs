@@ -40,6 +40,7 @@ pub use model::cluster::{Cluster, ClusterHierarchy};
 pub use model::content::{Assets, Metadata, RenderObject, SceneContent, Skin};
 pub use model::curve::{Curve, CurveValues, Interpolation};
 pub use model::custom::CustomSection;
+pub use model::far::FAR_DISTANCE;
 pub use model::ids::{
     CameraId, ClipId, CurveId, EnvironmentId, ImageId, LightId, MaterialId, MeshId, NodeId, RenderObjectId, SkinId,
     TextureId, VariantId,

@@ -10,6 +10,7 @@ mod normals;
 mod obj;
 pub mod picture;
 mod sky;
+pub mod survey;
 #[cfg(test)]
 mod tests;
 

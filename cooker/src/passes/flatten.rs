@@ -3,14 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use firepack::{
-    Affine, Assets, Indices, MaterialId, Mesh, MeshId, Node, NodeId, PackedNormal, PackedTangent, RenderObject,
-    RenderObjectId, Scene, SceneContent, Target, Topology, UvSet, VariantId,
+    Affine, Assets, FAR_DISTANCE, Indices, MaterialId, Mesh, MeshId, Node, NodeId, PackedNormal, PackedTangent,
+    RenderObject, RenderObjectId, Scene, SceneContent, Target, Topology, Transform, UvSet, VariantId,
 };
 use glam::{Affine3A, DMat3, Mat3, Vec3};
 use rayon::prelude::*;
 
 use super::mesh::{Animated, with_tangents};
 use crate::diagnostic::{Result, refuse};
+use crate::import::survey::{SURVEY_DISTANCE, renumber_nodes};
 
 /// Instances multiply vertices, so a small file can ask for more than any memory holds.
 const MAX_BAKED_BYTES: u64 = 1 << 30;
@@ -27,7 +28,13 @@ struct Batch {
 }
 
 pub fn flatten(content: &mut SceneContent<'static>) -> Result<()> {
-    let (world, is_static) = (content.scene.rest_transforms(), static_nodes(content));
+    // A survey is baked about a point in its midst, which the merged nodes hold, so that its vertices stay small numbers.
+    let origin = content.far_origin();
+    let world = origin.map_or_else(|| content.scene.rest_transforms(), |at| content.scene.rest_transforms_about(at));
+    let mut is_static = static_nodes(content);
+    for ((node, matrix), is_static) in content.scene.nodes().zip(&world).zip(&mut is_static) {
+        *is_static = *is_static && !is_too_far_to_bake(&node, matrix, &content.assets);
+    }
     let can_bake = prepare_objects(content);
     let assets = &content.assets;
 
@@ -69,7 +76,7 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<()> {
         let mut object = RenderObject::new(content.assets.add_mesh(mesh), batch.material);
         (object.name, object.variants) = (name.clone(), batch.variants);
         let shown = [content.assets.add_render_object(object)];
-        let mut node = Node::named(&name).showing(&shown);
+        let mut node = Node::named(&name).showing(&shown).at(Transform::from_translation(origin.unwrap_or_default()));
         node.casts_shadow = batch.casts_shadow;
         content.scene.add_node(&node);
     }
@@ -88,6 +95,20 @@ fn check_size(content: &SceneContent<'_>, is_baked: impl Fn(usize) -> bool, can_
         refuse!(Limit, "", "flattened, its instances take {size} MiB, over the limit of {limit}; leave out --flatten");
     }
     Ok(())
+}
+
+/// Whether baking would round away the shape of what a node shows. Such a node stays, and holds its own offset.
+fn is_too_far_to_bake(node: &Node<'_>, matrix: &Affine, assets: &Assets<'_>) -> bool {
+    /// At this many times its size, a mesh has only 11 or 12 bits left for its shape.
+    const MAX_DISTANCE_PER_SIZE: f32 = 4096.0;
+    let largest = |vector: [f32; 3]| Vec3::from(vector).abs().max_element();
+    node.render_objects.iter().any(|object| {
+        let bounds = assets.meshes[assets.render_objects[object.index()].mesh.index()].bounds.transformed(matrix);
+        // The translation is far where it brings far vertices back, and baking would round them on the way.
+        let (distance, size) = (largest(bounds.center()).max(largest(matrix[3])), 2.0 * largest(bounds.half_size()));
+        let is_surveyed = f64::from(distance) >= SURVEY_DISTANCE && distance > 8.0 * size;
+        is_surveyed || (distance >= FAR_DISTANCE && distance > MAX_DISTANCE_PER_SIZE * size)
+    })
 }
 
 fn linear_part(matrix: &Affine) -> DMat3 {
@@ -220,12 +241,5 @@ fn rebuild_nodes(content: &mut SceneContent<'static>, shown: &[Vec<RenderObjectI
     }
     (scene.name, scene.extras) = (old.name, old.extras);
     content.scene = scene;
-    for joint in content.assets.skins.iter_mut().flat_map(|skin| skin.joints.to_mut()) {
-        *joint = new_ids[joint.index()];
-    }
-    for binding in content.animations.clips.iter_mut().flat_map(|clip| &mut clip.bindings) {
-        if let Target::Node(node, _) = &mut binding.target {
-            *node = new_ids[node.index()];
-        }
-    }
+    renumber_nodes(content, &new_ids);
 }

@@ -29,6 +29,7 @@ pub mod cluster;
 pub mod content;
 pub mod curve;
 pub mod custom;
+pub mod far;
 pub mod ids;
 pub mod image;
 pub mod lighting;

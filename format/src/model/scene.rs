@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3A};
 
 use super::node_row::{NO_ID, NodeFlags, NodeRow, Span};
-use crate::{Affine, CameraId, LightId, NodeId, RenderObjectId, SkinId, Transform};
+use crate::{Affine, CameraId, FAR_DISTANCE, LightId, NodeId, RenderObjectId, SkinId, Transform};
 
 /// One node, as it is added to a [`Scene`] and read from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -134,9 +134,16 @@ impl Scene<'_> {
     }
 
     /// For each node, the matrix from its space to the scene's, with no animation.
+    ///
+    /// For a scene with a [`far_origin`](crate::SceneContent::far_origin), use [`Self::rest_transforms_about`].
     pub fn rest_transforms(&self) -> Vec<Affine> {
         let mut world: Vec<Affine> = Vec::with_capacity(self.rows.len());
         for row in self.rows.iter() {
+            // Far offsets may cancel, as when a level moves a survey to its middle, and 32 bits would lose what is left.
+            if Vec3A::from(row.transform.translation).abs().max_element() >= FAR_DISTANCE {
+                drop(world);
+                return self.rest_transforms_about([0.0; 3]);
+            }
             let local = row.transform.to_affine();
             world.push(world.get(row.parent as usize).map_or(local, |parent| {
                 (Affine3A::from_cols_array_2d(parent) * Affine3A::from_cols_array_2d(&local)).to_cols_array_2d()

@@ -7,6 +7,7 @@ use super::animation::channels::PlannedAnimations;
 use super::animation::clips::{self, NodeIds};
 use super::data::buffers::Buffers;
 use super::geometry::meshes::PlannedMeshes;
+use super::scene::far;
 use super::scene::hierarchy::Hierarchy;
 use super::scene::nodes::{self, AssetIds, Instancing};
 use super::scene::skins::Skins;
@@ -72,6 +73,7 @@ impl PlannedScene {
             let node_ids = NodeIds::new(&nodes, &layout.nodes, &instances);
             content.animations = clips::build(animations, &node_ids, buffers, warnings)?;
         }
+        far::keep_places(&nodes, &layout.nodes, &instances, content, warnings);
         if is_meant_to_draw && content.assets.render_objects.is_empty() {
             let hint = if has_other_scenes { "; --scene chooses another" } else { "" };
             warnings.add(Kind::NothingToDraw, "", format_args!("the scene has nothing to draw{hint}"));

@@ -1,9 +1,7 @@
 //! Places a level's entities and their models in one scene.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use firepack::{Metadata, Node, Texture, Transform};
-use glam::{EulerRot, Quat, Vec3, Vec3Swizzles};
+use glam::{DVec3, EulerRot, Quat, Vec3, Vec3Swizzles};
 
 use super::model::{Model, Placement};
 use super::parse::Entity;
@@ -13,9 +11,7 @@ use crate::diagnostic::Errors;
 use crate::import::files::Files;
 use crate::import::imported::Imported;
 use crate::import::importer::Plan;
-
-/// This rotation takes +Z to +Y, and +Y to -Z.
-const Y_UP_FROM_Z_UP: [f32; 4] = [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2];
+use crate::import::survey;
 
 pub struct LevelPlan {
     pub entities: Vec<PlannedEntity>,
@@ -31,6 +27,8 @@ pub struct PlannedEntity {
     links: Links,
     clip: Option<usize>,
     transform: Transform,
+    /// The translation in 64 bits, if it is too far away for 32.
+    exact_translation: Option<DVec3>,
     visible: bool,
     casts_shadow: bool,
 }
@@ -38,7 +36,10 @@ pub struct PlannedEntity {
 impl PlannedEntity {
     pub fn new(entity: &Entity<'_>, links: Links, clip: Option<usize>, is_z_up: bool) -> Self {
         let Entity { name, visible, casts_shadow, .. } = *entity;
-        Self { name: name.to_owned(), links, clip, transform: transform(entity, is_z_up), visible, casts_shadow }
+        let (transform, at) = (transform(entity, is_z_up), entity.exact_position);
+        let exact = if is_z_up { DVec3::new(at.x, at.z, 0.0 - at.y) } else { at };
+        let exact_translation = survey::needs_offset(exact).then_some(exact);
+        Self { name: name.to_owned(), links, clip, transform, exact_translation, visible, casts_shadow }
     }
 }
 
@@ -47,20 +48,21 @@ impl Plan for LevelPlan {
         let Self { entities, order, sources, is_z_up } = *self;
         let mut level = Imported { sky: sources.sky, ..Imported::default() };
         level.content.metadata = join_credits(sources.models.iter().map(|model| &model.imported.content.metadata));
-        let adopt = |SourceModel { imported, has_up_axis }| {
-            Model::new(imported, (is_z_up && !has_up_axis).then_some(Y_UP_FROM_Z_UP), &mut level)
-        };
+        let adopt = |SourceModel { imported, has_up_axis }| Model::new(imported, is_z_up && !has_up_axis, &mut level);
         let mut models: Vec<_> = sources.models.into_iter().map(adopt).collect();
 
         let (mut node_ids, mut texture_ids) = (vec![None; entities.len()], vec![None; sources.textures.len()]);
+        let mut far = Vec::new();
         for index in order {
-            let PlannedEntity { ref name, links, clip, transform, visible, casts_shadow } = entities[index];
+            let PlannedEntity { ref name, links, clip, transform, exact_translation, visible, casts_shadow } =
+                entities[index];
             let model = links.model.map(|model| &mut models[model]);
             let mut node = Node::named(name).at(transform);
             node.parent = links.parent.and_then(|parent| node_ids[parent]);
             (node.visible, node.casts_shadow) = (visible, casts_shadow);
             node.extras = model.as_deref().map_or("", Model::extras);
             let id = *node_ids[index].insert(level.content.scene.add_node(&node));
+            far.extend(exact_translation.map(|exact| (id, exact)));
 
             let texture = links.texture.map(|line| {
                 *texture_ids[line].get_or_insert_with(|| {
@@ -74,6 +76,8 @@ impl Plan for LevelPlan {
                 model.place(&Placement { entity: id, entity_name: name, texture, clip, casts_shadow }, &mut level);
             }
         }
+        // No clip moves an entity's own node, so none is left rounded.
+        survey::split(&mut level.content, &far);
         Ok(level)
     }
 }

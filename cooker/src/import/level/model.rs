@@ -1,6 +1,7 @@
 //! One model of a level. Its assets move into the level when an entity first needs them, so each is stored once.
 
 use std::collections::HashMap;
+use std::f32::consts::FRAC_1_SQRT_2;
 
 use firepack::{
     Animations, Binding, CameraId, CurveId, ImageId, LightId, MaterialId, MeshId, NodeId, Parameter, RenderObjectId,
@@ -8,6 +9,9 @@ use firepack::{
 };
 
 use crate::import::imported::Imported;
+
+/// This rotation takes +Z to +Y, and +Y to -Z.
+const Y_UP_FROM_Z_UP: [f32; 4] = [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2];
 
 /// What an entity changes in a model's assets. Entities that have the same key share materials, render objects, lights and cameras.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,8 +41,8 @@ pub struct Placement<'a> {
 
 pub struct Model {
     source: Imported,
-    /// This turns the roots of a model whose up axis is not ours. They have no rotation of their own.
-    root_rotation: Option<[f32; 4]>,
+    /// Whether its roots must be turned upright. Such roots have no rotation of their own.
+    is_z_up: bool,
     first_mesh: u32,
     first_curve: u32,
     variants: Vec<VariantId>,
@@ -49,7 +53,7 @@ pub struct Model {
 
 impl Model {
     /// Moves the meshes and the curves, which all entities share.
-    pub fn new(mut source: Imported, root_rotation: Option<[f32; 4]>, level: &mut Imported) -> Self {
+    pub fn new(mut source: Imported, is_z_up: bool, level: &mut Imported) -> Self {
         let content = &mut level.content;
         let (first_mesh, first_curve) = (content.assets.meshes.len() as u32, content.animations.curves.len() as u32);
         content.assets.meshes.append(&mut source.content.assets.meshes);
@@ -61,7 +65,7 @@ impl Model {
         };
         let variants = source.content.assets.variants.iter().map(variant).collect();
         let (images, textures, assets_by_key) = Default::default();
-        Self { source, root_rotation, first_mesh, first_curve, variants, images, textures, assets_by_key }
+        Self { source, is_z_up, first_mesh, first_curve, variants, images, textures, assets_by_key }
     }
 
     /// The game's data about the model's scene, which the entity's node carries.
@@ -91,8 +95,9 @@ impl Model {
             objects.clear();
             objects.extend(node.render_objects.iter().map(|object| assets.objects[object.index()]));
             let mut node = node.showing(&objects);
-            if let (None, Some(rotation)) = (node.parent, self.root_rotation) {
-                node.transform = Transform { rotation, ..node.transform };
+            if self.is_z_up && node.parent.is_none() {
+                let [x, y, z] = node.transform.translation;
+                node.transform = Transform { translation: [x, z, 0.0 - y], rotation: Y_UP_FROM_Z_UP, ..node.transform };
             }
             node.parent = Some(node.parent.map_or(placement.entity, |parent| NodeId(parent.0 + first_node)));
             node.casts_shadow &= placement.casts_shadow;

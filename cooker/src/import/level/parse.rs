@@ -1,6 +1,6 @@
 //! Reads the lines of a scene file.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::line_errors::LineErrors;
 use crate::diagnostic::{Kind, Line, Warnings, quoted};
@@ -34,6 +34,8 @@ pub struct Entity<'a> {
     pub parent: Option<&'a str>,
     pub animation: Option<&'a str>,
     pub position: Vec3,
+    /// The same in 64 bits, which a surveyed position needs.
+    pub exact_position: DVec3,
     pub degrees: Vec3,
     pub scale: Vec3,
     pub visible: bool,
@@ -151,6 +153,7 @@ impl<'a> Entity<'a> {
             parent: None,
             animation: None,
             position: Vec3::ZERO,
+            exact_position: DVec3::ZERO,
             degrees: Vec3::ZERO,
             scale: Vec3::ONE,
             visible: true,
@@ -205,7 +208,10 @@ impl<'a> Entity<'a> {
                 return Ok(3);
             }
             ("scale", [value, ..]) => self.scale = Vec3::splat(number(value)?),
-            ("x" | "y" | "z", [value, ..]) => self.position[axis] = number(value)?,
+            ("x" | "y" | "z", [value, ..]) => {
+                self.position[axis] = number(value)?;
+                self.exact_position[axis] = text::exact_number(value).unwrap_or_default();
+            }
             (_, [value, ..]) => self.degrees[axis] = number(value.trim_end_matches('°'))?,
         }
         Ok(1)

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use firepack::{Indices, Mesh, PackedNormal, Topology, UvSet};
 use glam::{DVec3, Vec3};
 
+use super::origins;
 use super::parse::{Corner, Element, ObjFile, Part};
 use super::polygon;
 use crate::diagnostic::Result;
 use crate::import::normals::is_direction;
+use crate::import::survey;
 
 /// What all parts share.
 pub struct Geometry<'a> {
@@ -17,13 +19,19 @@ pub struct Geometry<'a> {
     smooth_normals: HashMap<(u32, u32), DVec3>,
     /// The colour value that stands for 1.
     full_color: f32,
+    /// The origin of each object's vertices, if any is far away.
+    origins: Option<Vec<Vec3>>,
 }
 
 impl<'a> Geometry<'a> {
     pub fn new(file: &'a ObjFile) -> Self {
         let is_in_bytes = file.colors.iter().flatten().flatten().any(|&channel| channel >= 2.0);
-        let mut geometry =
-            Self { file, smooth_normals: HashMap::new(), full_color: if is_in_bytes { 255.0 } else { 1.0 } };
+        let mut geometry = Self {
+            file,
+            smooth_normals: HashMap::new(),
+            full_color: if is_in_bytes { 255.0 } else { 1.0 },
+            origins: origins::choose(file),
+        };
         let faces =
             file.parts.iter().filter(|part| part.topology == Topology::Triangles).flat_map(|part| &part.elements);
         let mut points = Vec::new();
@@ -81,7 +89,7 @@ impl<'a> Geometry<'a> {
             return Ok(None);
         }
 
-        let positions: Vec<_> = vertices.iter().map(|&(position, ..)| file.positions[position as usize]).collect();
+        let positions: Vec<_> = vertices.iter().map(|&(position, ..)| self.stored(position, part).to_array()).collect();
         let mut mesh = Mesh::new(name, positions, Vec::new());
         (mesh.topology, mesh.indices) = (part.topology, Indices::compact(indices, vertices.len()));
         if has_normals {
@@ -99,14 +107,42 @@ impl<'a> Geometry<'a> {
         Ok(Some(mesh))
     }
 
+    /// The offset that an object's node holds in place of its vertices.
+    pub fn origin(&self, object: usize) -> Vec3 {
+        self.origins.as_ref().map_or(Vec3::ZERO, |origins| origins[object])
+    }
+
+    /// How far rounding has moved a vertex of the part's mesh, if that spoils its shape.
+    pub fn visible_error(&self, part: &Part, mesh: &Mesh<'_>) -> Option<f64> {
+        if self.file.remainders.is_empty() {
+            return None;
+        }
+        let origin = self.origin(part.object).as_dvec3();
+        let error = |&Corner { position, .. }: &Corner| {
+            survey::distance(self.file.exact_position(position) - origin - self.stored(position, part).as_dvec3())
+        };
+        let worst = part.elements.iter().flat_map(|element| self.corners(element)).map(error).fold(0.0, f64::max);
+        (worst > 0.0 && survey::spoils(worst, mesh)).then_some(worst)
+    }
+
+    fn point(&self, position: u32) -> DVec3 {
+        match self.origins {
+            Some(_) => self.file.exact_position(position),
+            None => Vec3::from(self.file.positions[position as usize]).as_dvec3(),
+        }
+    }
+
+    fn stored(&self, position: u32, part: &Part) -> Vec3 {
+        (self.point(position) - self.origin(part.object).as_dvec3()).as_vec3()
+    }
+
     fn corners(&self, element: &Element) -> &'a [Corner] {
         &self.file.corners[element.corners.clone()]
     }
 
     fn gather(&self, element: &Element, points: &mut Vec<DVec3>) {
-        let point = |corner: &Corner| Vec3::from(self.file.positions[corner.position as usize]).as_dvec3();
         points.clear();
-        points.extend(self.corners(element).iter().map(point));
+        points.extend(self.corners(element).iter().map(|corner| self.point(corner.position)));
     }
 
     fn given_normal(&self, corner: &Corner) -> Option<[f32; 3]> {
@@ -122,8 +158,11 @@ impl<'a> Geometry<'a> {
 
     /// Scanners and painting tools write sRGB.
     fn color(&self, position: u32) -> Option<[u16; 4]> {
-        let [red, green, blue] = (*self.file.colors.get(position as usize)?)?.map(|channel| {
-            let encoded = channel / self.full_color;
+        let given = self.file.colors.get(position as usize).copied().flatten();
+        let painted =
+            || Some((*self.file.polypaint.get(position as usize)?)?.map(|channel| f32::from(channel) / 255.0));
+        let encoded = given.map(|color| color.map(|channel| channel / self.full_color)).or_else(painted)?;
+        let [red, green, blue] = encoded.map(|encoded| {
             let linear = if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) };
             (linear * 65535.0 + 0.5) as u16
         });

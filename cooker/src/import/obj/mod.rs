@@ -4,14 +4,17 @@ mod cutout;
 mod geometry;
 mod materials;
 mod mtl;
+mod origins;
 mod parse;
 mod polygon;
+mod polypaint;
+mod skipped;
 mod statements;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use firepack::{Node, RenderObject};
+use firepack::{Node, RenderObject, TextureSlot, Transform};
 use rayon::prelude::*;
 
 use self::geometry::Geometry;
@@ -86,12 +89,21 @@ fn build(path: &Path, file: &ObjFile, files: &mut Files<'_>, warnings: &mut Warn
     let (mut imported, mut textures) = (Imported::default(), Textures::default());
     let (mut material_ids, mut shown) = (HashMap::new(), vec![Vec::new(); file.objects.list.len()]);
     for (part, mesh) in file.parts.iter().zip(meshes) {
-        let Some(mesh) = mesh.map_err(|error| error.in_file(path))? else { continue };
+        let Some(mut mesh) = mesh.map_err(|error| error.in_file(path))? else { continue };
+        if let Some(error) = geometry.visible_error(part, &mesh) {
+            let message = format_args!(
+                "{} spans too much for 32-bit numbers, which move its vertices by up to {error:.3}; split it into \
+                 smaller objects",
+                quoted(name_of(part.object))
+            );
+            warnings.add(Kind::LostPrecision, part.elements[0].line, message);
+        }
         let material = *material_ids.entry(part.material).or_insert_with(|| {
             let (name, line) = &file.materials.list[part.material];
             let (known, unknown) = (libraries.get(name), MtlMaterial::default());
             let source = known.map_or(&unknown, |(_, source)| source);
-            let mut material = materials::untextured(name, source, !file.colors.is_empty());
+            let mut material =
+                materials::untextured(name, source, !file.colors.is_empty() || !file.polypaint.is_empty());
             match known {
                 Some(known) => textures.apply(known, &mut material, &mut imported, files),
                 // Blender writes the last two for faces without a material.
@@ -105,6 +117,10 @@ fn build(path: &Path, file: &ObjFile, files: &mut Files<'_>, warnings: &mut Warn
             imported.content.assets.add_material(material)
         });
         let assets = &mut imported.content.assets;
+        // ZBrush bakes a model's texture from its polypaint and exports both, so their product would be too dark.
+        if file.colors.is_empty() && assets.materials[material.index()].texture(TextureSlot::BaseColor).is_some() {
+            mesh.colors = Vec::new().into();
+        }
         let mut object = RenderObject::new(assets.add_mesh(mesh), material);
         object.name.clone_from(name_of(part.object));
         shown[part.object].push(assets.add_render_object(object));
@@ -114,7 +130,8 @@ fn build(path: &Path, file: &ObjFile, files: &mut Files<'_>, warnings: &mut Warn
     }
 
     for (object, shown) in shown.iter().enumerate().filter(|(_, shown)| !shown.is_empty()) {
-        imported.content.scene.add_node(&Node::named(name_of(object)).showing(shown));
+        let place = Transform::from_translation(geometry.origin(object).into());
+        imported.content.scene.add_node(&Node::named(name_of(object)).showing(shown).at(place));
     }
     if imported.content.scene.node_count() == 0 {
         warnings.add(Kind::NothingToDraw, "", "it has no faces, lines or points, so there is nothing to draw");

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use firepack::Topology;
+use firepack::{FAR_DISTANCE, Topology};
+use glam::{DVec3, Vec3};
 
+use super::polypaint::Polypaint;
+use super::skipped::Skipped;
 use super::statements::{self, numbers, unquoted, words};
 use crate::diagnostic::{Kind, Line, Result, Warnings, quoted, refuse};
+use crate::text;
 
 /// Positions in the lists of an [`ObjFile`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,8 +46,12 @@ pub struct Names {
 #[derive(Default)]
 pub struct ObjFile {
     pub positions: Vec<[f32; 3]>,
+    /// What rounding took off each position, up to the last that is far enough away for that to matter.
+    pub remainders: Vec<Vec3>,
     /// The vertex colours as the file has them, up to the last position that has one.
     pub colors: Vec<Option<[f32; 3]>>,
+    /// ZBrush's colours out of 255, up to the last position that has one.
+    pub polypaint: Vec<Option<[u8; 3]>>,
     pub uvs: Vec<[f32; 2]>,
     pub normals: Vec<[f32; 3]>,
     pub corners: Vec<Corner>,
@@ -66,6 +74,14 @@ struct Parser {
     has_objects: bool,
     parts: HashMap<(usize, usize, Topology), usize>,
     last_part: usize,
+    /// Whether a statement has shown that the vertices are meant to be joined, so that they are no point cloud.
+    has_surfaces: bool,
+    /// Until then, each run of vertices: its object and material, and its first line and position.
+    runs: Vec<((usize, usize), Line, usize)>,
+    polypaint: Polypaint,
+    ignored: Skipped,
+    free_form: Skipped,
+    unknown: Skipped,
 }
 
 impl Default for Names {
@@ -85,8 +101,16 @@ impl Names {
 
 pub fn parse(text: &str, warnings: &mut Warnings) -> Result<ObjFile> {
     let mut parser = Parser::default();
-    statements::for_each(text, |line, keyword, rest| parser.statement(line, keyword, rest, warnings))?;
-    let mut file = parser.file;
+    statements::for_each_with_comments(text, |line, keyword, rest| parser.statement(line, keyword, rest, warnings))?;
+    if !parser.has_surfaces && parser.file.uvs.is_empty() {
+        parser.add_point_cloud();
+    }
+    let Parser { mut file, polypaint, ignored, free_form, unknown, .. } = parser;
+    free_form.report(Kind::FreeForm, "free-form curves and surfaces are left out; export them as polygons", warnings);
+    unknown.report(Kind::UnknownWord, "lines that are not OBJ are skipped", warnings);
+    ignored.report(Kind::IgnoredStatement, "statements that a pack has no place for are ignored", warnings);
+    file.polypaint = polypaint.finish(file.positions.len(), warnings);
+    file.unknown_count = unknown.line_count;
     file.check_corners(warnings)?;
     Ok(file)
 }
@@ -95,13 +119,10 @@ impl Parser {
     fn statement(&mut self, line: Line, keyword: &str, rest: &str, warnings: &mut Warnings) -> Result<()> {
         let file = &mut self.file;
         match keyword {
-            "v" => {
-                let ([x, y, z, red, green, blue], count) = numbers(rest, 3, line)?;
-                if count == 6 {
-                    file.colors.resize(file.positions.len(), None);
-                    file.colors.push(Some([red, green, blue]));
-                }
-                file.positions.push([x, y, z]);
+            "v" => self.vertex(line, rest)?,
+            "#" => {
+                self.polypaint.comment(line, rest);
+                return Ok(());
             }
             "vt" => file.uvs.push(numbers(rest, 1, line).map_or_else(
                 |error| {
@@ -127,22 +148,17 @@ impl Parser {
             }
             "usemtl" => self.material = file.materials.position(unquoted(rest), line),
             "mtllib" => file.libraries.push((rest.to_owned(), line)),
-            "g" | "mg" | "vp" | "lod" | "bevel" | "c_interp" | "d_interp" | "usemap" | "maplib" => {}
+            "g" => {}
+            "mg" | "vp" | "lod" | "bevel" | "c_interp" | "d_interp" | "usemap" | "maplib" => {
+                self.ignored.add(keyword, line)
+            }
             "cstype" | "deg" | "bmat" | "step" | "curv" | "curv2" | "surf" | "parm" | "trim" | "hole" | "scrv"
             | "sp" | "end" | "con" | "ctech" | "stech" => {
-                warnings.add(
-                    Kind::FreeForm,
-                    line,
-                    "free-form curves and surfaces are left out; export them as polygons",
-                );
+                self.has_surfaces = true;
+                self.free_form.add(keyword, line);
             }
             _ => {
-                warnings.add(
-                    Kind::UnknownWord,
-                    line,
-                    format_args!("{} is not OBJ, so the line is skipped", quoted(keyword)),
-                );
-                file.unknown_count += 1;
+                self.unknown.add(keyword, line);
                 return Ok(());
             }
         }
@@ -150,7 +166,32 @@ impl Parser {
         Ok(())
     }
 
+    fn vertex(&mut self, line: Line, rest: &str) -> Result<()> {
+        let (index, file) = (self.file.positions.len(), &mut self.file);
+        let ([x, y, z, red, green, blue], count) = numbers(rest, 3, line)?;
+        file.positions.push([x, y, z]);
+        if count == 6 {
+            file.colors.resize(index, None);
+            file.colors.push(Some([red, green, blue]));
+        }
+        // A model whose middle is far away starts somewhat nearer. Other files are spared the second reading.
+        let rounded = Vec3::new(x, y, z);
+        if rounded.abs().max_element() >= FAR_DISTANCE / 2.0 {
+            let mut exact = words(rest).filter_map(|word| text::exact_number(word.trim_end_matches(',')));
+            let exact = DVec3::from([(); 3].map(|()| exact.next().unwrap_or_default()));
+            file.remainders.resize(index, Vec3::ZERO);
+            file.remainders.push((exact - rounded.as_dvec3()).as_vec3());
+        }
+        self.polypaint.close(index);
+        let owners = (self.object, self.material);
+        if !self.has_surfaces && self.runs.last().is_none_or(|(last, ..)| *last != owners) {
+            self.runs.push((owners, line, index));
+        }
+        Ok(())
+    }
+
     fn element(&mut self, topology: Topology, line: Line, rest: &str, warnings: &mut Warnings) -> Result<()> {
+        self.has_surfaces = true;
         let file = &mut self.file;
         let start = file.corners.len();
         for word in words(rest) {
@@ -169,6 +210,27 @@ impl Parser {
             return Ok(());
         }
 
+        self.add_element(
+            topology,
+            Element { line, corners: start..self.file.corners.len(), smoothing_group: self.smoothing_group },
+        );
+        Ok(())
+    }
+
+    /// Scanners write their points as `v` lines alone, with no `p`.
+    fn add_point_cloud(&mut self) {
+        let count = self.file.positions.len();
+        self.file.corners.extend((0..count as u32).map(|position| Corner { position, uv: None, normal: None }));
+        let runs = std::mem::take(&mut self.runs);
+        let ends = runs.iter().skip(1).map(|&(.., first)| first).chain([count]);
+        for (&(owners, line, first), end) in runs.iter().zip(ends) {
+            (self.object, self.material) = owners;
+            self.add_element(Topology::Points, Element { line, corners: first..end, smoothing_group: 0 });
+        }
+    }
+
+    fn add_element(&mut self, topology: Topology, element: Element) {
+        let file = &mut self.file;
         let key @ (object, material, _) = (self.object, self.material, topology);
         if file.parts.get(self.last_part).is_none_or(|part| (part.object, part.material, part.topology) != key) {
             self.last_part = *self.parts.entry(key).or_insert_with(|| {
@@ -176,9 +238,7 @@ impl Parser {
                 file.parts.len() - 1
             });
         }
-        let element = Element { line, corners: start..file.corners.len(), smoothing_group: self.smoothing_group };
         file.parts[self.last_part].elements.push(element);
-        Ok(())
     }
 }
 
@@ -198,6 +258,12 @@ fn index(field: &str, count: usize, line: Line) -> Result<Option<u32>> {
 }
 
 impl ObjFile {
+    /// A position as the file has it, if it is far away.
+    pub fn exact_position(&self, index: u32) -> DVec3 {
+        let remainder = self.remainders.get(index as usize).copied().unwrap_or_default();
+        Vec3::from(self.positions[index as usize]).as_dvec3() + remainder.as_dvec3()
+    }
+
     fn check_corners(&mut self, warnings: &mut Warnings) -> Result<()> {
         for element in self.parts.iter().flat_map(|part| &part.elements) {
             for corner in &mut self.corners[element.corners.clone()] {

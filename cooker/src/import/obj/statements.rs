@@ -7,9 +7,18 @@ use crate::text::{self, numbered_lines, split_word};
 
 /// Calls `handle` with each statement's line, its keyword in lower case and the rest. A backslash continues a line.
 pub fn for_each(text: &str, mut handle: impl FnMut(Line, &str, &str) -> Result<()>) -> Result<()> {
+    for_each_with_comments(
+        text,
+        |line, keyword, rest| if keyword == "#" { Ok(()) } else { handle(line, keyword, rest) },
+    )
+}
+
+/// Like [`for_each`], and passes each comment line on with the keyword `#`.
+pub fn for_each_with_comments(text: &str, mut handle: impl FnMut(Line, &str, &str) -> Result<()>) -> Result<()> {
     let mut lines = numbered_lines(text);
     while let Some((number, line)) = lines.next() {
-        if line.trim_start_matches(text::is_blank).starts_with('#') {
+        if let Some(comment) = line.trim_start_matches(text::is_blank).strip_prefix('#') {
+            handle(Line(number), "#", comment)?;
             continue;
         }
         let mut line = Cow::Borrowed(line.trim_end());

@@ -9,6 +9,8 @@ mod gltf_nodes;
 mod gltf_schema;
 mod level;
 mod obj;
+mod obj_vertices;
+mod survey;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,6 +1,7 @@
 //! The node hierarchy, and the skins, lights and cameras on it.
 
 pub mod cameras;
+pub mod far;
 pub mod hierarchy;
 pub mod lights;
 pub mod nodes;

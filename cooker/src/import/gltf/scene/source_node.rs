@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use firepack::Transform;
-use glam::{DVec4, Mat4, Vec4};
+use glam::{DVec3, DVec4, Mat4, Vec4};
 use gltf::json;
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use super::far;
 use crate::diagnostic::{Kind, Result, Warnings, refuse};
 use crate::import::gltf::document::items::extension;
 use crate::import::gltf::document::repairs::Item;
@@ -22,6 +23,8 @@ pub struct SourceNode {
     pub name: Box<str>,
     pub extras: Box<str>,
     pub transform: Transform,
+    /// The translation in 64 bits, for the few nodes that are too far away for 32.
+    pub exact_translation: Option<Box<DVec3>>,
     pub visible: bool,
     /// No child is listed twice.
     pub children: Box<[u32]>,
@@ -103,8 +106,10 @@ fn parse(index: usize, tables: [Table<'_>; 4], lights: Table<'_>, warnings: &mut
     let instancing =
         extension::<Instancing>(extensions, "EXT_mesh_gpu_instancing", place)?.filter(|_| node.mesh.is_some());
     check_finite(node.weights.as_deref().unwrap_or_default(), format_args!("{place}.weights"))?;
+    let transform = transform(&node, index, warnings)?;
     Ok(SourceNode {
-        transform: transform(&node, index, warnings)?,
+        transform,
+        exact_translation: far::exact_translation(nodes.items[index], transform.translation),
         name: node.name.unwrap_or_default().into(),
         extras: if node.extras.is_some() { nodes.extras(index).into() } else { Box::default() },
         visible: visibility.and_then(|visibility| visibility.visible).unwrap_or(true),
