@@ -12,7 +12,7 @@ use super::config::{self, Config};
 use super::outcome::{Outcome, to_json};
 use super::terminal::Terminal;
 use super::units::{bytes, counted};
-use super::{cache, depfile, files};
+use super::{cache, depfile, files, walk};
 use crate::diagnostic::{Diagnostic, Errors, Kind};
 use crate::import::IMPORTERS;
 use crate::{Options, Report, Trace, overwrite};
@@ -34,6 +34,7 @@ pub struct Plan {
     is_folder: bool,
     /// The errors that belong to no one job.
     pub errors: Errors,
+    skipped_links: Option<Diagnostic>,
 }
 
 #[derive(Clone)]
@@ -95,7 +96,7 @@ fn nearest_config(source: &Path, root: Option<&Path>) -> Option<PathBuf> {
 impl Plan {
     pub fn new(args: &CookArgs, base: &Options) -> Self {
         let input = args.input.as_deref().unwrap_or(Path::new("."));
-        let mut plan = Self { jobs: Vec::new(), is_folder: input.is_dir(), errors: Vec::new() };
+        let mut plan = Self { jobs: Vec::new(), is_folder: input.is_dir(), errors: Vec::new(), skipped_links: None };
         let mut configs = BTreeMap::new();
         for (source, pack) in plan.sources_and_packs(input, args) {
             let found = || nearest_config(&source, args.root.as_deref());
@@ -141,7 +142,9 @@ impl Plan {
             ));
             return Vec::new();
         }
-        let sources = files::below(input, IMPORTERS.extensions(), args.root.as_deref(), &mut self.errors);
+        let found = walk::below(input, IMPORTERS.extensions(), args.root.as_deref(), &mut self.errors);
+        let sources = found.files;
+        self.skipped_links = found.skipped_links;
         if sources.is_empty() && self.errors.is_empty() {
             let message = format!("there is no {} file in this folder", IMPORTERS.describe(|_| true));
             self.errors.push(Diagnostic::about(Kind::NotFound, input, message));
@@ -154,7 +157,7 @@ impl Plan {
     fn refuse_clashes(&mut self) {
         let mut first_for_pack = HashMap::new();
         for index in 0..self.jobs.len() {
-            let first = *first_for_pack.entry(self.jobs[index].pack.to_string_lossy().to_lowercase()).or_insert(index);
+            let first = *first_for_pack.entry(files::caseless(&self.jobs[index].pack)).or_insert(index);
             for (one, other) in [(first, index), (index, first)].into_iter().filter(|_| first != index) {
                 let (other, pack) = (self.jobs[other].source.display(), self.jobs[one].pack.display());
                 let message = format!("it and {other} would both make {pack}; rename one, or skip it in firecook.toml");
@@ -176,6 +179,7 @@ impl Plan {
         let mut errors = self.errors.clone();
         errors.extend(args.depfile.as_deref().and_then(|path| write_depfile(path, all).err()));
         errors.iter().for_each(|error| terminal.error(error));
+        self.skipped_links.iter().for_each(|note| terminal.warning(note));
 
         let reports = || now.iter().filter_map(|finished| finished.result.as_ref().ok());
         let written = reports().filter(|report| report.written).count();
@@ -188,7 +192,8 @@ impl Plan {
         }
         let packs: Vec<Value> = now.iter().map(Finished::to_json).collect();
         let json = json!({
-            "cooked": written, "unchanged": unchanged, "failed": failed, "seconds": seconds, "errors": to_json(&errors), "packs": packs,
+            "cooked": written, "unchanged": unchanged, "failed": failed, "seconds": seconds, "errors": to_json(&errors),
+            "notes": to_json(&self.skipped_links), "packs": packs,
         });
         Outcome { ok, text: String::new(), json }
     }

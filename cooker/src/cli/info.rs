@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use firepack::{Image, Mesh, NodeId, Scene, SceneContent};
+use firepack::{Image, Mesh, SceneContent};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::budget;
 use super::outcome::Outcome;
+use super::terminal::Terminal;
 use super::units::{bytes, counted, grouped};
+use super::{budget, tree};
 use crate::diagnostic::Errors;
 use crate::pack_file;
 use crate::text::printable;
@@ -22,7 +23,7 @@ struct Part {
     bytes: u64,
 }
 
-pub fn run(path: &Path, with_tree: bool, top: usize) -> Result<Outcome, Errors> {
+pub fn run(path: &Path, with_tree: bool, top: usize, terminal: &Terminal) -> Result<bool, Errors> {
     let file = pack_file::map(path)?;
     let pack = pack_file::open(path, &file)?;
     let (content, file_bytes) = (pack.unverified(), file.bytes().len() as u64);
@@ -53,7 +54,7 @@ pub fn run(path: &Path, with_tree: bool, top: usize) -> Result<Outcome, Errors> 
         }
     }
 
-    let mut json = json!({
+    let json = json!({
         "format_version": pack.format_version(),
         "file_bytes": file_bytes,
         "gpu_bytes": gpu_bytes,
@@ -75,21 +76,13 @@ pub fn run(path: &Path, with_tree: bool, top: usize) -> Result<Outcome, Errors> 
         "largest_on_disk": on_disk,
         "largest_on_gpu": on_gpu,
     });
-    if with_tree {
-        text += &tree(content);
-        let nodes = content.scene.nodes();
-        json["nodes"] = nodes
-            .map(|node| json!({
-                "name": node.name, "parent": node.parent.map(|id| id.0), "render_objects": node.render_objects.len(),
-                "visible": node.visible, "extras": node.extras,
-            }))
-            .collect();
-    }
-    Ok(Outcome { ok: true, text, json })
+    let nodes = with_tree.then(|| ("nodes", tree::json_nodes(&content.scene)));
+    let outcome = Outcome { ok: true, text, json };
+    Ok(terminal.finish_long(outcome, nodes, |out| if with_tree { tree::write_text(content, out) } else { Ok(()) }))
 }
 
 /// The name, or the number of what has none.
-fn label(name: &str, index: usize) -> String {
+pub fn label(name: &str, index: usize) -> String {
     if name.is_empty() { format!("#{index}") } else { name.to_owned() }
 }
 
@@ -200,48 +193,4 @@ fn ranking(title: &str, parts: &[Part], total: u64) -> String {
         )
     };
     if parts.is_empty() { String::new() } else { format!("\n{title}\n{}", parts.iter().map(row).collect::<String>()) }
-}
-
-/// Each node with its depth, every subtree in one run.
-fn depth_first(scene: &Scene<'_>) -> Vec<(usize, usize)> {
-    let (mut children, mut pending) = (vec![Vec::new(); scene.node_count()], Vec::new());
-    for (index, node) in scene.nodes().enumerate().rev() {
-        match node.parent.map(NodeId::index).filter(|parent| *parent < index) {
-            Some(parent) => children[parent].push(index),
-            None => pending.push((index, 0)),
-        }
-    }
-    let mut order = Vec::new();
-    while let Some((index, depth)) = pending.pop() {
-        order.push((index, depth));
-        pending.extend(children[index].iter().map(|&child| (child, depth + 1)));
-    }
-    order
-}
-
-fn tree(content: &SceneContent<'_>) -> String {
-    /// Deeper nodes state their depth, or a long chain would print its square.
-    const MAX_INDENT: usize = 40;
-    let mut text = String::from("\nNodes\n");
-    for (index, depth) in depth_first(&content.scene) {
-        let Some(node) = content.scene.node(NodeId::new(index)) else { continue };
-        let first_shown = node
-            .render_objects
-            .first()
-            .and_then(|id| Some((id.index(), content.assets.render_objects.get(id.index())?)));
-        let facts = [
-            first_shown.map(|(index, object)| format!("mesh {}", label(&object.name, index))),
-            (node.render_objects.len() > 1).then(|| counted(node.render_objects.len(), "part")),
-            node.skin.map(|_| "skinned".into()),
-            node.light.map(|_| "light".into()),
-            node.camera.map(|_| "camera".into()),
-            (!node.visible).then(|| "hidden".into()),
-            (depth > MAX_INDENT).then(|| format!("depth {depth}")),
-        ];
-        let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let line =
-            if facts.is_empty() { label(node.name, index) } else { format!("{} ({facts})", label(node.name, index)) };
-        text += &format!("  {}{}\n", "  ".repeat(depth.min(MAX_INDENT)), printable(&line));
-    }
-    text
 }

@@ -10,11 +10,14 @@ mod diff;
 mod export;
 mod files;
 mod info;
+mod json;
 mod junit;
 mod outcome;
 mod terminal;
+mod tree;
 mod units;
 mod validate;
+mod walk;
 mod watch;
 
 use std::process::ExitCode;
@@ -45,11 +48,12 @@ pub fn run_command_line() -> ExitCode {
         (true, true) => Format::JsonLines,
     };
     let terminal = Terminal::new(args.quiet, args.verbose, format);
-    let outcome = dispatch(&args, &terminal).unwrap_or_else(|errors| terminal.failed(&errors));
-    if terminal.finish(outcome) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let ok = dispatch(&args, &terminal).unwrap_or_else(|errors| terminal.finish(terminal.failed(&errors)));
+    if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn dispatch(args: &Args, terminal: &Terminal) -> Result<Outcome, Errors> {
+/// Runs the command, prints its result, and tells whether all went well.
+fn dispatch(args: &Args, terminal: &Terminal) -> Result<bool, Errors> {
     if args.jobs.is_some() || args.command.is_none() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.map_or(0, usize::from));
         pool.build_global()
@@ -59,12 +63,12 @@ fn dispatch(args: &Args, terminal: &Terminal) -> Result<Outcome, Errors> {
         let text = String::from_utf8_lossy(&bytes).into_owned();
         Ok(Outcome { ok: true, json: json!({ "text": text }), text })
     };
-    match &args.command {
-        None if args.cook.watch => watch::run(&args.cook, terminal),
+    let outcome: Result<Outcome, Errors> = match &args.command {
+        None if args.cook.watch => return watch::run(&args.cook, terminal),
         None => batch::run(&args.cook, terminal),
         Some(Command::Validate(validate)) => validate::run(validate, terminal),
-        Some(Command::Info { pack, tree, top }) => info::run(pack, *tree, *top),
-        Some(Command::Diff { old, new }) => diff::run(old, new),
+        Some(Command::Info { pack, tree, top }) => return info::run(pack, *tree, *top, terminal),
+        Some(Command::Diff { old, new }) => return diff::run(old, new, terminal),
         Some(Command::Export { pack, output }) => export::run(pack, output, terminal),
         Some(Command::Cache { action, place }) => cache::run(*action, &place.or(&args.cook.cache)),
         Some(Command::Completions { shell }) => {
@@ -85,5 +89,6 @@ fn dispatch(args: &Args, terminal: &Terminal) -> Result<Outcome, Errors> {
             written.map_err(|error| Diagnostic::about(Kind::Io, folder, format!("cannot write the pages: {error}")))?;
             generated(Vec::new())
         }
-    }
+    };
+    Ok(terminal.finish(outcome?))
 }

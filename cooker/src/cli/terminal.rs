@@ -1,26 +1,19 @@
 //! Standard output and standard error. Text from users' files passes through [`printable`] on its way to either.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use serde_json::json;
+use serde::Serialize;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
 
+use super::json::{self, Document, List};
 use super::outcome::Outcome;
 use crate::diagnostic::{Diagnostic, Kind};
 use crate::text::printable;
-
-/// A reader that has seen enough, such as `head`, is no error.
-fn print(text: &str) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result,
-    }
-}
 
 /// What standard output holds.
 #[derive(Clone, Copy)]
@@ -36,6 +29,7 @@ pub struct Terminal {
     format: Format,
     color: bool,
     bar: ProgressBar,
+    has_broken_pipe: AtomicBool,
 }
 
 impl Terminal {
@@ -54,7 +48,7 @@ impl Terminal {
             let tracer = tracer.with_span_events(FmtSpan::CLOSE).with_target(verbose != 1);
             tracer.with_env_filter(filter).with_writer(io::stderr).with_ansi(color).log_internal_errors(false).init();
         }
-        Self { quiet, format, color, bar: ProgressBar::hidden() }
+        Self { quiet, format, color, bar: ProgressBar::hidden(), has_broken_pipe: AtomicBool::new(false) }
     }
 
     pub fn is_quiet(&self) -> bool {
@@ -120,31 +114,57 @@ impl Terminal {
     }
 
     /// Prints the result, and tells whether all went well.
-    pub fn finish(&self, Outcome { ok, text, mut json }: Outcome) -> bool {
-        if let Some(fields) = json.as_object_mut() {
-            fields.shift_insert(0, "ok".into(), ok.into());
-            fields.entry("errors").or_insert(json!([]));
+    pub fn finish(&self, outcome: Outcome) -> bool {
+        self.finish_long(outcome, None::<(_, std::iter::Empty<()>)>, |_| Ok(()))
+    }
+
+    /// Like [`Self::finish`], for a result that may be too long to hold. `list` is one more field of the JSON, and
+    /// `more_text` writes the rest of the text. Only the one that the format needs is run.
+    pub fn finish_long(
+        &self,
+        Outcome { ok, text, json }: Outcome,
+        list: Option<(&str, impl Iterator<Item: Serialize>)>,
+        more_text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> bool {
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let document = Document { ok, fields: &json, list: list.map(|(name, items)| (name, List::new(items))) };
+        let printed = match self.format {
+            Format::Text => out.write_all(text.as_bytes()).and_then(|()| more_text(&mut out)),
+            Format::Json => json::write(&mut out, &document, false),
+            Format::JsonLines => json::write(&mut out, &document, true),
+        };
+        match printed.and_then(|()| out.flush()) {
+            Ok(()) => ok,
+            // A reader that has seen enough, such as `head`, is no error.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.has_broken_pipe.store(true, Relaxed);
+                ok
+            }
+            Err(error) => {
+                self.error(&Diagnostic::new(Kind::Io, "", format!("cannot write to standard output: {error}")));
+                false
+            }
         }
-        let printed = print(&match self.format {
-            Format::Text => text,
-            Format::Json => escape_json(&format!("{json:#}\n")),
-            Format::JsonLines => escape_json(&format!("{json}\n")),
-        });
-        if let Err(error) = &printed {
-            self.error(&Diagnostic::new(Kind::Io, "", format!("cannot write to standard output: {error}")));
-        }
-        ok && printed.is_ok()
+    }
+
+    /// Whether the program that was reading the lines of JSON has gone.
+    pub fn has_lost_its_reader(&self) -> bool {
+        matches!(self.format, Format::JsonLines) && (self.has_broken_pipe.load(Relaxed) || is_output_hung_up())
     }
 }
 
-/// JSON escapes only the control characters below the space. Terminals also obey those from U+007F to U+009F.
-fn escape_json(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for character in json.chars() {
-        match character {
-            '\u{7f}'..='\u{9f}' => escaped.push_str(&format!("\\u{:04x}", u32::from(character))),
-            _ => escaped.push(character),
-        }
-    }
-    escaped
+/// Asks without writing, since a watcher may have nothing to write for days.
+#[cfg(unix)]
+fn is_output_hung_up() -> bool {
+    let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: libc::POLLOUT, revents: 0 };
+    // SAFETY: the pointer is to one `pollfd`, as the count says, and it outlives the call.
+    let ready = unsafe { libc::poll(&raw mut output, 1, 0) };
+    // A pipe without a reader has an error, and a socket without a peer is hung up.
+    ready > 0 && output.revents & (libc::POLLERR | libc::POLLHUP) != 0
+}
+
+/// Here the next line of JSON finds it out.
+#[cfg(not(unix))]
+fn is_output_hung_up() -> bool {
+    false
 }

@@ -10,13 +10,14 @@ use super::config::Config;
 use super::outcome::{Outcome, to_json};
 use super::terminal::Terminal;
 use super::units::counted;
-use super::{files, junit};
+use super::{files, junit, walk};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Line};
 use crate::pack_file;
 
 pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Errors> {
-    let mut errors = Vec::new();
-    let packs = find_packs(&args.packs, &mut errors);
+    let (mut errors, mut notes) = (Vec::new(), Vec::new());
+    let packs = find_packs(&args.packs, &mut errors, &mut notes);
+    notes.iter().for_each(|note| terminal.warning(note));
     // Whatever is wrong with the budgets, the packs are checked and the report is written, or CI would show a stale one.
     let config = args.budget.as_deref().map(|path| load_budgets(path, &packs, terminal)).transpose();
     let config = config.map_err(|in_settings| errors.extend(in_settings)).ok().flatten().unwrap_or_default();
@@ -51,18 +52,26 @@ pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Errors> 
     Ok(Outcome {
         ok,
         text: if terminal.is_quiet() { String::new() } else { summary },
-        json: json!({ "checked": packs.len(), "failed": failed, "errors": to_json(&errors), "packs": reports }),
+        json: json!({
+            "checked": packs.len(), "failed": failed, "errors": to_json(&errors), "notes": to_json(&notes),
+            "packs": reports,
+        }),
     })
 }
 
-fn find_packs(paths: &[PathBuf], errors: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
+fn find_packs(paths: &[PathBuf], errors: &mut Errors, notes: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
     let mut packs = Vec::new();
     for path in paths {
-        let found = if path.is_dir() { files::below(path, ["pack"], None, errors) } else { vec![path.clone()] };
-        if found.is_empty() {
+        if !path.is_dir() {
+            packs.push(path.clone());
+            continue;
+        }
+        let found = walk::below(path, ["pack"], None, errors);
+        notes.extend(found.skipped_links);
+        if found.files.is_empty() {
             errors.push(Diagnostic::about(Kind::NotFound, path, "there is no .pack file in this folder"));
         }
-        packs.extend(found);
+        packs.extend(found.files);
     }
     packs
 }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::args::CookArgs;
 use super::batch::{self, Finished, Job, Plan};
-use super::outcome::Outcome;
 use super::terminal::Terminal;
 use crate::Progress;
 use crate::diagnostic::Errors;
@@ -46,7 +45,8 @@ struct Watched {
     known_errors: Errors,
 }
 
-pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Errors> {
+/// Returns only when the reader of its JSON has gone, which is no failure.
+pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
     let mut options = batch::base_options(args, terminal)?;
     let mut watched: BTreeMap<PathBuf, Watched> = BTreeMap::new();
     let (mut last_seen, mut last_errors) = (Stamps::new(), None);
@@ -101,6 +101,9 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Errors> {
             terminal.status("Watching", "for changes; Ctrl-C ends it");
         }
         (last_seen, last_errors) = (seen, Some(plan.errors));
+        if terminal.has_lost_its_reader() {
+            return Ok(true);
+        }
         // However large the tree, looking takes at most a tenth of one core.
         std::thread::sleep(PAUSE.max(looking_took * 9));
     }

@@ -1,5 +1,6 @@
 //! What is past a limit is refused without the memory that it asks for. Only Linux enforces `ulimit -v`.
 
+use firepack::{Node, NodeId, SceneContent, Transform};
 use serde_json::json;
 
 use crate::studio::{Run, Studio, png};
@@ -77,4 +78,29 @@ fn levels_and_flattening_cannot_multiply_without_bound() {
     refusal(&studio, "twice.scene").says(&["twice.scene: line 3", "over the limit"]);
     refusal(&studio, "a.gltf --flatten").says(&["over the limit", "--flatten"]);
     refusal(&instanced(200_000, |_| {}), "a.gltf --flatten").says(&["MiB, over the limit of 1024", "--flatten"]);
+}
+
+#[test]
+fn reports_on_many_nodes_take_less_memory_than_their_packs() {
+    const NODES: usize = 300_000;
+    let studio = Studio::new();
+    for (pack, lift) in [("old.pack", 0.0), ("new.pack", 1.0)] {
+        let mut content = SceneContent::default();
+        for index in 0..NODES {
+            let (name, height) = (format!("n{index}"), if index % 3 == 0 { lift } else { 0.0 });
+            let mut node = Node::named(&name).at(Transform::from_translation([0.0, height, 0.0]));
+            node.parent = (index > 0).then(|| NodeId::new(index / 1000));
+            content.scene.add_node(&node);
+        }
+        firepack::write_file(&content, studio.path(pack)).unwrap();
+    }
+    // This limit counts the heap and the stacks, and not the mapped packs.
+    let kibibytes = studio.path("old.pack").metadata().unwrap().len() / 1024;
+    let within =
+        |packs: u64, args: &str| studio.run_after(&format!("ulimit -d {}", packs * kibibytes), &format!("{args} -j 2"));
+    let count = |run: Run, words: &str| run.out.matches(words).count();
+    assert_eq!(count(within(2, "diff old.pack new.pack").exits(1), "changed node"), NODES / 3);
+    assert_eq!(count(within(2, "diff old.pack new.pack --json").exits(1), r#""changed""#), NODES / 3);
+    assert_eq!(count(within(1, "info old.pack --tree --json").exits(0), r#""parent""#), NODES);
+    within(1, "info old.pack --tree").exits(0).says(&["Nodes\n  n0\n    n1\n      n1000\n", "n1999\n    n2\n"]);
 }

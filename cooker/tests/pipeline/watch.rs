@@ -1,6 +1,7 @@
 //! `--watch`.
 
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
 use crate::studio::{FIRECOOK, Studio, png, wait_until};
@@ -65,4 +66,21 @@ fn each_round_is_one_line_of_json() {
     wait_until("it cooked", || last_round().is_some_and(|round| round["ok"] == true));
     studio.write("a.vrm", "{");
     wait_until("it failed", || last_round().is_some_and(|round| round["failed"] == 1));
+}
+
+#[test]
+fn watching_ends_when_the_reader_of_its_json_goes() {
+    let studio = Studio::new();
+    studio.model("a", 1);
+    let mut command = studio.program(FIRECOOK, "a.gltf --watch --json");
+    let mut watcher = Watcher(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let mut round = String::new();
+    BufReader::new(watcher.0.stdout.take().unwrap()).read_line(&mut round).unwrap();
+    assert!(round.starts_with(r#"{"ok":true"#), "{round}");
+    // Elsewhere it takes another round to notice.
+    if !cfg!(unix) {
+        studio.model("a", 2);
+    }
+    wait_until("it ended", || watcher.0.try_wait().unwrap().is_some());
+    assert!(watcher.0.wait().unwrap().success());
 }

@@ -1,22 +1,48 @@
-//! A pack as a list of named items, each with facts that can be compared as text.
+//! A pack as tables of named items, each with facts that can be compared as text. An item's facts are made when they are
+//! asked for, so that only one pair is in memory at a time.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 
 use bytemuck::cast_slice;
-use firepack::{CustomSection, Image, Material, Mesh, Node, Parameter, Target, UvSet, Validated};
+use firepack::{CustomSection, Image, Material, Mesh, Node, NodeId, Parameter, Target, UvSet, Validated};
+
+use super::labels::Labels;
 
 /// Starts the facts that stand for bulk data.
 pub const HASH_PREFIX: &str = "xxh3:";
 
-pub struct Item {
-    pub kind: &'static str,
-    /// The name is unique within its kind.
-    pub name: String,
-    pub facts: Facts,
+pub type Facts = BTreeMap<String, String>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Table {
+    Scene,
+    Images,
+    Meshes,
+    Materials,
+    Skins,
+    Lights,
+    Cameras,
+    Environments,
+    Nodes,
+    Clips,
+    Sections,
 }
 
-type Facts = BTreeMap<String, String>;
+/// Every table in the order of its declaration, with the word for one of its items.
+pub const TABLES: [(Table, &str); 11] = [
+    (Table::Scene, "scene"),
+    (Table::Images, "image"),
+    (Table::Meshes, "mesh"),
+    (Table::Materials, "material"),
+    (Table::Skins, "skin"),
+    (Table::Lights, "light"),
+    (Table::Cameras, "camera"),
+    (Table::Environments, "environment"),
+    (Table::Nodes, "node"),
+    (Table::Clips, "animation"),
+    (Table::Sections, "section"),
+];
 
 /// An empty value is no fact.
 fn facts<const N: usize>(pairs: [(&str, String); N]) -> Facts {
@@ -36,94 +62,29 @@ fn debug(value: impl std::fmt::Debug) -> String {
     format!("{value:?}")
 }
 
-/// Items of one name, or of none, are told apart by their order.
-fn labels<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut seen = HashMap::new();
-    let label = |name: &'a str| match (name, *seen.entry(name).and_modify(|count| *count += 1).or_insert(0)) {
-        ("", earlier) => format!("#{earlier}"),
-        (_, 0) => name.to_owned(),
-        (_, earlier) => format!("{name}#{earlier}"),
-    };
-    names.map(label).collect()
+pub struct Describer<'c> {
+    content: &'c Validated<'c>,
+    labels: [Labels<'c>; TABLES.len()],
 }
 
-struct Describer<'c, 'a> {
-    content: &'c Validated<'a>,
-    images: Vec<String>,
-    meshes: Vec<String>,
-    materials: Vec<String>,
-    skins: Vec<String>,
-    lights: Vec<String>,
-    cameras: Vec<String>,
-    nodes: Vec<String>,
-}
-
-pub fn describe(content: &Validated<'_>) -> Vec<Item> {
-    let (assets, scene, clips) = (&content.assets, &content.scene, &content.animations.clips);
-    let names = Describer {
-        content,
-        images: labels(assets.images.iter().map(|image| &*image.name)),
-        meshes: labels(assets.meshes.iter().map(|mesh| &*mesh.name)),
-        materials: labels(assets.materials.iter().map(|material| &*material.name)),
-        skins: labels(assets.skins.iter().map(|skin| &*skin.name)),
-        lights: labels(assets.lights.iter().map(|light| &*light.name)),
-        cameras: labels(assets.cameras.iter().map(|camera| &*camera.name)),
-        nodes: labels(scene.nodes().map(|node| node.name)),
-    };
-    let about = facts([
-        ("name", scene.name.clone()),
-        ("extras", scene.extras.clone()),
-        ("copyright", content.metadata.copyright.clone()),
-        ("xmp", hash([content.metadata.xmp.as_bytes()])),
-        ("variants", assets.variants.join(", ")),
-    ]);
-    let skins = assets.skins.iter().map(|skin| {
-        facts([
-            ("joint count", debug(skin.joints.len())),
-            ("joints", hash(skin.joints.iter().map(|joint| names.nodes[joint.index()].as_bytes()))),
-            ("bind matrices", hash([cast_slice(&skin.joint_from_mesh)])),
-        ])
-    });
-    let lights = assets.lights.iter().map(|light| {
-        let range = light.range.map(debug).unwrap_or_default();
-        facts([
-            ("kind", debug(light.kind)),
-            ("color", debug(light.color)),
-            ("intensity", debug(light.intensity)),
-            ("range", range),
-        ])
-    });
-    let skies = &assets.environments;
-
-    let mut items = Vec::new();
-    let mut add = |kind, labels: &[String], all: &mut dyn Iterator<Item = Facts>| {
-        items.extend(labels.iter().zip(all).map(|(name, facts)| Item { kind, name: name.clone(), facts }));
-    };
-    add("scene", &["details".into()], &mut std::iter::once(about));
-    add("image", &names.images, &mut assets.images.iter().map(image));
-    add("mesh", &names.meshes, &mut assets.meshes.iter().map(mesh));
-    add("material", &names.materials, &mut assets.materials.iter().map(|material| names.material(material)));
-    add("skin", &names.skins, &mut { skins });
-    add("light", &names.lights, &mut { lights });
-    add(
-        "camera",
-        &names.cameras,
-        &mut assets.cameras.iter().map(|camera| facts([("projection", debug(camera.projection))])),
-    );
-    add(
-        "environment",
-        &labels(skies.iter().map(|sky| &*sky.name)),
-        &mut skies.iter().map(|sky| facts([("intensity", debug(sky.intensity))])),
-    );
-    add("node", &names.nodes, &mut scene.nodes().map(|node| names.node(&node)));
-    add("animation", &labels(clips.iter().map(|clip| &*clip.name)), &mut clips.iter().map(|clip| names.clip(clip)));
-    let custom = &content.custom_sections;
-    let label = |section: &CustomSection<'_>| {
+fn labels<'c>(content: &'c Validated<'_>, table: Table) -> Labels<'c> {
+    let assets = &content.assets;
+    let section_name = |section: &CustomSection<'_>| {
         format!("{}[{}] version {}", section.tag.escape_ascii(), section.index, section.version)
     };
-    let bytes = |section: &CustomSection<'_>| facts([("bytes", hash([&*section.bytes]))]);
-    add("section", &custom.iter().map(label).collect::<Vec<_>>(), &mut custom.iter().map(bytes));
-    items
+    match table {
+        Table::Scene => Labels::new(["details"].into_iter()),
+        Table::Images => Labels::new(assets.images.iter().map(|image| &image.name)),
+        Table::Meshes => Labels::new(assets.meshes.iter().map(|mesh| &mesh.name)),
+        Table::Materials => Labels::new(assets.materials.iter().map(|material| &material.name)),
+        Table::Skins => Labels::new(assets.skins.iter().map(|skin| &skin.name)),
+        Table::Lights => Labels::new(assets.lights.iter().map(|light| &light.name)),
+        Table::Cameras => Labels::new(assets.cameras.iter().map(|camera| &camera.name)),
+        Table::Environments => Labels::new(assets.environments.iter().map(|sky| &sky.name)),
+        Table::Nodes => Labels::new(content.scene.nodes().map(|node| node.name)),
+        Table::Clips => Labels::new(content.animations.clips.iter().map(|clip| &clip.name)),
+        Table::Sections => Labels::new(content.custom_sections.iter().map(section_name)),
+    }
 }
 
 fn image(Image { layout, texels, .. }: &Image<'_>) -> Facts {
@@ -133,6 +94,15 @@ fn image(Image { layout, texels, .. }: &Image<'_>) -> Facts {
         ("mips", debug(layout.mip_count)),
         ("swizzle", layout.swizzle.map(|channel| channel.name()).concat()),
         ("texels", hash([&**texels])),
+    ])
+}
+
+fn light(light: &firepack::Light) -> Facts {
+    facts([
+        ("kind", debug(light.kind)),
+        ("color", debug(light.color)),
+        ("intensity", debug(light.intensity)),
+        ("range", light.range.map(debug).unwrap_or_default()),
     ])
 }
 
@@ -161,7 +131,67 @@ fn mesh(mesh: &Mesh<'_>) -> Facts {
     ])
 }
 
-impl Describer<'_, '_> {
+impl<'c> Describer<'c> {
+    pub fn new(content: &'c Validated<'c>) -> Self {
+        Self { content, labels: TABLES.map(|(table, _)| labels(content, table)) }
+    }
+
+    pub fn labels(&self, table: Table) -> &Labels<'c> {
+        &self.labels[table as usize]
+    }
+
+    fn label(&self, table: Table, index: usize) -> String {
+        self.labels(table).text(index)
+    }
+
+    /// Whether a node's ids of assets stand for the same facts in both packs.
+    pub fn numbers_assets_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.content.assets, &other.content.assets);
+        let tables = [Table::Meshes, Table::Materials, Table::Skins, Table::Lights, Table::Cameras];
+        (&ours.render_objects, &ours.variants) == (&theirs.render_objects, &theirs.variants)
+            && tables.into_iter().all(|table| self.labels(table) == other.labels(table))
+    }
+
+    /// A node and its parent's key. Where the packs number their assets alike, equal ones have equal facts, and comparing
+    /// them takes a fraction of the time that the text would.
+    pub fn raw_node(&self, index: usize) -> Option<(Node<'c>, Option<(&str, u32)>)> {
+        let mut node = self.content.scene.node(NodeId::new(index))?;
+        let parent = node.parent.take().map(|parent| self.labels(Table::Nodes).key(parent.index()));
+        Some((node, parent))
+    }
+
+    pub fn facts(&self, table: Table, index: usize) -> Facts {
+        let (content, assets) = (self.content, &self.content.assets);
+        match table {
+            Table::Scene => facts([
+                ("name", content.scene.name.clone()),
+                ("extras", content.scene.extras.clone()),
+                ("copyright", content.metadata.copyright.clone()),
+                ("xmp", hash([content.metadata.xmp.as_bytes()])),
+                ("variants", assets.variants.join(", ")),
+            ]),
+            Table::Images => image(&assets.images[index]),
+            Table::Meshes => mesh(&assets.meshes[index]),
+            Table::Materials => self.material(&assets.materials[index]),
+            Table::Skins => self.skin(&assets.skins[index]),
+            Table::Lights => light(&assets.lights[index]),
+            Table::Cameras => facts([("projection", debug(assets.cameras[index].projection))]),
+            Table::Environments => facts([("intensity", debug(assets.environments[index].intensity))]),
+            Table::Nodes => content.scene.node(NodeId::new(index)).map(|node| self.node(&node)).unwrap_or_default(),
+            Table::Clips => self.clip(&content.animations.clips[index]),
+            Table::Sections => facts([("bytes", hash([&*content.custom_sections[index].bytes]))]),
+        }
+    }
+
+    fn skin(&self, skin: &firepack::Skin<'_>) -> Facts {
+        let joints: Vec<_> = skin.joints.iter().map(|joint| self.label(Table::Nodes, joint.index())).collect();
+        facts([
+            ("joint count", debug(joints.len())),
+            ("joints", hash(joints.iter().map(String::as_bytes))),
+            ("bind matrices", hash([cast_slice(&skin.joint_from_mesh)])),
+        ])
+    }
+
     fn material(&self, material: &Material) -> Facts {
         let mut all = facts([
             ("shading", material.shading.name().into()),
@@ -172,7 +202,7 @@ impl Describer<'_, '_> {
         all.extend(Parameter::ALL.iter().map(|&parameter| (parameter.name().into(), debug(material.get(parameter)))));
         for (slot, used) in material.textures() {
             let (texture, slot) = (&self.content.assets.textures[used.texture.index()], slot.name());
-            all.insert(format!("{slot} texture"), self.images[texture.image.index()].clone());
+            all.insert(format!("{slot} texture"), self.label(Table::Images, texture.image.index()));
             all.insert(format!("{slot} sampler"), debug(texture.sampler));
             all.insert(format!("{slot} coordinates"), format!("set {} {:?}", used.uv_set, used.transform));
         }
@@ -184,15 +214,19 @@ impl Describer<'_, '_> {
         let objects = || node.render_objects.iter().map(|id| &assets.render_objects[id.index()]);
         let shown = objects().map(|object| {
             let variants = object.variants.iter().map(|(variant, material)| {
-                format!(" or {} as {}", self.materials[material.index()], assets.variants[variant.index()])
+                format!(
+                    " or {} as {}",
+                    self.label(Table::Materials, material.index()),
+                    assets.variants[variant.index()]
+                )
             });
-            let (mesh, material) = (&self.meshes[object.mesh.index()], &self.materials[object.material.index()]);
+            let (mesh, material) =
+                (self.label(Table::Meshes, object.mesh.index()), self.label(Table::Materials, object.material.index()));
             format!("{mesh} in {material}{}", variants.collect::<String>())
         });
-        let named =
-            |labels: &[String], index: Option<usize>| index.map(|index| labels[index].clone()).unwrap_or_default();
+        let named = |table, index: Option<usize>| index.map(|index| self.label(table, index)).unwrap_or_default();
         facts([
-            ("parent", named(&self.nodes, node.parent.map(|id| id.index()))),
+            ("parent", named(Table::Nodes, node.parent.map(|id| id.index()))),
             ("translation", debug(node.transform.translation)),
             ("rotation", debug(node.transform.rotation)),
             ("scale", debug(node.transform.scale)),
@@ -203,9 +237,9 @@ impl Describer<'_, '_> {
             ("mesh name", objects().next().map(|object| object.name.clone()).unwrap_or_default()),
             ("mesh extras", objects().next().map(|object| object.extras.clone()).unwrap_or_default()),
             ("morph weights", debug(node.morph_weights)),
-            ("skin", named(&self.skins, node.skin.map(|id| id.index()))),
-            ("light", named(&self.lights, node.light.map(|id| id.index()))),
-            ("camera", named(&self.cameras, node.camera.map(|id| id.index()))),
+            ("skin", named(Table::Skins, node.skin.map(|id| id.index()))),
+            ("light", named(Table::Lights, node.light.map(|id| id.index()))),
+            ("camera", named(Table::Cameras, node.camera.map(|id| id.index()))),
             ("extras", node.extras.to_owned()),
         ])
     }
@@ -214,11 +248,15 @@ impl Describer<'_, '_> {
         let mut all = facts([("duration", debug(clip.duration)), ("autoplay", debug(clip.autoplay))]);
         for binding in &clip.bindings {
             let moved = match binding.target {
-                Target::Node(id, property) => format!("{property:?} of {}", self.nodes[id.index()]),
-                Target::Material(id, parameter) => format!("{parameter:?} of {}", self.materials[id.index()]),
-                Target::UvTransform(id, slot, part) => format!("{slot:?} {part:?} of {}", self.materials[id.index()]),
-                Target::Light(id, property) => format!("{property:?} of {}", self.lights[id.index()]),
-                Target::Camera(id, property) => format!("{property:?} of {}", self.cameras[id.index()]),
+                Target::Node(id, property) => format!("{property:?} of {}", self.label(Table::Nodes, id.index())),
+                Target::Material(id, parameter) => {
+                    format!("{parameter:?} of {}", self.label(Table::Materials, id.index()))
+                }
+                Target::UvTransform(id, slot, part) => {
+                    format!("{slot:?} {part:?} of {}", self.label(Table::Materials, id.index()))
+                }
+                Target::Light(id, property) => format!("{property:?} of {}", self.label(Table::Lights, id.index())),
+                Target::Camera(id, property) => format!("{property:?} of {}", self.label(Table::Cameras, id.index())),
                 other => debug(other),
             };
             let curve = &self.content.animations.curves[binding.curve.index()];
