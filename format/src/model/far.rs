@@ -50,7 +50,7 @@ impl SceneContent<'_> {
 
         // The median is one of the samples, so a stray object cannot pull it into empty space.
         balls.sort_by(|a, b| a.0.length().total_cmp(&b.0.length()));
-        let (middle, _) = *balls.get(balls.len() / 2)?;
+        let (middle, _) = *balls.get(balls.len().checked_sub(1)? / 2)?;
         let mut reaches: Vec<f64> = balls.iter().map(|(center, radius)| center.distance(middle) + radius).collect();
         reaches.sort_by(f64::total_cmp);
         let (distance, reach) = (middle.abs().max_element(), reaches[(reaches.len() - 1) / 2]);
