@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use firepack::{Image, ImageFormat, ImageId, ImageLayout, SceneContent};
 
+use super::picture::derived::{Fallback, Recipe};
+
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
     /// A glTF scene's name or index.
@@ -42,6 +44,8 @@ pub enum ImageBytes {
     /// A regular file that exists, is inside the root and is already among the files read.
     File(PathBuf),
     Memory(Arc<[u8]>),
+    /// An image that is worked out from files.
+    Derived(Arc<Recipe>),
     /// A missing image, which has already had its warning.
     Placeholder,
 }
@@ -55,6 +59,11 @@ impl Imported {
 }
 
 impl SourceImage {
+    /// What stands in if it cannot be read and the model can do without it.
+    pub fn fallback(&self) -> Option<Fallback> {
+        if let ImageBytes::Derived(recipe) = &self.bytes { recipe.fallback } else { None }
+    }
+
     /// An image that is a file of its own, and is named after it.
     pub(super) fn from_file(path: &Path, named_in: (PathBuf, String)) -> Self {
         Self { name: file_stem(path), named_in, bytes: ImageBytes::File(path.to_owned()) }

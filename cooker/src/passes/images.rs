@@ -8,13 +8,13 @@ use tracing::{Span, debug_span};
 
 use super::context::Context;
 use super::environment;
-use super::probe::{self, Probe, read};
+use super::probe::{self, Encoded, Probe};
 use super::stream::{self, Cost};
 use super::texture::{self, Usage};
 use crate::Options;
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, refuse};
-use crate::import::{ImageBytes, SourceImage, picture};
+use crate::import::{ImageBytes, SourceImage};
 
 /// The images in flight may take this much. It lets 16 cores each work on a 2K texture while as many results wait their turn.
 const MEMORY_BUDGET: u64 = 700 << 20;
@@ -42,12 +42,26 @@ fn about(kind: Kind, source: &SourceImage, what: &str) -> Diagnostic {
 }
 
 fn unreadable(source: &SourceImage, cause: &Diagnostic) -> Diagnostic {
-    about(cause.kind, source, &format!("cannot be read: {}", cause.message))
+    let what = format!("cannot be read: {}", cause.message);
+    if cause.file.as_os_str().is_empty() {
+        return about(cause.kind, source, &what);
+    }
+    // The fault is in one layer of a derived image.
+    let message = format!("the image {} {what}", cause.file.display());
+    Diagnostic::new(cause.kind, &cause.place, message).in_file(&source.named_in.0)
 }
 
-fn warn_of_placeholder(source: &SourceImage, cause: &Diagnostic, log: &mut Log) {
-    let what = format!("cannot be read: {}; a checkerboard stands in", cause.message);
-    log.warnings.push(about(Kind::UnreadableImage, source, &what));
+fn warn_of_stand_in(source: &SourceImage, cause: &Diagnostic, log: &mut Log) {
+    let (kind, outcome) = match source.fallback() {
+        Some(fallback) => (fallback.kind, "the map is ignored"),
+        None => (Kind::UnreadableImage, "a checkerboard stands in"),
+    };
+    let error = unreadable(source, cause);
+    log.warnings.push(Diagnostic { kind, message: format!("{}; {outcome}", error.message), ..error });
+}
+
+fn can_do_without(source: &SourceImage, options: &Options) -> bool {
+    options.placeholders || source.fallback().is_some()
 }
 
 impl<'a> ImagePlan<'a> {
@@ -66,13 +80,15 @@ impl<'a> ImagePlan<'a> {
         let (mut probes, mut errors) = (Vec::new(), Vec::new());
         for (source, probe) in sources.iter().zip(probed) {
             match &probe {
-                Err(cause) if options.placeholders => warn_of_placeholder(source, cause, log),
+                Err(cause) if can_do_without(source, options) => warn_of_stand_in(source, cause, log),
                 Err(cause) => errors.push(unreadable(source, cause)),
                 Ok(Probe { size: [width, height], .. }) => {
                     let limit = ImageLayout::MAX_SIDE;
                     if *width.max(height) > limit && options.max_texture_size.is_none_or(|side| side > limit) {
                         let what = format!("is {width} x {height}, and is shrunk to {limit} a side, which GPUs allow");
-                        log.warnings.push(about(Kind::OversizedImage, source, &what));
+                        // A map whose loss is only a note cannot fail `--strict` by its size.
+                        let note = source.fallback().map(|fallback| fallback.kind).filter(|kind| kind.is_note());
+                        log.warnings.push(about(note.unwrap_or(Kind::OversizedImage), source, &what));
                     }
                 }
             }
@@ -107,10 +123,9 @@ impl<'a> ImagePlan<'a> {
     fn with_decoding_errors(self, mut errors: Vec<Diagnostic>, options: &Options) -> Errors {
         let mut jobs = self.jobs;
         // One without bytes has had its header refused already.
-        jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !options.placeholders);
+        jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !can_do_without(job.source, options));
         jobs.dedup_by_key(|job| job.probe.bytes);
-        let check =
-            |index: usize| read(jobs[index].source)?.map_or(Ok(()), |bytes| picture::decode(&bytes, false).map(drop));
+        let check = |index: usize| Encoded::read(jobs[index].source)?.decode(false).map(drop);
         let costs: Vec<Cost> = jobs.iter().map(Job::cost).collect();
         let Ok(()) = stream::in_order(&costs, MEMORY_BUDGET, check, |index, checked: Result<()>| {
             errors.extend(checked.err().map(|cause| unreadable(jobs[index].source, &cause)));
@@ -152,7 +167,7 @@ enum Outcome {
         cooked: Cooked,
         /// The hash of each image's layout and texels.
         keys: Vec<Key>,
-        /// Why a checkerboard stands in, if it does.
+        /// Why another image stands in, if one does.
         fault: Option<Diagnostic>,
     },
     Unreadable(Diagnostic),
@@ -161,13 +176,21 @@ enum Outcome {
 impl Job<'_> {
     fn cost(&self) -> Cost {
         let texels = u64::from(self.probe.size[0]) * u64::from(self.probe.size[1]);
-        Cost { while_running: texels * if self.usage.is_some() { 8 } else { 32 }, while_waiting: texels * 2 }
+        let bytes_per_texel = match (self.usage, &self.source.bytes) {
+            (None, _) => 32,
+            // A layer is in memory beside the result.
+            (_, ImageBytes::Derived(_)) => 12,
+            _ => 8,
+        };
+        Cost { while_running: texels * bytes_per_texel, while_waiting: texels * 2 }
     }
 
     fn run(&self, context: &Context<'_>) -> Outcome {
         let (cooked, fault) = match (self.load_or_cook(context), self.usage) {
             (Ok(cooked), _) => (cooked, None),
-            (Err(cause), Some(usage)) if context.options.placeholders => (placeholder(usage), Some(cause)),
+            (Err(cause), Some(usage)) if can_do_without(self.source, context.options) => {
+                (self.stand_in(usage), Some(cause))
+            }
             (Err(cause), _) => return Outcome::Unreadable(cause),
         };
         let key = |image: &Image<'_>| Key::of((image.layout, &image.texels));
@@ -178,27 +201,38 @@ impl Job<'_> {
         let options = context.options;
         let key = |bytes: Key| Key::of((bytes, self.usage.map(|usage| (usage, options.textures)), self.size(options)));
         let Some(probed_bytes) = self.probe.bytes else {
-            return self.usage.map(placeholder).ok_or_else(|| Diagnostic::new(Kind::NotFound, "", "it is missing"));
+            return self
+                .usage
+                .map(|usage| self.stand_in(usage))
+                .ok_or_else(|| Diagnostic::new(Kind::NotFound, "", "it is missing"));
         };
         if let Some(found) = context.load_cached(key(probed_bytes)) {
             return Ok(found);
         }
-        let bytes = read(self.source)?.unwrap_or_default();
-        if Key::of(&bytes) != probed_bytes {
+        let encoded = Encoded::read(self.source)?;
+        if encoded.key() != probed_bytes {
             refuse!(Io, "", "it changed while it was being cooked; cook again");
         }
         let mut content = match self.usage {
             Some(usage) => holding(texture::cook(
-                |is_color| picture::decode(&bytes, is_color),
+                |is_color| encoded.decode(is_color),
                 usage,
                 options.textures,
                 self.size(options),
             )?),
-            None => environment::cook(&bytes, self.size(options)[0])?,
+            None => environment::cook(encoded.first_file(), self.size(options)[0])?,
         };
         context.stats().images_cooked += 1;
         context.store_cached(key(probed_bytes), &mut content);
         Ok(Cooked::Fresh(Box::new(content)))
+    }
+
+    fn stand_in(&self, usage: Usage) -> Cooked {
+        let image = match self.source.fallback() {
+            Some(fallback) => texture::solid(fallback.texel, usage),
+            None => texture::checkerboard(usage),
+        };
+        Cooked::Fresh(Box::new(holding(image)))
     }
 
     /// What a texture is shrunk to, or the limit for a sky's faces.
@@ -212,10 +246,6 @@ fn holding(image: Image<'static>) -> SceneContent<'static> {
     let mut content = SceneContent::default();
     content.assets.add_image(image);
     content
-}
-
-fn placeholder(usage: Usage) -> Cooked {
-    Cooked::Fresh(Box::new(holding(texture::checkerboard(usage))))
 }
 
 /// What became of each job.
@@ -272,7 +302,7 @@ impl<'a> StoredImages<'a> {
         self.errors.dedup();
         self.stand_ins.dedup_by_key(|(source, _)| std::ptr::from_ref(*source));
         for (source, cause) in &self.stand_ins {
-            warn_of_placeholder(source, cause, log);
+            warn_of_stand_in(source, cause, log);
         }
         if !self.errors.is_empty() {
             return Err(self.errors);

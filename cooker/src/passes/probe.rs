@@ -2,24 +2,17 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::texture;
 use crate::cache::Key;
-use crate::diagnostic::{Diagnostic, Kind, Result, refuse};
-use crate::import::{ImageBytes, SourceImage, picture};
-
-/// This holds the largest image that is allowed, at 8 bits a channel and uncompressed.
-const MAX_FILE_BYTES: u64 = 2 << 30;
-/// A file beyond this has its header checked before the rest is read.
-const LARGE_FILE_BYTES: u64 = 32 << 20;
-const HEAD_BYTES: u64 = 1 << 20;
-
-type Measure = fn(&[u8]) -> Result<[u32; 2]>;
+use crate::diagnostic::Result;
+use crate::import::picture::derived::{self, Layer, Recipe};
+use crate::import::picture::file::{self, Measure};
+use crate::import::picture::{self, Decoded};
+use crate::import::{ImageBytes, SourceImage};
 
 /// What a first look at a source tells.
 #[derive(Clone, Copy)]
@@ -33,12 +26,24 @@ impl Probe {
     pub const PLACEHOLDER: Self = Self { bytes: None, size: texture::CHECKERBOARD_SIZE };
 
     pub fn of(source: &SourceImage, measure: Measure) -> Result<Self> {
-        if let ImageBytes::File(path) = &source.bytes {
-            check_large_file(path, measure)?;
-        }
-        let Some(bytes) = read(source)? else { return Ok(Self::PLACEHOLDER) };
-        Ok(Self { size: measure(&bytes)?, bytes: Some(Key::of(&bytes)) })
+        let look = |bytes: &[u8]| Ok((measure(bytes)?, Key::of(bytes)));
+        let (size, key) = match &source.bytes {
+            ImageBytes::File(path) => file::inspect(path, measure, look)?,
+            ImageBytes::Memory(bytes) => look(bytes)?,
+            ImageBytes::Derived(recipe) => {
+                let look =
+                    |layer: &Layer| file::inspect(&layer.path, measure, look).map_err(|cause| layer.blame(cause));
+                let (sizes, keys): (Vec<_>, Vec<_>) = recipe.layers.iter().map(look).collect::<Result<_>>()?;
+                (derived::size_for(sizes), derived_key(recipe, &keys))
+            }
+            ImageBytes::Placeholder => return Ok(Self::PLACEHOLDER),
+        };
+        Ok(Self { size, bytes: Some(key) })
     }
+}
+
+fn derived_key(recipe: &Recipe, layers: &[Key]) -> Key {
+    Key::of((recipe.method, layers))
 }
 
 /// Returns one probe for each source. Bytes that several of them name are read once.
@@ -48,7 +53,8 @@ pub fn textures(sources: &[SourceImage]) -> Vec<Result<Probe>> {
     for source in sources {
         let identity = match &source.bytes {
             ImageBytes::File(path) => (Some(path), None),
-            ImageBytes::Memory(bytes) => (None, Some(std::sync::Arc::as_ptr(bytes))),
+            ImageBytes::Memory(bytes) => (None, Some(Arc::as_ptr(bytes).addr())),
+            ImageBytes::Derived(recipe) => (None, Some(Arc::as_ptr(recipe).addr())),
             ImageBytes::Placeholder => (None, None),
         };
         place_of_source.push(*places.entry(identity).or_insert_with(|| {
@@ -60,28 +66,47 @@ pub fn textures(sources: &[SourceImage]) -> Vec<Result<Probe>> {
     place_of_source.into_iter().map(|place| probes[place].clone()).collect()
 }
 
-/// Any other fault may only mean that the header is longer, and is left for the whole file to show.
-fn check_large_file(path: &Path, measure: Measure) -> Result<()> {
-    let file_bytes = path.metadata().map_or(0, |found| found.len());
-    if file_bytes > MAX_FILE_BYTES {
-        refuse!(Limit, "", "the file is larger than the limit of {} GiB", MAX_FILE_BYTES >> 30);
-    }
-    let mut head = Vec::new();
-    if file_bytes > LARGE_FILE_BYTES
-        && File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
-    {
-        return measure(&head).err().filter(|error| error.kind == Kind::Limit).map_or(Ok(()), Err);
-    }
-    Ok(())
+/// A source's bytes, in memory.
+pub enum Encoded<'a> {
+    Whole(Cow<'a, [u8]>),
+    Layers(&'a Recipe, Vec<Vec<u8>>),
 }
 
-/// Returns `None` for a missing image.
-pub fn read(source: &SourceImage) -> Result<Option<Cow<'_, [u8]>>> {
-    match &source.bytes {
-        ImageBytes::File(path) => std::fs::read(path)
-            .map(|bytes| Some(bytes.into()))
-            .map_err(|error| Diagnostic::new(Kind::Io, "", error.to_string())),
-        ImageBytes::Memory(bytes) => Ok(Some(Cow::Borrowed(bytes))),
-        ImageBytes::Placeholder => Ok(None),
+impl<'a> Encoded<'a> {
+    /// A missing image has no bytes.
+    pub fn read(source: &'a SourceImage) -> Result<Self> {
+        Ok(match &source.bytes {
+            ImageBytes::File(path) => Self::Whole(file::read(path)?.into()),
+            ImageBytes::Memory(bytes) => Self::Whole(Cow::Borrowed(bytes)),
+            ImageBytes::Derived(recipe) => {
+                let read = |layer: &Layer| file::read(&layer.path).map_err(|cause| layer.blame(cause));
+                Self::Layers(recipe, recipe.layers.iter().map(read).collect::<Result<_>>()?)
+            }
+            ImageBytes::Placeholder => Self::Whole(Cow::default()),
+        })
+    }
+
+    /// This is [`Probe::bytes`], unless a file has changed since.
+    pub fn key(&self) -> Key {
+        match self {
+            Self::Whole(bytes) => Key::of(bytes),
+            Self::Layers(recipe, files) => derived_key(recipe, &files.iter().map(Key::of).collect::<Vec<_>>()),
+        }
+    }
+
+    /// The bytes of a source that is one file, as a sky is.
+    pub fn first_file(&self) -> &[u8] {
+        match self {
+            Self::Whole(bytes) => bytes,
+            Self::Layers(_, files) => &files[0],
+        }
+    }
+
+    /// It takes the bytes, so that they are freed before the texels are worked on.
+    pub fn decode(self, is_color: bool) -> Result<Decoded> {
+        match self {
+            Self::Whole(bytes) => picture::decode(&bytes, is_color),
+            Self::Layers(recipe, files) => recipe.follow(&files, is_color),
+        }
     }
 }

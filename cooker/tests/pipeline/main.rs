@@ -10,6 +10,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lost_work;
+mod maps;
 mod reports;
 mod settings;
 mod studio;

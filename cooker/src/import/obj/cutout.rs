@@ -1,58 +1,41 @@
-//! MTL keeps opacity in an image of its own, and packs keep it in the colour's alpha.
+//! What the alpha of a colour map means where no `map_d` says so. Many exporters leave a leaf's outline to it alone.
 
-use std::io::Cursor;
 use std::path::Path;
+use std::sync::Mutex;
 
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageReader, Rgba, RgbaImage, imageops};
+use firepack::AlphaMode;
 
-use crate::diagnostic::{Diagnostic, Kind, Result};
-use crate::import::limits::{check_image_size, decoder_limits};
-use crate::import::picture::{self, Decoded};
+use crate::import::picture::{self, file};
 
-/// A PNG of `color`, or of white, whose alpha is that of `opacity` if it has any, else its brightness.
-pub fn combine(color: Option<&Path>, opacity: &Path) -> Result<Vec<u8>> {
-    // Both headers are checked before either image is decoded.
-    color.into_iter().chain([opacity]).try_for_each(check_header)?;
-    let opacity = read(opacity)?;
-    let mut combined = match color {
-        Some(color) => read(color)?.into_rgba8(),
-        None => RgbaImage::from_pixel(opacity.width(), opacity.height(), Rgba([255; 4])),
-    };
-    let mut opacity = opacity.into_luma_alpha8();
-    let channel = usize::from(opacity.pixels().any(|texel| texel[1] < 255));
-    if opacity.dimensions() != combined.dimensions() {
-        opacity = imageops::resize(&opacity, combined.width(), combined.height(), imageops::FilterType::Triangle);
+/// Alpha this near to either end is taken for that end, since compression and resizing blur it.
+const MARGIN: u8 = 16;
+
+/// An image that cannot be read counts as opaque, and is reported when it is cooked.
+pub fn alpha_mode_for(color_map: &Path) -> AlphaMode {
+    static TURN: Mutex<()> = Mutex::new(());
+    let judged = file::inspect(color_map, picture::measure, |bytes| {
+        if !picture::may_have_alpha(bytes)? {
+            return Ok(AlphaMode::Opaque);
+        }
+        let [width, height] = picture::measure(bytes)?.map(u64::from);
+        file::in_turn_if_large(&TURN, width * height * 4, || {
+            picture::decode(bytes, true).map(|image| judge(image.alphas()))
+        })
+    });
+    judged.unwrap_or(AlphaMode::Opaque)
+}
+
+/// An outline has an inside and an outside. Alpha without both is something else, such as gloss or an unused channel.
+fn judge(alphas: impl Iterator<Item = u8>) -> AlphaMode {
+    let (mut clear, mut solid, mut all) = (0_u32, 0_u32, 0_u32);
+    for alpha in alphas {
+        clear += u32::from(alpha < MARGIN);
+        solid += u32::from(alpha > u8::MAX - MARGIN);
+        all += 1;
     }
-    combined.pixels_mut().zip(opacity.pixels()).for_each(|(texel, opacity)| texel[3] = opacity[channel]);
-
-    let mut png = Vec::new();
-    let encoder = PngEncoder::new_with_quality(Cursor::new(&mut png), CompressionType::Fast, FilterType::Sub);
-    combined.write_with_encoder(encoder).map(|()| png).map_err(picture::describe)
-}
-
-fn unreadable(path: &Path, cause: Diagnostic) -> Diagnostic {
-    Diagnostic { message: format!("the image {} cannot be read: {}", path.display(), cause.message), ..cause }
-}
-
-/// Reads no more than the header. Any fault but its size is left for [`read`] to describe.
-fn check_header(path: &Path) -> Result<()> {
-    let Ok(mut reader) = ImageReader::open(path).and_then(ImageReader::with_guessed_format) else { return Ok(()) };
-    reader.limits(decoder_limits(reader.format()));
-    let size = reader.into_decoder().map_or([1; 2], |decoder| decoder.dimensions().into());
-    check_image_size(size).map_err(|cause| unreadable(path, cause))
-}
-
-fn read(path: &Path) -> Result<DynamicImage> {
-    let file =
-        std::fs::read(path).map_err(|error| unreadable(path, Diagnostic::new(Kind::Io, "", error.to_string())))?;
-    let Decoded { size: [width, height], channels, bytes } =
-        picture::decode(&file, true).map_err(|cause| unreadable(path, cause))?;
-    let image = match channels {
-        1 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLuma8),
-        2 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLumaA8),
-        3 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgb8),
-        _ => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8),
-    };
-    image.ok_or_else(|| unreadable(path, Diagnostic::new(Kind::Damaged, "", "its texels do not match its size")))
+    match all - clear - solid {
+        _ if clear == 0 || solid == 0 => AlphaMode::Opaque,
+        partial if partial > solid => AlphaMode::Blend,
+        _ => AlphaMode::Mask,
+    }
 }

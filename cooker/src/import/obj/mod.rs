@@ -2,14 +2,17 @@
 
 mod cutout;
 mod geometry;
+mod maps;
 mod materials;
 mod mtl;
 mod origins;
 mod parse;
 mod polygon;
 mod polypaint;
+mod remarks;
 mod skipped;
 mod statements;
+mod textures;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -18,9 +21,10 @@ use firepack::{Node, RenderObject, TextureSlot, Transform};
 use rayon::prelude::*;
 
 use self::geometry::Geometry;
-use self::materials::{Libraries, Textures};
+use self::materials::Libraries;
 use self::mtl::MtlMaterial;
 use self::parse::ObjFile;
+use self::textures::Textures;
 use super::files::Files;
 use super::imported::{Imported, file_stem};
 use super::importer::{Plan, Request};
@@ -125,9 +129,7 @@ fn build(path: &Path, file: &ObjFile, files: &mut Files<'_>, warnings: &mut Warn
         object.name.clone_from(name_of(part.object));
         shown[part.object].push(assets.add_render_object(object));
     }
-    if !textures.errors.is_empty() {
-        return Err(textures.errors);
-    }
+    textures.finish(&mut imported, files)?;
 
     for (object, shown) in shown.iter().enumerate().filter(|(_, shown)| !shown.is_empty()) {
         let place = Transform::from_translation(geometry.origin(object).into());

@@ -2,6 +2,9 @@
 //!
 //! An error here has no place. Its message follows the image's name in a sentence that the caller makes.
 
+mod bump;
+pub mod derived;
+pub mod file;
 mod ktx2;
 mod samples;
 #[cfg(test)]
@@ -28,6 +31,12 @@ pub struct Decoded {
 }
 
 impl Decoded {
+    /// The alpha of each texel. There are none if the image has no such channel.
+    pub fn alphas(&self) -> impl Iterator<Item = u8> {
+        let bytes = if self.channels.is_multiple_of(2) { &self.bytes[..] } else { &[] };
+        bytes.chunks_exact(self.channels).map(|texel| texel[texel.len() - 1])
+    }
+
     /// The memory is asked for in a way that can fail, since a small file can state a large size.
     fn zeroed(size: [u32; 2], channels: usize) -> Result<Self> {
         Ok(Self { size, channels, bytes: zeroed_bytes(size, channels)? })
@@ -47,6 +56,15 @@ pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
         _ if ktx2::is_ktx2(bytes) => ktx2::measure(bytes),
         _ if tiff::is_tiff(bytes) => tiff::measure(bytes),
         _ => within_limits(open(bytes)?.dimensions().into()),
+    })
+}
+
+/// Returns false if the header rules out an alpha channel.
+pub fn may_have_alpha(bytes: &[u8]) -> Result<bool> {
+    unless_it_panics(|| match bytes {
+        _ if ktx2::is_ktx2(bytes) => Ok(true),
+        _ if tiff::is_tiff(bytes) => tiff::may_have_alpha(bytes),
+        _ => Ok(open(bytes)?.color_type().has_alpha()),
     })
 }
 

@@ -30,6 +30,10 @@ pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
     open(bytes).map(|(_, size)| size)
 }
 
+pub fn may_have_alpha(bytes: &[u8]) -> Result<bool> {
+    Ok(matches!(open(bytes)?.0.colortype(), Ok(ColorType::RGBA(_) | ColorType::Multiband { .. })))
+}
+
 fn open(bytes: &[u8]) -> Result<(Reader<'_>, [u32; 2])> {
     let mut limits = Limits::default();
     // One strip can be the whole file.

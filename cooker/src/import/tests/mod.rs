@@ -8,6 +8,7 @@ mod gltf_materials;
 mod gltf_nodes;
 mod gltf_schema;
 mod level;
+mod mtl;
 mod obj;
 mod obj_vertices;
 mod survey;
@@ -241,6 +242,7 @@ fn image_words(imported: &Imported) -> Vec<String> {
     let bytes = imported.images.iter().map(|image| match &image.bytes {
         ImageBytes::File(path) => fs::read(path).unwrap(),
         ImageBytes::Memory(bytes) => bytes.to_vec(),
+        ImageBytes::Derived(_) => b"derived".to_vec(),
         ImageBytes::Placeholder => b"placeholder".to_vec(),
     });
     bytes.map(|bytes| String::from_utf8(bytes).unwrap()).collect()

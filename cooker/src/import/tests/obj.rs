@@ -10,7 +10,7 @@ fn import_obj(text: impl AsRef<[u8]>) -> Outcome {
     Folder::new().import("model.obj", text)
 }
 
-fn with_material(folder: &Folder, mtl: &str) -> Outcome {
+pub(super) fn with_material(folder: &Folder, mtl: &str) -> Outcome {
     folder.write("my paints.mtl", format!("newmtl Old #1 paint\n{mtl}"));
     folder.import("model.obj", format!("mtllib my paints.mtl\nusemtl Old #1 paint\n{CORNERS}vt 0 0\nf 1/1 2/1 3/1"))
 }
@@ -143,20 +143,4 @@ fn maps_have_options_and_paths_from_any_system() {
     with_material(&folder, "map_Kd a.png\nnorm b.png").refused_with(&[("line 2", "a.png"), ("line 3", "b.png")]);
     folder.options.placeholders = true;
     assert_eq!(image_words(&with_material(&folder, "map_Kd a.png").imported(&["missing-image"])), ["placeholder"]);
-}
-
-#[test]
-fn an_opacity_map_becomes_the_alpha_of_the_colour() {
-    let folder = Folder::new();
-    image::RgbImage::from_pixel(2, 2, image::Rgb([10, 20, 30])).save(folder.path("leaf.png")).unwrap();
-    image::GrayImage::from_pixel(1, 1, image::Luma([77])).save(folder.path("mask.png")).unwrap();
-    let imported = with_material(&folder, "map_Kd leaf.png\nmap_d mask.png").imported(&[]);
-    let ImageBytes::Memory(png) = &imported.images[0].bytes else { panic!("the images were not joined") };
-    assert_eq!(image::load_from_memory(png).unwrap().into_rgba8().into_raw(), [10, 20, 30, 77].repeat(4));
-
-    let noise = image::GrayImage::from_fn(64, 64, |x, y| image::Luma([(x * y * 37) as u8]));
-    noise.save(folder.path("cut.jpg")).unwrap();
-    let whole = std::fs::read(folder.path("cut.jpg")).unwrap();
-    std::fs::write(folder.path("cut.jpg"), &whole[..whole.len() / 2]).unwrap();
-    with_material(&folder, "map_Kd cut.jpg\nmap_d mask.png").refused_with(&[("line 3", "truncated")]);
 }

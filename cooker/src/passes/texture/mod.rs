@@ -51,6 +51,11 @@ pub fn checkerboard(usage: Usage) -> Image<'static> {
     cook_decoded(image, usage, TextureQuality::Raw, CHECKERBOARD_SIZE)
 }
 
+/// An image of one texel.
+pub fn solid(texel: [u8; 4], usage: Usage) -> Image<'static> {
+    cook_decoded(Decoded { size: [1; 2], channels: 4, bytes: texel.to_vec() }, usage, TextureQuality::Raw, [1; 2])
+}
+
 /// The same shape, with no side over `limit`.
 pub fn fit(size: [u32; 2], limit: u32) -> [u32; 2] {
     let longer = u64::from(size[0].max(size[1]).max(limit));
