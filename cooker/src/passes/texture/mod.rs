@@ -1,6 +1,7 @@
 //! From an encoded image to a block-compressed mip chain.
 
 mod bc4;
+mod bleed;
 mod chain;
 mod plane;
 mod roles;
@@ -19,7 +20,7 @@ use crate::import::picture::Decoded;
 use chain::chain;
 use roles::{Alpha, Channels, Role};
 pub use roles::{Usage, split_by_role};
-use space::{Linear, SRGB, Space, UnitNormal};
+use space::{Linear, OpacityWeighted, SRGB, Space, UnitNormal};
 use store::{store_channels, store_rgba};
 
 pub const CHECKERBOARD_SIZE: [u32; 2] = [64; 2];
@@ -62,7 +63,7 @@ pub fn fit(size: [u32; 2], limit: u32) -> [u32; 2] {
     size.map(|side| ((u64::from(side) * u64::from(limit) + longer / 2) / longer).max(1) as u32)
 }
 
-fn cook_decoded(image: Decoded, usage: Usage, quality: TextureQuality, size: [u32; 2]) -> Image<'static> {
+fn cook_decoded(mut image: Decoded, usage: Usage, quality: TextureQuality, size: [u32; 2]) -> Image<'static> {
     let quality = if size == image.size { quality_for(&image, usage.pixelated, quality) } else { quality };
     let is_raw = quality == TextureQuality::Raw;
     let layout = |format, swizzle| {
@@ -84,12 +85,21 @@ fn cook_decoded(image: Decoded, usage: Usage, quality: TextureQuality, size: [u3
     };
 
     match usage.role {
+        // Alpha that is 1 everywhere says nothing, and without it the result is the same as in an opaque material.
+        Role::Color(alpha) if alpha == Alpha::Unread || image.alphas().all(|alpha| alpha == 255) => {
+            let layout = rgba_layout(false, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb);
+            chain(image, rgba(false), layout, &*SRGB, |plane, _, out| store_rgba(plane, out, quality))
+        }
+        Role::Color(Alpha::Plain) => {
+            let layout = rgba_layout(true, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb);
+            chain(image, rgba(true), layout, &*SRGB, |plane, _, out| store_rgba(plane, out, quality))
+        }
         Role::Color(alpha) => {
-            let has_alpha = alpha != Alpha::Unread;
-            let layout = rgba_layout(has_alpha, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb);
+            let layout = rgba_layout(true, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb);
             let test =
                 if let Alpha::Tested(cutoff) = alpha { Some((cutoff, plane::coverage(&image, cutoff))) } else { None };
-            chain(image, rgba(has_alpha), layout, &*SRGB, |plane, is_filtered, out| match test {
+            bleed::bleed(&mut image);
+            chain(image, rgba(true), layout, &OpacityWeighted(&SRGB), |plane, is_filtered, out| match test {
                 Some((cutoff, share)) if is_filtered => store_rgba(&plane.with_coverage(cutoff, share), out, quality),
                 _ => store_rgba(plane, out, quality),
             })

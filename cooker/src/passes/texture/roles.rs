@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use firepack::{
     AlphaMode, Filter, ImageId, Material, MaterialId, Parameter, SceneContent, Target, TextureId, TextureSlot,
+    TextureUse,
 };
 
 bitflags::bitflags! {
@@ -33,7 +34,10 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Alpha {
     Unread,
+    /// Alpha is read, and the colour can be seen whatever it is.
     Plain,
+    /// Alpha is opacity.
+    Blended,
     /// A texel is drawn if its alpha is at least this.
     Tested(u8),
 }
@@ -54,6 +58,7 @@ fn role_in(slot: TextureSlot, material: &Material, has_moving_cutoff: bool) -> R
                 let least = material.get(Parameter::AlphaCutoff)[0] / material.get(Parameter::BaseColor)[3] * 255.0;
                 if least > 0.0 && least <= 255.0 { Alpha::Tested(least.ceil() as u8) } else { Alpha::Plain }
             }
+            AlphaMode::Blend => Alpha::Blended,
             _ => Alpha::Plain,
         }),
         Emissive | SpecularColor | SheenColor | DiffuseTransmissionColor => Role::Color(Alpha::Unread),
@@ -79,11 +84,8 @@ fn widen(wanted: Role, all: &BTreeSet<Role>) -> Role {
     match wanted {
         Role::Data(_) | Role::Color(Alpha::Unread) if data_rides => Role::Color(Alpha::Plain),
         Role::Data(_) => Role::Data(data),
-        Role::Color(Alpha::Unread) => all
-            .iter()
-            .copied()
-            .find(|role| matches!(role, Role::Color(alpha) if *alpha != Alpha::Unread))
-            .unwrap_or(wanted),
+        // The other roles with alpha change the colour under it, which this one shows.
+        Role::Color(Alpha::Unread) if all.contains(&Role::Color(Alpha::Plain)) => Role::Color(Alpha::Plain),
         Role::Color(_) | Role::Normal => wanted,
     }
 }
@@ -101,14 +103,26 @@ pub fn split_by_role(content: &mut SceneContent<'_>, canonical: &[usize]) -> Vec
     let assets = &mut content.assets;
     let old_textures = std::mem::take(&mut assets.textures);
     let source_of = |texture: TextureId| canonical[old_textures[texture.index()].image.index()];
+    let reads_alike = |one: &TextureUse, other: &TextureUse| {
+        let place = |used: &TextureUse| {
+            (source_of(used.texture), old_textures[used.texture.index()].sampler.wrap, used.uv_set, used.transform)
+        };
+        place(one) == place(other)
+    };
 
     // There is one use for each filled slot of each material, in order.
     let mut uses: Vec<(TextureId, Role)> = Vec::new();
     let mut asked = vec![BTreeSet::new(); canonical.len()];
     let mut pixelated = vec![false; canonical.len()];
     for (index, material) in assets.materials.iter().enumerate() {
+        let (is_moving, base) =
+            (moving_cutoffs.contains(&MaterialId::new(index)), material.texture(TextureSlot::BaseColor));
         for (slot, used) in material.textures() {
-            let role = role_in(slot, material, moving_cutoffs.contains(&MaterialId::new(index)));
+            let mut role = role_in(slot, material, is_moving);
+            // Where the base colour is clear nothing is drawn, so a slot that reads the same texels can lose its colour there.
+            if role == Role::Color(Alpha::Unread) && base.is_some_and(|base| reads_alike(base, used)) {
+                role = role_in(TextureSlot::BaseColor, material, is_moving);
+            }
             uses.push((used.texture, role));
             asked[source_of(used.texture)].insert(role);
             pixelated[source_of(used.texture)] |= old_textures[used.texture.index()].sampler.magnify == Filter::Nearest;

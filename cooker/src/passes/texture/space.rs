@@ -93,6 +93,35 @@ impl Space<4> for Srgb {
     }
 }
 
+/// sRGB colour whose alpha is opacity. Each texel counts for as much as can be seen of it.
+pub struct OpacityWeighted<'a>(pub &'a Srgb);
+
+impl OpacityWeighted<'_> {
+    /// Every texel has this much more weight than its alpha, so that clear ones alone have their plain mean.
+    const LEAST_WEIGHT: f32 = 1.0 / 1024.0;
+}
+
+impl Space<4> for OpacityWeighted<'_> {
+    #[inline]
+    fn decode(&self, texel: [u8; 4]) -> Vec4 {
+        self.0.decode(texel).with_w(1.0) * (f32::from(texel[3]) + Self::LEAST_WEIGHT)
+    }
+
+    #[inline]
+    fn encode(&self, mean: Vec4) -> [u8; 4] {
+        self.0.encode((mean / mean.w).with_w(mean.w - Self::LEAST_WEIGHT))
+    }
+
+    #[inline(always)]
+    fn mean_of_four(&self, four @ [a, b, c, d]: [[u8; 4]; 4]) -> [u8; 4] {
+        if a[3] == b[3] && a[3] == c[3] && a[3] == d[3] {
+            return self.0.mean_of_four(four);
+        }
+        let [red, green, blue, _] = self.encode(self.decode(a) + self.decode(b) + self.decode(c) + self.decode(d));
+        [red, green, blue, mean_of_channel(four, 3)]
+    }
+}
+
 /// The x and y of a unit vector that does not point into the surface.
 pub struct UnitNormal;
 

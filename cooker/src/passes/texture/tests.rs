@@ -176,7 +176,7 @@ fn an_alpha_test_covers_as_much_in_the_distance() {
 }
 
 #[test]
-fn colour_under_no_alpha_is_kept_and_opaque_alpha_stays_opaque() {
+fn colour_under_plain_alpha_is_kept_and_opaque_alpha_stays_opaque() {
     for quality in QUALITIES {
         let hidden = painted([128; 2], |x, _| [200, 100, 50, if x < 64 { 0 } else { 255 }]);
         for texel in sampled(&cooked(hidden, Role::Color(Alpha::Plain), quality)).concat() {
@@ -221,6 +221,83 @@ fn roles_share_an_image_where_they_can() {
     assert_eq!(roles_of(&[(Occlusion, Opaque), (MetallicRoughness, Opaque)]), [Role::Data(RGB); 2]);
     assert_eq!(roles_of(&[(Normal, Opaque), (BaseColor, Opaque)]), [Role::Normal, OPAQUE]);
     assert_eq!(roles_of(&[(SheenColor, Opaque), (SheenRoughness, Opaque)]), [Role::Color(Alpha::Plain); 2]);
-    assert_eq!(roles_of(&[(Emissive, Opaque), (BaseColor, Mask)]), [Role::Color(Alpha::Tested(128)); 2]);
-    assert_eq!(roles_of(&[(BaseColor, Blend), (BaseColor, Mask)]), [Alpha::Plain, Alpha::Tested(128)].map(Role::Color));
+    assert_eq!(roles_of(&[(Emissive, Opaque), (BaseColor, Mask)]), [OPAQUE, Role::Color(Alpha::Tested(128))]);
+    assert_eq!(roles_of(&[(BaseColor, Opaque), (BaseColor, Blend)]), [OPAQUE, Role::Color(Alpha::Blended)]);
+    assert_eq!(
+        roles_of(&[(BaseColor, Blend), (BaseColor, Mask)]),
+        [Alpha::Blended, Alpha::Tested(128)].map(Role::Color)
+    );
+}
+
+#[test]
+fn a_glow_shares_the_base_colour_that_it_lies_on() {
+    let image_count = |glow_uv_set: u8| {
+        let mut content = SceneContent::default();
+        let base = TextureUse::new(content.assets.add_texture(Texture::new(ImageId(0))));
+        let (mut material, mut glow) = (Material::new(""), base);
+        (material.alpha_mode, glow.uv_set) = (AlphaMode::Blend, glow_uv_set);
+        material.set_texture(TextureSlot::BaseColor, Some(base)).set_texture(TextureSlot::Emissive, Some(glow));
+        content.assets.add_material(material);
+        split_by_role(&mut content, &[0]).len()
+    };
+    assert_eq!([image_count(0), image_count(1)], [1, 2]);
+}
+
+#[test]
+fn the_colour_under_no_opacity_is_in_no_level() {
+    for (size, limit) in [([128, 128], 128), ([301, 333], 333), ([301, 333], 50), ([1, 70], 70), ([2000, 70], 2000)] {
+        for alpha in [Alpha::Blended, Alpha::Tested(128)] {
+            let is_hair = |x: u32, y: u32| x.is_multiple_of(9) && (31..40).contains(&y);
+            let hair = painted(size, |x, y| if is_hair(x, y) { [30, 20, 10, 255] } else { [255, 255, 255, 0] });
+            let usage = Usage { role: Role::Color(alpha), pixelated: false };
+            let levels = sampled(&cook_decoded(hair, usage, TextureQuality::Raw, fit(size, limit)));
+            assert!(levels.concat().iter().all(|texel| texel[..3] == [30, 20, 10]), "{size:?} {alpha:?}");
+            if limit >= size[0].max(size[1]) {
+                assert!(
+                    (0..).zip(&levels[0]).all(|(at, texel)| (texel[3] == 255) == is_hair(at % size[0], at / size[0]))
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_clear_texel_takes_its_neighbours_colour_even_across_strips() {
+    // A strip of this image has 32 rows.
+    let stripes = painted([1024, 64], |_, y| match y {
+        0..29 => [0, 0, 200, 255],
+        32 => [200, 0, 0, 255],
+        34 => [0, 200, 0, 85],
+        _ => [255, 255, 255, 0],
+    });
+    let top = &sampled(&cooked(stripes, Role::Color(Alpha::Blended), TextureQuality::Raw))[0];
+    let wanted = [[0, 0, 200, 0], [200, 0, 0, 0], [150, 50, 0, 0], [0, 200, 0, 0]];
+    assert_eq!([29, 31, 33, 35].map(|y| top[y * 1024 + 500]), wanted);
+
+    let grey = Decoded { size: [2, 1], channels: 2, bytes: vec![255, 0, 40, 9] };
+    assert_eq!(
+        sampled(&cooked(grey, Role::Color(Alpha::Blended), TextureQuality::Raw))[0],
+        [[40, 40, 40, 0], [40, 40, 40, 9]]
+    );
+}
+
+#[test]
+fn mips_weight_colour_by_opacity() {
+    // A fifth of the weight is white, and 0.2 of the light is 124 in sRGB. Without weights it is half, which is 188.
+    for size in [[2, 2], [2, 3]] {
+        let smallest = |alpha| {
+            let image = painted(size, |x, _| if x == 0 { [255, 255, 255, 50] } else { [0, 0, 0, 200] });
+            sampled(&cooked(image, Role::Color(alpha), TextureQuality::Raw))[1][0]
+        };
+        assert_eq!([Alpha::Blended, Alpha::Plain].map(smallest), [[124, 124, 124, 125], [188, 188, 188, 125]]);
+    }
+}
+
+#[test]
+fn an_opaque_image_is_the_same_in_any_alpha_mode() {
+    let solid =
+        |alpha| cooked(painted([128; 2], |x, y| [x as u8, y as u8, 0, 255]), Role::Color(alpha), TextureQuality::Fast);
+    assert!(
+        [Alpha::Plain, Alpha::Blended, Alpha::Tested(9)].into_iter().all(|alpha| solid(alpha) == solid(Alpha::Unread))
+    );
 }
