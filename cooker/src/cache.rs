@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use firepack::{Pack, PackFile, SceneContent, WriteError};
@@ -66,6 +67,11 @@ impl Cache {
     pub fn clear(&self) -> io::Result<CacheUsage> {
         let usage = self.usage()?;
         self.shrink_to(0).map(|_| usage)
+    }
+
+    /// Whether there is an entry, sound or not.
+    pub(crate) fn contains(&self, key: Key) -> bool {
+        self.path(key).is_file()
     }
 
     /// An entry that is absent or in any way damaged is a miss.
@@ -167,7 +173,7 @@ struct Listed {
 
 /// What a pass made, now or earlier.
 pub(crate) enum Cooked {
-    Fresh(Box<SceneContent<'static>>),
+    Fresh(Arc<SceneContent<'static>>),
     /// An entry of the cache, which has been verified.
     Stored(PackFile),
 }
@@ -182,7 +188,7 @@ impl Cooked {
 }
 
 /// The XXH3-128 of some values, and of the version of the passes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key(u128);
 
 impl Key {

@@ -5,8 +5,8 @@ use std::io::Seek;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use firepack::{AtomicFile, Committed, PackWriter, WriteError};
-use tracing::debug_span;
+use firepack::{AtomicFile, Committed, PackWriter, SceneContent, WriteError};
+use tracing::{Span, debug_span};
 
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, pack_faults};
 use crate::import::{ImportOptions, Imported, import};
@@ -20,6 +20,10 @@ use crate::{Error, Options, Report, Trace, overwrite};
 /// `options` has all the settings.
 ///
 /// Whatever happens, even if the process is killed, `output` is the old file or the new one, whole.
+///
+/// The work is done on rayon's current pool. Cooks that run at the same time share one memory budget for images, and cook
+/// an image that they have in common once. That needs them to wait for each other, which a worker of a rayon pool never
+/// does, so start them from threads of your own.
 ///
 /// # Errors
 ///
@@ -36,70 +40,87 @@ pub fn cook(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options
 }
 
 fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Result<Report, Errors> {
-    let cook_span = debug_span!("cook", ?input).entered();
-    let context = Context::new(options);
+    let (span, context) = (debug_span!("cook", ?input), Context::new(options));
     let cannot_write = |error: WriteError| match error {
         WriteError::Invalid(faults) => pack_faults(input, &faults),
         error => Diagnostic::about(Kind::Io, output, format!("cannot write the pack: {error}")).into(),
     };
 
+    let Imported { mut content, images, sky } = on_the_pool(&span, || {
+        let imported = import_valid(input, options, log)?;
+        refuse_to_overwrite(output, &log.files_read).map(|()| imported)
+    })?;
+    let (plan, mesh_uses) = on_the_pool(&span, || {
+        let plan = debug_span!("probe_images")
+            .in_scope(|| ImagePlan::new(&mut content, &images, sky.as_ref(), options, log))?;
+        if options.flatten {
+            debug_span!("flatten").in_scope(|| flatten::flatten(&mut content)).map_err(|error| error.in_file(input))?;
+        }
+        let mesh_uses = mesh::uses(&content, &plan.texture_sides(&content.assets));
+        obey_strict(options, log).map(|()| (plan, mesh_uses))
+    })?;
+
+    // This can wait for other cooks, so it happens on the caller's thread, where it keeps no worker from them.
+    let ticket = debug_span!(parent: &span, "admission").in_scope(|| plan.admit(&context));
+
+    on_the_pool(&span, || {
+        // Each image is written as soon as its turn comes, so that only those in flight are in memory.
+        let mut writer = create(output).map_err(|error| cannot_write(error.into()))?;
+        // Either half may run on another thread, where the cook's span is not the current one.
+        let (stored, ()) = rayon::join(
+            || debug_span!(parent: &span, "images").in_scope(|| plan.cook_into(ticket, &mut writer, &context)),
+            || {
+                debug_span!(parent: &span, "meshes")
+                    .in_scope(|| mesh::cook_all(&mut content.assets, &mesh_uses, &context));
+                if options.optimize {
+                    debug_span!(parent: &span, "animation").in_scope(|| animation::compress(&mut content.animations));
+                }
+            },
+        );
+        let image_count = stored.map_err(cannot_write)?.link(&mut content.assets, log)?;
+        obey_strict(options, log)?;
+        let (file_bytes, committed) =
+            debug_span!("write").in_scope(|| finish(writer, &content)).map_err(cannot_write)?;
+        tracing::debug!(?output, file_bytes, ?committed, "finished");
+
+        let stats = context.into_stats();
+        Ok(Report {
+            trace: Trace::default(),
+            written: committed == Committed::Written,
+            file_bytes,
+            images: image_count,
+            meshes: content.assets.meshes.len(),
+            triangles: content.assets.meshes.iter().map(|mesh| mesh.triangle_count() as u64).sum(),
+            images_cooked: stats.images_cooked,
+            meshes_cooked: stats.meshes_cooked,
+            cache_hits: stats.cache_hits,
+            cache_warning: stats.cache_warning,
+        })
+    })
+}
+
+/// The caller's thread only waits, so that the size of the pool bounds the cores in use however many cooks there are.
+fn on_the_pool<T: Send>(span: &Span, stage: impl FnOnce() -> T + Send) -> T {
+    rayon::scope(|_| span.in_scope(stage))
+}
+
+fn import_valid(input: &Path, options: &Options, log: &mut Log) -> Result<Imported, Errors> {
     let import_options = ImportOptions {
         scene: options.scene.clone(),
         placeholders: options.placeholders,
         root: options.root.clone(),
         flatten: options.flatten,
     };
-    let Imported { mut content, images, sky } =
-        debug_span!("import").in_scope(|| import(input, &import_options, log))?;
-    debug_span!("validate").in_scope(|| content.check()).map_err(|faults| pack_faults(input, &faults))?;
-    tracing::debug!(meshes = content.assets.meshes.len(), images = images.len(), "imported");
-    refuse_to_overwrite(output, &log.files_read)?;
+    let imported = debug_span!("import").in_scope(|| import(input, &import_options, log))?;
+    debug_span!("validate").in_scope(|| imported.content.check()).map_err(|faults| pack_faults(input, &faults))?;
+    tracing::debug!(meshes = imported.content.assets.meshes.len(), images = imported.images.len(), "imported");
+    Ok(imported)
+}
 
-    let plan =
-        debug_span!("probe_images").in_scope(|| ImagePlan::new(&mut content, &images, sky.as_ref(), options, log))?;
-    if options.flatten {
-        debug_span!("flatten").in_scope(|| flatten::flatten(&mut content)).map_err(|error| error.in_file(input))?;
-    }
-    let mesh_uses = mesh::uses(&content, &plan.texture_sides(&content.assets));
-    obey_strict(options, log)?;
-
-    // Each image is written as soon as its turn comes, so that only those in flight are in memory.
-    let mut writer = create(output).map_err(|error| cannot_write(error.into()))?;
-    // Either half may run on another thread, where the cook's span is not the current one.
-    let parent = &*cook_span;
-    let (stored, ()) = rayon::join(
-        || debug_span!(parent: parent, "images").in_scope(|| plan.cook_into(&mut writer, &context)),
-        || {
-            debug_span!(parent: parent, "meshes")
-                .in_scope(|| mesh::cook_all(&mut content.assets, &mesh_uses, &context));
-            if options.optimize {
-                debug_span!(parent: parent, "animation").in_scope(|| animation::compress(&mut content.animations));
-            }
-        },
-    );
-    let image_count = stored.map_err(cannot_write)?.link(&mut content.assets, log)?;
-    obey_strict(options, log)?;
-
-    // The writer validates all that it is given.
-    let _span = debug_span!("write").entered();
-    let mut file = writer.finish(&content).map_err(cannot_write)?;
-    let file_bytes = file.stream_position().map_err(|error| cannot_write(error.into()))?;
-    let committed = file.commit().map_err(|error| cannot_write(error.into()))?;
-    tracing::debug!(?output, file_bytes, ?committed, "finished");
-
-    let stats = context.into_stats();
-    Ok(Report {
-        trace: Trace::default(),
-        written: committed == Committed::Written,
-        file_bytes,
-        images: image_count,
-        meshes: content.assets.meshes.len(),
-        triangles: content.assets.meshes.iter().map(|mesh| mesh.triangle_count() as u64).sum(),
-        images_cooked: stats.images_cooked,
-        meshes_cooked: stats.meshes_cooked,
-        cache_hits: stats.cache_hits,
-        cache_warning: stats.cache_warning,
-    })
+/// Returns the size of the pack. The writer validates all that it is given.
+fn finish(writer: PackWriter<AtomicFile>, content: &SceneContent<'_>) -> Result<(u64, Committed), WriteError> {
+    let mut file = writer.finish(content)?;
+    Ok((file.stream_position()?, file.commit()?))
 }
 
 fn obey_strict(options: &Options, log: &mut Log) -> Result<(), Errors> {

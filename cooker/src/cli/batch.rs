@@ -15,6 +15,7 @@ use super::units::{bytes, counted};
 use super::{cache, depfile, files, walk};
 use crate::diagnostic::{Diagnostic, Errors, Kind};
 use crate::import::IMPORTERS;
+use crate::passes::shelf::SHELF;
 use crate::{Options, Report, Trace, overwrite};
 use serde_json::{Value, json};
 
@@ -221,12 +222,14 @@ pub fn cook_all(jobs: &[&Job], terminal: &Terminal) -> Vec<Finished> {
             printed.push(error);
         }
     }
+    // Without a cache, this keeps the images of one source for those that have not started yet.
+    let _shelf = (jobs.len() > 1).then(|| SHELF.join());
     let take_jobs = || {
         loop {
             let index = next.fetch_add(1, Relaxed);
             let Some(job) = jobs.get(index) else { break };
             let started = Instant::now();
-            let finished = results[index].get_or_init(|| rayon::scope(|_| job.cook()));
+            let finished = results[index].get_or_init(|| job.cook());
             if job.known_errors.is_empty() {
                 finished.print(started, &has_cache_warning, terminal);
             }

@@ -1,9 +1,10 @@
 //! What the passes of one cook share: its options, the cache, and the figures for its report.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use firepack::SceneContent;
 
+use super::shelf::{SHELF, ShelfUser};
 use crate::Options;
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Diagnostic, Kind};
@@ -11,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Kind};
 pub struct Context<'a> {
     pub options: &'a Options,
     stats: Mutex<Stats>,
+    shelf: ShelfUser<'static>,
 }
 
 #[derive(Default)]
@@ -23,7 +25,7 @@ pub struct Stats {
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, stats: Mutex::default() }
+        Self { options, stats: Mutex::default(), shelf: SHELF.join() }
     }
 
     pub fn into_stats(self) -> Stats {
@@ -38,6 +40,31 @@ impl<'a> Context<'a> {
         let found = self.options.cache.as_ref()?.load(key)?;
         self.stats().cache_hits += 1;
         Some(found)
+    }
+
+    fn is_cached(&self, key: Key) -> bool {
+        self.options.cache.as_ref().is_some_and(|cache| cache.contains(key))
+    }
+
+    /// Whether [`Self::load_image`] can be expected to find it.
+    pub fn has_image(&self, key: Key) -> bool {
+        self.shelf.find(key).is_some() || self.is_cached(key)
+    }
+
+    /// An image from the cache, or from another cook of this process. The latter counts as neither cooked nor a cache hit.
+    pub fn load_image(&self, key: Key) -> Option<Cooked> {
+        self.load_cached(key).or_else(|| self.shelf.find(key).map(Cooked::Fresh))
+    }
+
+    /// Counts an image as cooked, and leaves it where other cooks will find it.
+    pub fn store_image(&self, key: Key, mut content: SceneContent<'static>) -> Cooked {
+        self.stats().images_cooked += 1;
+        self.store_cached(key, &mut content);
+        let content = Arc::new(content);
+        if !self.is_cached(key) {
+            self.shelf.offer(key, &content);
+        }
+        Cooked::Fresh(content)
     }
 
     /// After one failure the cache is left alone, so that a full disk gives one warning.

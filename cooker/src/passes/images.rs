@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::io::{Seek, Write};
+use std::sync::Arc;
 
 use firepack::{Assets, Environment, Image, ImageId, ImageLayout, PackWriter, SceneContent, WriteError};
 use tracing::{Span, debug_span};
 
+use super::admission::{GATE, Need, Ticket};
 use super::context::Context;
 use super::environment;
 use super::probe::{self, Encoded, Probe};
@@ -15,9 +17,6 @@ use crate::Options;
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, refuse};
 use crate::import::{ImageBytes, SourceImage};
-
-/// The images in flight may take this much. It lets 16 cores each work on a 2K texture while as many results wait their turn.
-const MEMORY_BUDGET: u64 = 700 << 20;
 
 /// The images to cook, in the pack's order.
 pub struct ImagePlan<'a> {
@@ -126,11 +125,16 @@ impl<'a> ImagePlan<'a> {
         jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !can_do_without(job.source, options));
         jobs.dedup_by_key(|job| job.probe.bytes);
         let check = |index: usize| Encoded::read(jobs[index].source)?.decode(false).map(drop);
-        let costs: Vec<Cost> = jobs.iter().map(Job::cost).collect();
-        let Ok(()) = stream::in_order(&costs, MEMORY_BUDGET, check, |index, checked: Result<()>| {
-            errors.extend(checked.err().map(|cause| unreadable(jobs[index].source, &cause)));
-            Ok::<(), std::convert::Infallible>(())
-        });
+        let ticket = GATE.admit(jobs.iter().map(|job| Need { key: None, cost: job.cost() }).collect(), |_| false);
+        let Ok(()) = stream::in_order(
+            &ticket.costs,
+            |bytes| ticket.resize(bytes),
+            check,
+            |index, checked: Result<()>| {
+                errors.extend(checked.err().map(|cause| unreadable(jobs[index].source, &cause)));
+                Ok::<(), std::convert::Infallible>(())
+            },
+        );
         errors
     }
 
@@ -140,24 +144,39 @@ impl<'a> ImagePlan<'a> {
         sizes.map(|[width, height]| width.max(height)).collect()
     }
 
+    /// Waits for room in the process's image budget, and for any other cook that is making one of these images.
+    pub fn admit(&self, context: &Context<'_>) -> Ticket<'static> {
+        let needs = self.jobs.iter().map(|job| Need { key: job.key(context.options), cost: job.cost() });
+        GATE.admit(needs.collect(), |key| context.has_image(key))
+    }
+
     pub fn cook_into<W: Write + Seek + Send>(
         &self,
+        ticket: Ticket<'_>,
         writer: &mut PackWriter<W>,
         context: &Context<'_>,
     ) -> Result<StoredImages<'a>, WriteError> {
         context.options.progress.add_found(self.jobs.len());
         let mut stored = StoredImages::default();
-        let costs: Vec<Cost> = self.jobs.iter().map(Job::cost).collect();
         let parent = Span::current();
         let produce = |index: usize| {
             let job = &self.jobs[index];
-            debug_span!(parent: &parent, "image", name = ?job.source.name, size = ?job.probe.size)
-                .in_scope(|| job.run(context))
+            let outcome = debug_span!(parent: &parent, "image", name = ?job.source.name, size = ?job.probe.size)
+                .in_scope(|| job.run(context));
+            if let Some(key) = job.key(context.options) {
+                ticket.release(key);
+            }
+            outcome
         };
-        stream::in_order(&costs, MEMORY_BUDGET, produce, |index, outcome| {
-            context.options.progress.add_done();
-            stored.add(self.jobs[index].source, outcome, writer)
-        })?;
+        stream::in_order(
+            &ticket.costs,
+            |bytes| ticket.resize(bytes),
+            produce,
+            |index, outcome| {
+                context.options.progress.add_done();
+                stored.add(self.jobs[index].source, outcome, writer)
+            },
+        )?;
         Ok(stored)
     }
 }
@@ -197,23 +216,27 @@ impl Job<'_> {
         Outcome::Cooked { keys: cooked.read(|content| content.assets.images.iter().map(key).collect()), cooked, fault }
     }
 
+    /// The hash of all that the result depends on. A missing image has none.
+    fn key(&self, options: &Options) -> Option<Key> {
+        Some(Key::of((self.probe.bytes?, self.usage.map(|usage| (usage, options.textures)), self.size(options))))
+    }
+
     fn load_or_cook(&self, context: &Context<'_>) -> Result<Cooked> {
         let options = context.options;
-        let key = |bytes: Key| Key::of((bytes, self.usage.map(|usage| (usage, options.textures)), self.size(options)));
-        let Some(probed_bytes) = self.probe.bytes else {
+        let Some(key) = self.key(options) else {
             return self
                 .usage
                 .map(|usage| self.stand_in(usage))
                 .ok_or_else(|| Diagnostic::new(Kind::NotFound, "", "it is missing"));
         };
-        if let Some(found) = context.load_cached(key(probed_bytes)) {
+        if let Some(found) = context.load_image(key) {
             return Ok(found);
         }
         let encoded = Encoded::read(self.source)?;
-        if encoded.key() != probed_bytes {
+        if Some(encoded.key()) != self.probe.bytes {
             refuse!(Io, "", "it changed while it was being cooked; cook again");
         }
-        let mut content = match self.usage {
+        let content = match self.usage {
             Some(usage) => holding(texture::cook(
                 |is_color| encoded.decode(is_color),
                 usage,
@@ -222,9 +245,7 @@ impl Job<'_> {
             )?),
             None => environment::cook(encoded.first_file(), self.size(options)[0])?,
         };
-        context.stats().images_cooked += 1;
-        context.store_cached(key(probed_bytes), &mut content);
-        Ok(Cooked::Fresh(Box::new(content)))
+        Ok(context.store_image(key, content))
     }
 
     fn stand_in(&self, usage: Usage) -> Cooked {
@@ -232,7 +253,7 @@ impl Job<'_> {
             Some(fallback) => texture::solid(fallback.texel, usage),
             None => texture::checkerboard(usage),
         };
-        Cooked::Fresh(Box::new(holding(image)))
+        Cooked::Fresh(Arc::new(holding(image)))
     }
 
     /// What a texture is shrunk to, or the limit for a sky's faces.

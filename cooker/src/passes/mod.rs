@@ -1,5 +1,6 @@
 //! What is done to content between importing and writing it. Each pass is a pure function of its input.
 
+mod admission;
 pub mod animation;
 pub mod context;
 mod environment;
@@ -7,5 +8,6 @@ pub mod flatten;
 pub mod images;
 pub mod mesh;
 mod probe;
+pub mod shelf;
 mod stream;
 mod texture;

@@ -12,15 +12,17 @@ use rayon::Scope;
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub while_running: u64,
-    /// From its end until its result is consumed.
+    /// From its end until its result is consumed. It is no more than the other.
     pub while_waiting: u64,
 }
 
 /// Calls `consume` with `produce(0)`, `produce(1)` and so on, one for each of `costs`, until it fails.
-/// A job that exceeds the budget runs alone.
+///
+/// The caller holds the memory for the largest job. `resize` is asked to hold another amount in its place, and may refuse
+/// more. It is never asked for less than the largest job that is left, so the next one can always run alone.
 pub fn in_order<Item: Send, Error: Send>(
     costs: &[Cost],
-    budget: u64,
+    resize: impl Fn(u64) -> bool + Sync,
     produce: impl Fn(usize) -> Item + Sync,
     consume: impl FnMut(usize, Item) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
@@ -33,14 +35,20 @@ pub fn in_order<Item: Send, Error: Send>(
         consume: Some(consume),
         error: None,
     };
-    let stream = Stream { costs, budget, produce, state: Mutex::new(state) };
+    let mut largest_from = vec![0; costs.len() + 1];
+    for (job, cost) in costs.iter().enumerate().rev() {
+        largest_from[job] = cost.while_running.max(largest_from[job + 1]);
+    }
+    let stream = Stream { costs, largest_from, resize: &resize, produce, state: Mutex::new(state) };
     rayon::scope(|scope| stream.start_jobs(&mut stream.lock(), scope));
     stream.lock().error.take().map_or(Ok(()), Err)
 }
 
 struct Stream<'a, Produce, Consume, Item, Error> {
     costs: &'a [Cost],
-    budget: u64,
+    /// For each job, the most that it or a later one needs.
+    largest_from: Vec<u64>,
+    resize: &'a (dyn Fn(u64) -> bool + Sync),
     produce: Produce,
     state: Mutex<State<Consume, Item, Error>>,
 }
@@ -71,7 +79,7 @@ where
             && state.running < rayon::current_num_threads()
             // Behind one slow job, results would otherwise pile up to the whole budget even on two cores.
             && state.started - state.consumed < rayon::current_num_threads() * 2 + 2
-            && (state.started == state.consumed || state.held + cost.while_running <= self.budget)
+            && (self.hold(state.held + cost.while_running, state.started + 1) || state.started == state.consumed)
         {
             let job = state.started;
             state.started += 1;
@@ -79,6 +87,12 @@ where
             state.held += cost.while_running;
             scope.spawn(move |scope| self.run(job, scope));
         }
+        // What the finished jobs held is given back.
+        self.hold(state.held, state.started);
+    }
+
+    fn hold(&self, in_flight: u64, next_job: usize) -> bool {
+        (self.resize)(in_flight.max(self.largest_from[next_job]))
     }
 
     fn run<'s>(&'s self, job: usize, scope: &Scope<'s>) {
@@ -129,17 +143,29 @@ mod tests {
                 alive.fetch_sub(1, SeqCst);
                 Ok::<(), ()>(())
             };
-            pool.install(|| in_order(&[UNIT; 200], budget, produce, consume)).unwrap();
+            pool.install(|| in_order(&[UNIT; 200], |bytes| bytes <= budget, produce, consume)).unwrap();
             assert_eq!(seen, (0..200).collect::<Vec<_>>());
             assert!(most.into_inner() as u64 <= budget.clamp(1, 18));
         }
     }
 
     #[test]
+    fn room_for_the_largest_job_is_kept_until_it_is_done() {
+        let costs = [1, 9, 3].map(|while_running| Cost { while_running, while_waiting: 1 });
+        let (held, pool) = (Mutex::new(vec![9]), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+        let resize = |bytes| (bytes <= 9).then(|| held.lock().unwrap().push(bytes)).is_some();
+        pool.install(|| in_order(&costs, resize, |_| (), |_, ()| Ok::<(), ()>(()))).unwrap();
+        let mut held = held.into_inner().unwrap();
+        held.dedup();
+        // The last job runs beside the result of the one before it.
+        assert_eq!(held, [9, 4, 3, 1, 0]);
+    }
+
+    #[test]
     fn a_failure_stops_the_work() {
         let made = AtomicUsize::new(0);
         let consume = |job, _| if job == 5 { Err(job) } else { Ok(()) };
-        assert_eq!(in_order(&[UNIT; 200], 4, |_| made.fetch_add(1, SeqCst), consume), Err(5));
+        assert_eq!(in_order(&[UNIT; 200], |bytes| bytes <= 4, |_| made.fetch_add(1, SeqCst), consume), Err(5));
         assert!(made.into_inner() < 12);
     }
 }

@@ -13,5 +13,6 @@ mod lost_work;
 mod maps;
 mod reports;
 mod settings;
+mod sharing;
 mod studio;
 mod watch;
