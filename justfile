@@ -53,6 +53,11 @@ worlds:
     cargo build {{everything}} --all-targets
     python3 -B -m unittest discover -s tests/worlds
 
+# Cook and draw small files that release 1 gets wrong; FAULTS names their folder
+faults *names:
+    cargo build {{everything}} --all-targets
+    python3 "${FAULTS:-../shared/faults}/check" "$@"
+
 # Judge both programs against public models and reference pictures; CONFORMANCE names their folder
 conformance *arguments:
     cargo build {{everything}} --all-targets

@@ -1,6 +1,9 @@
 //! A Vulkan driver that hands everything to lavapipe, and misbehaves as the environment tells it to.
 //!
 //! - `FAULT="N RESULT FUNCTION..."`: from the Nth call to any of these functions on, they return that `VkResult`.
+//! - `FAULT="N RESULT once FUNCTION..."`: only the Nth call does.
+//! - `FAULT=metal`: like MoltenVK, the device has 16 samplers in a shader, and the portability subset.
+//! - `FAULT=no-stores`: fragment shaders cannot write to buffers.
 //! - `FAULT=small`: images have at most 256 texels a side, and allocations at most 4 MiB.
 //! - `FAULT=no-atomics`: the device has no 64-bit atomics.
 //! - `FAULT=unorm`: a window offers no sRGB format.
@@ -19,13 +22,18 @@ use libloading::Library;
 static LAVAPIPE: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new("libvulkan_lvp.so") }.unwrap());
 static FAULT: LazyLock<String> = LazyLock::new(|| std::env::var("FAULT").unwrap());
 
+type Subset<'a> = vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'a>;
+const SPARE_EXTENSION: &CStr = vk::KHR_PUSH_DESCRIPTOR_NAME;
+
 fn failure_of(function: &str) -> Option<vk::Result> {
     static CALLS: AtomicU32 = AtomicU32::new(0);
     if *FAULT == "close" && function == "vkCreateImage" && CALLS.fetch_add(1, Ordering::Relaxed) == 0 {
         Command::new("xdotool").args(["search", "--sync", "--name", "fireplay", "windowclose"]).status().unwrap();
     }
     let words: Vec<&str> = FAULT.split(' ').collect();
-    if !words.contains(&function) || CALLS.fetch_add(1, Ordering::Relaxed) + 1 < words[0].parse().unwrap() {
+    words.iter().find(|&&word| word == function)?;
+    let (call, first) = (CALLS.fetch_add(1, Ordering::Relaxed) + 1, words[0].parse().unwrap());
+    if call < first || (call > first && words.contains(&"once")) {
         return None;
     }
     eprintln!("faulty driver: {function} fails");
@@ -107,6 +115,63 @@ fn intercept(name: &CStr, found: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFuncti
                 features.into_iter().for_each(|features| features.shader_buffer_int64_atomics = vk::FALSE);
             })
         }
+        ("vkGetPhysicalDeviceFeatures", "no-stores" | "metal") => {
+            wrapped!(found, (adapter: u64, features: *mut vk::PhysicalDeviceFeatures) -> (), |real| {
+                real();
+                // SAFETY: lavapipe has just filled it.
+                change_features(unsafe { &mut *features });
+            })
+        }
+        ("vkGetPhysicalDeviceFeatures2", "no-stores" | "metal") => {
+            wrapped!(found, (adapter: u64, features: *mut vk::PhysicalDeviceFeatures2<'_>) -> (), |real| {
+                real();
+                // SAFETY: lavapipe has just filled the chain.
+                let (core, subset) = unsafe { (&mut (*features).features, find_link::<Subset<'_>>(features.cast())) };
+                change_features(core);
+                if let Some(subset) = subset {
+                    *subset = (subset.image_view_format_swizzle(true).mutable_comparison_samplers(true))
+                        .vertex_attribute_access_beyond_stride(true);
+                }
+            })
+        }
+        ("vkGetPhysicalDeviceProperties", "metal") => {
+            wrapped!(found, (adapter: u64, properties: *mut vk::PhysicalDeviceProperties) -> (), |real| {
+                real();
+                // SAFETY: lavapipe has just filled it.
+                unsafe { (*properties).limits.max_per_stage_descriptor_samplers = 16 }
+            })
+        }
+        ("vkEnumerateDeviceExtensionProperties", "metal") => {
+            wrapped!(found, (adapter: u64, layer: u64, count: *mut u32, list: *mut vk::ExtensionProperties) -> vk::Result, |real| {
+                let result = real();
+                // The subset takes the place of an extension that the player does not use.
+                if !list.is_null() {
+                    // SAFETY: lavapipe has just filled that many.
+                    let list = unsafe { std::slice::from_raw_parts_mut(list, *count as usize) };
+                    let spare = list.iter_mut().filter(|each| each.extension_name_as_c_str() == Ok(SPARE_EXTENSION));
+                    spare.for_each(|each| *each = each.extension_name(vk::KHR_PORTABILITY_SUBSET_NAME).unwrap());
+                }
+                result
+            })
+        }
+        ("vkCreateDevice", "metal") => {
+            wrapped!(found, (adapter: u64, info: *mut vk::DeviceCreateInfo<'_>, allocator: u64, device: u64) -> vk::Result, |real| {
+                // SAFETY: the loader hands a driver its own copy of the structure and of the list of names.
+                let (names, core) = unsafe {
+                    let list = (*info).pp_enabled_extension_names.cast_mut();
+                    let names = std::slice::from_raw_parts_mut(list, (*info).enabled_extension_count as usize);
+                    (names, *(*info).p_enabled_features)
+                };
+                // SAFETY: Vulkan's names end in a zero.
+                let subset = names.iter_mut().find(|name| unsafe { CStr::from_ptr(**name) } == vk::KHR_PORTABILITY_SUBSET_NAME);
+                *subset.expect("the portability subset must be enabled") = SPARE_EXTENSION.as_ptr();
+                // Mesa 22 indexes arrays of samplers without saying so, and would refuse to be asked.
+                let core = core.shader_sampled_image_array_dynamic_indexing(false);
+                // SAFETY: as above, and `core` outlives the call.
+                unsafe { info.write(vk::DeviceCreateInfo { p_enabled_features: &core, ..*info }) };
+                real()
+            })
+        }
         ("vkGetPhysicalDeviceSurfaceFormatsKHR", "unorm") => {
             wrapped!(found, (adapter: u64, surface: u64, count: *mut u32, formats: *mut vk::SurfaceFormatKHR) -> vk::Result, |real| {
                 let result = real();
@@ -119,6 +184,13 @@ fn intercept(name: &CStr, found: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFuncti
             })
         }
         _ => Some(found),
+    }
+}
+
+fn change_features(features: &mut vk::PhysicalDeviceFeatures) {
+    match FAULT.as_str() {
+        "metal" => features.shader_sampled_image_array_dynamic_indexing = vk::TRUE,
+        _ => features.fragment_stores_and_atomics = vk::FALSE,
     }
 }
 

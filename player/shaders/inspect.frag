@@ -11,5 +11,6 @@ layout(location = 0) out vec4 picture;
 
 void main() {
     read_varyings();
+    filter_maps();
     picture = vec4(shown(draw.level, 0), 1);
 }

@@ -13,6 +13,7 @@ layout(location = 0) out vec4 picture;
 
 void main() {
     read_varyings();
+    filter_maps();
     float alpha = saturate(base_color().a);
     Layer layer = own_layer(alpha);
     picture = vec4(0, 0, 0, alpha);

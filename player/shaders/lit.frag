@@ -14,6 +14,7 @@ layout(location = 0) out vec4 picture;
 
 void main() {
     read_varyings();
+    filter_maps();
     vec4 color = base_color();
     float share = has(USES, USES_BLEND) ? saturate(color.a) : 1;
     if (has(RASTER, RASTER_LAYERED)) {

@@ -3,21 +3,13 @@
 #ifdef TEXTURE_TABLE
 // One set has the slots of many materials, end to end.
 layout(set = 2, binding = 0) uniform sampler2D maps[];
-#define MapHandle uint
-#define HANDLE_OF(slot) (material.first_map + (slot))
-#define MAP_OF(handle) maps[nonuniformEXT(handle)]
+#define MAP(slot) maps[nonuniformEXT(material.first_map + (slot))]
 #elif defined(FEW_SAMPLERS)
 // Metal allows a shader 16 samplers, so the slots of a material share theirs.
 layout(set = 2, binding = 0) uniform texture2D maps[SLOT_COUNT];
 layout(set = 2, binding = 1) uniform sampler map_samplers[SHARED_SAMPLERS];
-#define MapHandle uint
-#define HANDLE_OF(slot) (slot)
-#define MAP_OF(handle) sampler2D(maps[handle], map_samplers[material.sampler_of[(handle) / 4][(handle) % 4]])
+#define MAP(slot) sampler2D(maps[slot], map_samplers[material.sampler_of[(slot) / 4][(slot) % 4]])
 #else
 layout(set = 2, binding = 0) uniform sampler2D maps[SLOT_COUNT];
-#define MapHandle sampler2D
-#define HANDLE_OF(slot) maps[slot]
-#define MAP_OF(handle) handle
+#define MAP(slot) maps[slot]
 #endif
-
-#define MAP(slot) MAP_OF(HANDLE_OF(slot))

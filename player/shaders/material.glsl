@@ -1,5 +1,6 @@
-// Reading a material at `point`. The includer declares `material` and its maps, and defines `SAMPLE_BY_DEVICE`. A test in
-// `materials.rs` holds these numbers to firepack's.
+// Reading a material at `point`. A test in `materials.rs` holds these numbers to firepack's.
+
+#include "sampling.glsl"
 
 const uint
     BASE_COLOR = 0, METALLIC = 1, ROUGHNESS = 2, EMISSIVE = 3, EMISSIVE_STRENGTH = 4, NORMAL_SCALE = 5,
@@ -18,39 +19,6 @@ const uint
 
 #define NUMBER(parameter) material.parameters[parameter].x
 #define COLOR(parameter) material.parameters[parameter].rgb
-#define HAS_MAP(slot) has(TEXTURES, 1u << slot)
-// A macro, since the index into `maps` must be a constant.
-#define SAMPLE_MAP(slot) \
-    sample_map(HANDLE_OF(slot), material.lookups[slot][1].w, \
-        lookup(slot, point.uvs, 1), lookup(slot, point.uvs_dx, 0), lookup(slot, point.uvs_dy, 0))
-#define SAMPLE(slot) (HAS_MAP(slot) ? SAMPLE_MAP(slot) : vec4(1))
-
-// `offset_weight` is 1 for coordinates, and 0 for their gradients.
-vec2 lookup(uint slot, mat2x4 uvs, float offset_weight) {
-    vec2 uv = uvs[0].xy;
-    if (UV_COUNT > 1) {
-        float which = material.lookups[slot][0].w;
-        vec4 pair = UV_COUNT == 2 ? uvs[0] : mix(uvs[0], uvs[1], bvec4(which >= 2));
-        uv = mix(pair.xy, pair.zw, bvec2(mod(which, 2) == 1));
-    }
-    return has(USES, USES_UV_TRANSFORM) ? vec4(uv, offset_weight, 0) * material.lookups[slot] : uv;
-}
-
-vec4 sample_map(MapHandle map, float most_taps, vec2 uv, vec2 dx, vec2 dy) {
-    if (!has(RASTER, RASTER_OWN_ANISOTROPY)) {
-        return SAMPLE_BY_DEVICE(MAP_OF(map), uv, dx, dy);
-    }
-    // The sampler is not anisotropic, so a few samples are taken along the footprint's longer side.
-    vec2 size = vec2(textureSize(MAP_OF(map), 0));
-    vec2 sides = max(vec2(length(dx * size), length(dy * size)), 1e-6);
-    float longer = max(sides.x, sides.y);
-    float count = clamp(round(longer / max(min(sides.x, sides.y), 1)), 1, most_taps);
-    vec4 sum = vec4(0);
-    for (float tap = 0.5; tap < count; tap++) {
-        sum += textureLod(MAP_OF(map), uv + (sides.x > sides.y ? dx : dy) * (tap / count - 0.5), log2(longer / count));
-    }
-    return sum / count;
-}
 
 vec4 untextured_color() {
     return material.parameters[BASE_COLOR] * (has(MESH, MESH_COLORS) ? point.color : vec4(1));

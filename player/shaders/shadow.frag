@@ -7,6 +7,7 @@
 
 void main() {
     read_varyings();
+    filter_maps();
     if (is_cut_away()) {
         discard;
     }

@@ -1,14 +1,14 @@
 //! The player when its device, its surface or its display lets it down. `faulty_driver.rs` plays the device.
 
 use std::fs;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use ash::vk;
 use end_to_end::programs::*;
-use end_to_end::shapes::{add_shown, chalk, colored, square};
-use firepack::{Mesh, SceneContent, Transform};
+use end_to_end::shapes::{add_row_texture, add_shown, chalk, colored, square};
+use firepack::{Mesh, Parameter, SceneContent, TextureSlot, Transform, Wrap};
 
-use crate::xvfb::{Desktop, start_server};
+use crate::xvfb::{Desktop, Running, start_compositor, start_server, wait_for};
 
 const DEVICE_CALLS: &str = "vkQueueSubmit vkQueueSubmit2 vkQueueWaitIdle vkWaitForFences";
 const SURFACE_CALLS: &str =
@@ -150,4 +150,54 @@ fn a_device_without_wide_atomics_draws_the_same_picture_forward() {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let clusters = faulty_player(&shop, "showcase.pack --view clusters --screenshot x.png", "no-atomics").output();
     assert_fails(&clusters.unwrap(), 1, &["needs the compute rasteriser"]);
+}
+
+#[test]
+fn a_wayland_window_goes_on_after_a_swapchain_that_is_out_of_date() {
+    for call in ["vkAcquireNextImageKHR", "vkQueuePresentKHR"] {
+        let shop = with_card([1.0; 4]);
+        let fault = format!("3 {} once {call}", vk::Result::ERROR_OUT_OF_DATE_KHR.as_raw());
+        let mut player = faulty_player(&shop, "card.pack --size 64x64 --view uv --frames 6", &fault);
+        let _compositor = start_compositor(&shop, &mut player);
+        let mut player = Running(player.stderr(Stdio::piped()).spawn().unwrap());
+        let status = wait_for(|| player.0.try_wait().unwrap(), || format!("the window froze after {call}"));
+        let log = std::io::read_to_string(player.0.stderr.take().unwrap()).unwrap();
+        assert!(status.success() && log.contains("faulty driver"), "{log}");
+    }
+}
+
+#[test]
+fn a_device_with_metals_limits_gives_each_slot_its_own_sampler() {
+    let (shop, mut content, mut material) = (Workshop::default(), SceneContent::default(), chalk());
+    let mut beyond = |texels: &[[u8; 4]], wrap| {
+        let mut used = add_row_texture(&mut content, texels).unwrap();
+        used.transform.offset = [1.0, 0.0];
+        content.assets.textures[used.texture.index()].sampler.wrap = [wrap; 2];
+        Some(used)
+    };
+    material.set_texture(TextureSlot::BaseColor, beyond(&[[200, 0, 0, 255], [0, 200, 0, 128]], Wrap::Mirror));
+    material.set_texture(TextureSlot::Emissive, beyond(&[[0, 0, 200, 255], [0, 0, 0, 255]], Wrap::Repeat));
+    material.set(Parameter::Emissive, &[1.0; 3]).alpha_mode = firepack::AlphaMode::Blend;
+    add_shown(&mut content, square(), material, Transform::IDENTITY);
+    firepack::write_file(&content, shop.path("card.pack")).unwrap();
+    shop.screenshot("card.pack");
+    let same = "card.pack --validation --screenshot same.png --compare shot.png --tolerance 1";
+    let output = faulty_player(&shop, same, "metal").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn a_device_whose_fragments_cannot_store_still_blends() {
+    let shop = with_card([1.0, 0.0, 0.0, 1.0]);
+    let mut content = SceneContent::default();
+    for (color, z) in [([0.0, 1.0, 0.0, 0.5], 0.2), ([0.0, 0.0, 1.0, 0.5], 0.1)] {
+        let mut material = colored(color);
+        material.alpha_mode = firepack::AlphaMode::Blend;
+        add_shown(&mut content, square(), material, Transform::from_translation([0.0, 0.0, z]));
+    }
+    firepack::write_file(&content, shop.path("veils.pack")).unwrap();
+    shop.screenshot("card.pack veils.pack");
+    let same = "card.pack veils.pack --validation --screenshot same.png --compare shot.png --tolerance 3";
+    let output = faulty_player(&shop, same, "no-stores").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use end_to_end::programs::*;
+use end_to_end::shapes;
 use end_to_end::shapes::{add_shown, chalk, square};
 use firepack::{SceneContent, Transform};
 use image::AnimationDecoder;
@@ -214,4 +215,25 @@ fn the_examples_do_what_they_say() {
     }
     let listing = shop.succeed("examples/read_pack level.pack");
     assert!(["upload ", "draw ", "clip "].iter().all(|kind| listing.contains(kind)), "{listing}");
+}
+
+#[test]
+fn a_burnt_picture_names_an_exposure_that_mends_it() {
+    let (shop, mut content) = (Workshop::default(), firepack::SceneContent::default());
+    let mut sun = firepack::Node::named("sun");
+    sun.light = Some(content.assets.add_light(firepack::Light::new("sun", firepack::LightKind::Directional, 2049.0)));
+    content.scene.add_node(&sun);
+    shapes::add_shown(&mut content, shapes::square(), shapes::chalk(), firepack::Transform::IDENTITY);
+    firepack::write_file(&content, shop.path("noon.pack")).unwrap();
+    let said = |options: &str| {
+        let output = shop.run(&format!("fireplay noon.pack --size 64x64 {options}"));
+        assert!(output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    // White under this sun has a radiance of 2049 / pi, or 652.
+    for output in ["--screenshot a.png", "--record a.gif --duration 0.1"] {
+        assert_eq!(said(output).matches("try --exposure 0.001\n").count(), 1, "{}", said(output));
+    }
+    assert!(!said("--screenshot a.png --exposure 0.001").contains("warning"));
+    assert!(!said("--screenshot a.png --view base-color").contains("warning"));
 }

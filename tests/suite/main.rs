@@ -1,11 +1,13 @@
 //! The tests that need more than one crate, a device or a display. Without a Vulkan driver they fail; none is skipped.
 
+mod blending;
 mod clusters;
 mod copying;
 mod drawing;
 mod export;
 #[cfg(target_os = "linux")]
 mod faults;
+mod filtering;
 mod golden;
 mod headless;
 mod large;
@@ -15,8 +17,8 @@ mod promises;
 mod sections;
 mod studio;
 mod validation;
-#[cfg(target_os = "linux")]
 mod visibility;
+#[cfg(target_os = "linux")]
 mod window;
 #[cfg(target_os = "linux")]
 mod xvfb;

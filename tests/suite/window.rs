@@ -1,14 +1,14 @@
 //! The real window, as a user drives it.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use end_to_end::programs::*;
 use end_to_end::shapes::{add_shown, colored, pack_bytes, square};
 use firepack::{SceneContent, Transform};
 use image::RgbImage;
 
-use crate::xvfb::{Desktop, Running, wait_for};
+use crate::xvfb::{Desktop, Running, start_compositor, start_server, wait_for};
 
 const SMALL: [u32; 2] = [160, 120];
 
@@ -229,16 +229,37 @@ fn r_recompiles_the_shaders_and_an_error_keeps_the_old_ones() {
 #[test]
 fn it_runs_under_wayland() {
     let shop = with_cube();
-    let mut weston = Command::new("weston");
-    weston
-        .args(["--backend=headless-backend.so", "--socket=compositor", "--idle-time=0", "--no-config"])
-        .env("XDG_RUNTIME_DIR", shop.path(""));
-    let _compositor = Running(weston.stderr(Stdio::null()).spawn().expect("./dev test installs weston"));
-    wait_for(|| shop.path("compositor").exists().then_some(()), String::new);
     let mut player =
         shop.command("fireplay cube.pack --size 400x300 --view base-color --frames 10 --validation --json");
-    let output = player.env("XDG_RUNTIME_DIR", shop.path("")).env("WAYLAND_DISPLAY", "compositor").output().unwrap();
+    let _compositor = start_compositor(&shop, &mut player);
+    let output = player.output().unwrap();
     let log = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && !log.contains("error"), "{log}");
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["frames"], 10);
+}
+
+#[test]
+fn on_a_dense_screen_the_window_grows_and_the_scene_is_framed_beside_the_panel() {
+    let shop = Workshop::default();
+    fs::write(shop.path("card.pack"), card([0.0, 1.0, 0.0, 1.0])).unwrap();
+    let dense = |arguments: &str| {
+        let mut player = shop.command(&format!("fireplay card.pack --view base-color {arguments}"));
+        player.env("WINIT_X11_SCALE_FACTOR", "2");
+        player
+    };
+    let (server, display) = start_server(&shop);
+    let output = dense("--frames 1 --msaa 1 --json").env("DISPLAY", display).output().unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!([&report["width"], &report["height"]], [2560, 1440]);
+    drop(server);
+
+    // The panel takes 560 of the 800 pixels at most, and a card that was partly under it would touch its edge.
+    let desktop = Desktop::open_with(&shop, dense(""), [800, 500]);
+    desktop.wait_to_see(|picture| {
+        let row: Vec<[u8; 3]> = (0..800).map(|x| picture[(x, 250)].0).collect();
+        let card = row.iter().position(|&pixel| pixel == [0, 255, 0]).filter(|&start| start > 500);
+        let width = row.iter().filter(|&&pixel| pixel == [0, 255, 0]).count();
+        card.is_some_and(|start| row[start - 2] == [0x20, 0x24, 0x28]) && row[799] == [0x20, 0x24, 0x28] && width > 190
+    });
+    desktop.quit();
 }

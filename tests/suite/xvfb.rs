@@ -53,6 +53,18 @@ pub fn start_server(shop: &Workshop) -> (Running, String) {
     (server, format!(":{number}"))
 }
 
+/// A Wayland compositor with no screen, and the environment that leads `player` to it.
+pub fn start_compositor(shop: &Workshop, player: &mut Command) -> Running {
+    let mut weston = Command::new("weston");
+    weston
+        .args(["--backend=headless-backend.so", "--socket=compositor", "--idle-time=0", "--no-config"])
+        .env("XDG_RUNTIME_DIR", shop.path(""));
+    let compositor = Running(weston.stderr(Stdio::null()).spawn().expect("./dev test installs weston"));
+    wait_for(|| shop.path("compositor").exists().then_some(()), String::new);
+    player.env("XDG_RUNTIME_DIR", shop.path("")).env("WAYLAND_DISPLAY", "compositor");
+    compositor
+}
+
 /// With no window manager, the window is at the top left of the screen.
 pub struct Desktop<'a> {
     player: Running,
@@ -72,7 +84,10 @@ impl<'a> Desktop<'a> {
     pub fn open_with(shop: &'a Workshop, mut player: Command, size: [u32; 2]) -> Self {
         let (server, display) = start_server(shop);
         player.args(["--size", &format!("{}x{}", size[0], size[1]), "--validation", "-v"]);
-        player.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
+        player.env("DISPLAY", &display);
+        if player.get_envs().all(|(name, _)| name != "WINIT_X11_SCALE_FACTOR") {
+            player.env("WINIT_X11_SCALE_FACTOR", "1");
+        }
         player.envs(Some(shop.path("shaders")).filter(|own| own.exists()).map(|own| ("FIREPLAY_SHADERS", own)));
         let player = Running(player.stderr(fs::File::create(shop.path("log")).unwrap()).spawn().unwrap());
         let mut desktop = Self { player, server, shop, display, window: String::new(), size };

@@ -39,6 +39,7 @@ void interpolate(Item item, Vertex a, Vertex b, Vertex c, mat3x4 clip, vec2 at) 
         mat2x4(uv01 * dx.yz, uv23 * dx.yz), mat2x4(uv01 * dy.yz, uv23 * dy.yz),
         0);
     material = Material(BATCH(item).material);
+    filter_maps();
 }
 
 // The middle of the samples that a triangle covers, which lies within it. No texel beyond its own UVs is then read.

@@ -13,6 +13,7 @@ void write_id() {
     if (has(USES, USES_MASK | USES_BLEND)) {
         read_varyings();
         material = Material(v_material);
+        filter_maps();
         if (is_cut_away()) {
             discard;
         }

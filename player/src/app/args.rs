@@ -102,7 +102,7 @@ pub struct OutputArguments {
     pub no_panel: bool,
     /// The size of the window or picture [default: 1280x720, or the reference's]
     #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<[u32; 2]>,
+    pub size: Option<[u32; 2]>,
 }
 
 impl OutputArguments {

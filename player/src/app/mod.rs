@@ -3,6 +3,7 @@
 mod args;
 mod benchmark;
 mod compare;
+mod exposure;
 mod orbit;
 mod record;
 mod screenshot;

@@ -16,14 +16,16 @@ pub struct Orbit {
     /// The direction from the target to the eye.
     offset: Vec3,
     y_fov: f32,
+    /// How far the camera stands to the left of that line, in distances to the target, to see past the panel.
+    lean: f32,
 }
 
 impl Orbit {
     /// What the arguments leave open is chosen so that `bounds` fills the picture, seen from `side`.
     pub fn new(arguments: &CameraArguments, bounds: impl FnOnce() -> Aabb, side: Vec3, aspect: f32) -> Result<Self> {
-        let mut orbit = Self { target: Vec3::ZERO, offset: side, y_fov: arguments.fov.to_radians() };
+        let mut orbit = Self { target: Vec3::ZERO, offset: side, y_fov: arguments.fov.to_radians(), lean: 0.0 };
         if arguments.eye.is_none() || arguments.target.is_none() {
-            orbit.frame(&bounds(), aspect);
+            orbit.frame(&bounds(), aspect, 0.0);
         }
         orbit.target = arguments.target.map_or(orbit.target, Vec3::from);
         orbit.offset = arguments.eye.map_or(orbit.offset, |eye| Vec3::from(eye) - orbit.target);
@@ -38,16 +40,18 @@ impl Orbit {
     /// Takes over from `camera`, keeping its own distance.
     pub fn continue_from(&mut self, camera: &Camera) {
         self.offset = camera.axes().z_axis * self.offset.length();
-        self.target = camera.eye() - self.offset;
+        (self.target, self.lean) = (camera.eye() - self.offset, 0.0);
     }
 
     pub fn camera(&self) -> Camera {
-        Camera::look_at((self.target + self.offset).into(), self.target.into(), self.y_fov)
+        let ahead = self.target - camera::upright_axes(self.offset).x_axis * self.lean * self.offset.length();
+        Camera::look_at((ahead + self.offset).into(), ahead.into(), self.y_fov)
     }
 
-    /// Shows all of `bounds` from the same side as now.
-    pub fn frame(&mut self, bounds: &Aabb, aspect: f32) {
-        let (target, distance) = camera::frame(bounds, self.offset, self.y_fov, aspect);
+    /// Shows all of `bounds` from the same side as now, beside the share of the picture that is `covered` at its left.
+    pub fn frame(&mut self, bounds: &Aabb, aspect: f32, covered: f32) {
+        let (target, distance) = camera::frame(bounds, self.offset, self.y_fov, aspect, covered);
+        self.lean = covered * aspect * (self.y_fov / 2.0).tan();
         (self.target, self.offset) = (target, self.offset.normalize_or(Vec3::Z) * distance);
     }
 
@@ -86,6 +90,20 @@ impl Orbit {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn framing_fills_what_a_panel_leaves() {
+        let arguments = CameraArguments { eye: None, target: None, fov: 45.0, camera: None };
+        let bounds = Aabb { min: [-3.0, 0.0, -1.0], max: [5.0, 1.0, 1.0] };
+        for covered in [0.0, 0.2, 0.7] {
+            let mut orbit = Orbit::new(&arguments, || bounds, camera::DEFAULT_SIDE, 1.5).unwrap();
+            orbit.frame(&bounds, 1.5, covered);
+            let (eye, clip) = (orbit.camera().eye(), orbit.camera().clip_from_eye_space(1.5));
+            let across = camera::corners(&bounds).map(|corner| clip.project_point3(corner - eye).x / 2.0 + 0.5);
+            let margin = across.map(|x| (x - covered).min(1.0 - x)).fold(1.0, f32::min);
+            assert!((0.0..0.02).contains(&margin), "{covered}: {margin}");
+        }
+    }
 
     #[test]
     fn the_same_moves_give_the_same_view_of_a_millimetre_and_of_ten_kilometres() {

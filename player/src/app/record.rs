@@ -12,7 +12,7 @@ use serde_json::json;
 use super::args::Arguments;
 use super::orbit::Orbit;
 use super::stage::{self, Opened, Stage};
-use super::{Outcome, prepare_output};
+use super::{Outcome, exposure, prepare_output};
 use crate::{Error, Picture, Result, World, camera};
 
 const SECONDS_WITHOUT_CLIPS: f32 = 4.0;
@@ -27,8 +27,12 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
     let mut cameras = stage.cameras(player.world(), arguments, size)?;
     let swept = swept_bounds(&mut stage, player.world_mut(), seconds, output.turntable)?;
     cameras.orbit = Orbit::new(&arguments.camera, || swept, stage.default_side(), size[0] as f32 / size[1] as f32)?;
-    let mut frames = (0..count).map(|_| {
-        let picture = player.picture(&arguments.look.view(cameras.camera(&stage, player.world())?), size)?;
+    let mut frames = (0..count).map(|frame| {
+        let view = arguments.look.view(cameras.camera(&stage, player.world())?);
+        let picture = player.picture(&view, size)?;
+        if frame == 0 {
+            exposure::check(&mut player, &view, &picture)?;
+        }
         stage.advance(player.world_mut(), 1.0 / f64::from(output.fps));
         if output.turntable {
             cameras.orbit.turn(Vec2::new(-TAU / count as f32, 0.0));

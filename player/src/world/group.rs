@@ -191,7 +191,9 @@ impl Group {
         let (pose, matrix) = (self.pose(copy), copy.world_from_scene);
         let parts =
             self.rig.parts.iter().enumerate().filter(|(index, part)| pose.shows_part(*index) && is_wanted(part.node));
-        let boxes = parts.map(|(_, part)| pose.part_bounds(part, matrix));
+        // In a crowd, one copy's margin hardly shows, and working each out afresh would take seconds.
+        let bounds_of = if self.copies.len() <= 100 { Pose::tight_part_bounds } else { Pose::part_bounds };
+        let boxes = parts.map(|(_, part)| bounds_of(&pose, part, matrix));
         // Transforms that are each finite can overflow together.
         let boxes = boxes.filter(|bounds| bounds.min.iter().chain(&bounds.max).all(|number| number.is_finite()));
         boxes.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds))

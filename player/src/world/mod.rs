@@ -9,6 +9,7 @@ mod keys;
 pub(crate) mod lamp;
 mod lanes;
 mod model;
+mod morph_bounds;
 mod playback;
 pub(crate) mod pose;
 mod posing;

@@ -8,6 +8,7 @@ use firepack::{
 };
 
 use super::keys::Keys;
+use super::morph_bounds::MorphBounds;
 use super::playback::Clips;
 
 /// A mesh without its vertices.
@@ -20,6 +21,7 @@ pub(crate) struct MeshInfo {
     pub joint_bounds: Vec<Aabb>,
     /// How far each morph target can move a vertex. It is empty unless one of them moves something.
     pub morph_reach: Vec<f32>,
+    pub morph_bounds: MorphBounds,
 }
 
 /// The description of a loaded pack, which all its instances share. It borrows nothing from the file.
@@ -53,6 +55,7 @@ impl Model {
             topology: mesh.topology,
             bounds: mesh.bounds,
             joint_bounds: mesh.joint_bounds.to_vec(),
+            morph_bounds: MorphBounds::new(mesh),
             morph_reach: match mesh.morphs.deltas.is_empty() {
                 true => Vec::new(),
                 false => mesh.morphs.targets.iter().map(|target| target.reach).collect(),

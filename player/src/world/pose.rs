@@ -10,6 +10,7 @@ use firepack::{
 use glam::{Affine3A, Mat3A, Mat4, Vec3A, Vec4};
 
 use super::lamp::Lamp;
+use super::morph_bounds::swept;
 use super::rig::{MATRIX_LEN, Part, Rig};
 
 /// An affine matrix as shaders read it: three rows.
@@ -78,6 +79,26 @@ impl Pose<'_> {
     /// The box around a part, in the space that `outer_from_scene` leads to.
     pub fn part_bounds(&self, part: &Part, outer_from_scene: Affine3A) -> Aabb {
         let posed = self.place(part);
+        posed.bounds.transformed(&(outer_from_scene * posed.matrix).to_cols_array_2d())
+    }
+
+    /// The same, but worked out afresh where morph targets make that box much too large.
+    pub fn tight_part_bounds(&self, part: &Part, outer_from_scene: Affine3A) -> Aabb {
+        let (mesh, mut posed) = (&self.rig.model.meshes[part.mesh.index()], self.place(part));
+        let weights = part.weights_at.map(|at| &self.floats[at..][..mesh.morph_reach.len()]);
+        if let Some((moved, offsets)) = weights.and_then(|weights| mesh.morph_bounds.at(weights)) {
+            let tight = part.joints_at.map_or(mesh.bounds.union(&moved), |at| {
+                let joints = mesh.joint_bounds.iter().zip(self.floats[at..].chunks(MATRIX_LEN));
+                joints.filter(|(bounds, _)| !bounds.is_empty()).fold(Aabb::EMPTY, |all, (bounds, joint)| {
+                    all.union(&swept(bounds, &offsets).transformed(&from_rows(joint).to_cols_array_2d()))
+                })
+            });
+            // A box that was near enough stays, and with it the default picture.
+            let size = |bounds: &Aabb| Vec3A::from(bounds.half_size()).length();
+            if size(&posed.bounds) > 1.25 * size(&tight) {
+                posed.bounds = tight;
+            }
+        }
         posed.bounds.transformed(&(outer_from_scene * posed.matrix).to_cols_array_2d())
     }
 

@@ -161,6 +161,30 @@ fn skinned_and_morphed_bounds_follow_the_pose() {
 }
 
 #[test]
+fn many_morph_targets_that_each_move_their_own_vertex_do_not_add_up() {
+    const COUNT: u32 = 50;
+    for is_skinned in [false, true] {
+        let mut content = yard();
+        let positions: Vec<_> = (0..=COUNT).map(|index| [index as f32 / COUNT as f32, 0.0, 0.0]).collect();
+        let mesh = &mut content.assets.meshes[0];
+        *mesh = Mesh::new("face", positions, vec![0, 1, 2]);
+        let lift =
+            |target| (target < COUNT).then(|| MorphDelta::new(target, MorphAttribute::Position, [0.0, 0.25, 0.0]));
+        mesh.morphs = Morphs::new(vec![MorphTarget::new(""); COUNT as usize], (0..=COUNT).map(lift));
+        mesh.influences = vec![Influences { joints: [0; 4], weights: [65535, 0, 0, 0] }; 51].into();
+        mesh.update_bounds();
+        let joint = content.scene.add_node(&Node::named("head"));
+        let mut face = Node::named("face").showing(&[RenderObjectId(0)]);
+        face.skin = is_skinned.then(|| content.assets.add_skin(Skin::new("", vec![joint], vec![HERE])));
+        face.morph_weights = &[0.5; COUNT as usize];
+        let face = content.scene.add_node(&face);
+        let (world, _, instance) = world_of(content);
+        let bounds = world.instance(instance).unwrap().node_bounds(face).unwrap();
+        assert_eq!(bounds.half_size(), [0.5, 0.0625, 0.0]);
+    }
+}
+
+#[test]
 fn a_small_pack_cannot_ask_for_endless_posing() {
     let mut content = yard();
     let mesh = &mut content.assets.meshes[0];

@@ -26,6 +26,7 @@ struct App<'a> {
     waker: EventLoopProxy<()>,
     viewer: Option<Viewer>,
     frames: u64,
+    size: [u32; 2],
     result: Result<()>,
 }
 
@@ -36,11 +37,13 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     }
     check_keyboard_library()?;
     let events = EventLoop::new().map_err(no_display)?;
-    let mut app = App { arguments, waker: events.create_proxy(), viewer: None, frames: 0, result: Ok(()) };
+    let mut app =
+        App { arguments, waker: events.create_proxy(), viewer: None, frames: 0, size: [0; 2], result: Ok(()) };
     let ran = guard::unless_window_is_lost(|| events.run_app(&mut app));
     app.result?;
     ran?.map_err(|_| Error::SurfaceLost)?;
-    Ok(Outcome { fields: json!({"frames": app.frames}), ..Outcome::default() })
+    let fields = json!({"frames": app.frames, "width": app.size[0], "height": app.size[1]});
+    Ok(Outcome { fields, ..Outcome::default() })
 }
 
 /// On X11 winit panics if this library is missing.
@@ -62,7 +65,7 @@ impl App<'_> {
     fn with_viewer(&mut self, events: &ActiveEventLoop, act: impl FnOnce(&mut Viewer) -> Result<()>) {
         let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
         self.result = act(viewer);
-        self.frames = viewer.frames;
+        (self.frames, self.size) = (viewer.frames, viewer.size);
         if self.result.is_err() || viewer.is_done {
             events.exit();
         }
@@ -82,11 +85,11 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
-    fn new_events(&mut self, _: &ActiveEventLoop, _: StartCause) {
+    fn new_events(&mut self, events: &ActiveEventLoop, _: StartCause) {
         if let Some(viewer) = &mut self.viewer
             && viewer.next_frame.take_if(|due| *due <= Instant::now()).is_some()
         {
-            viewer.window.request_redraw();
+            self.with_viewer(events, Viewer::wake);
         }
     }
 

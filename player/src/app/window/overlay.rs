@@ -17,7 +17,7 @@ pub struct Overlay {
     input: egui_winit::State,
     renderer: Renderer<GpuAllocator>,
     shapes: Vec<egui::ClippedPrimitive>,
-    pixels_per_point: f32,
+    pub pixels_per_point: f32,
     // These keep the device alive for the renderer, so they come after it.
     upload_pool: Owned<vk::CommandPool>,
     gpu: Arc<Gpu>,

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use winit::dpi::PhysicalSize;
+use firepack::Aabb;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::Window;
@@ -14,6 +15,7 @@ use super::overlay::Overlay;
 use super::panel::{self, Panel, ViewState};
 use super::reload::{FileStamps, Loaded, Reloader};
 use crate::app::args::{Arguments, VIEW_MODES};
+use crate::app::exposure;
 use crate::app::stage::{self, Opened};
 use crate::{Error, Player, Result};
 
@@ -36,12 +38,18 @@ pub struct Viewer {
     /// When the last frame started, if things were moving then.
     last_frame: Option<Instant>,
     /// The size is kept from events, since winit panics if it is asked about a window that someone has destroyed.
-    size: [u32; 2],
+    pub size: [u32; 2],
+    /// What the camera was last made to frame, until the user moves it. It stays in view as the window changes.
+    framed: Option<Aabb>,
+    /// The window's aspect and the share that the panel covered, when that was last done.
+    framed_for: Option<[f32; 2]>,
     is_covered: bool,
     frame_limit: Option<u64>,
     pub frames: u64,
-    /// When the panel next needs a frame.
+    /// When a frame is next needed, if no event asks for one.
     pub next_frame: Option<Instant>,
+    /// Whether the last frame was not shown. Wayland then sends no redraw, however often it is asked.
+    is_stalled: bool,
     pub is_done: bool,
     pub window: Arc<Window>,
 }
@@ -51,31 +59,29 @@ fn title(paths: &[PathBuf]) -> String {
     format!("{} - fireplay", names.join(", "))
 }
 
-/// The size in the middle of the window that the panel leaves free on both sides, unless that would be a sliver.
-fn free_size(window: &Window, has_panel: bool) -> [u32; 2] {
-    let PhysicalSize { width, height } = window.inner_size();
-    let covered = if has_panel { (2.0 * f64::from(panel::WIDTH) * window.scale_factor()) as u32 } else { 0 };
-    [width.saturating_sub(covered).max(width / 2).max(1), height.max(1)]
-}
-
 impl Viewer {
     pub fn open(events: &ActiveEventLoop, arguments: &Arguments, waker: EventLoopProxy<()>) -> Result<Self> {
         let [width, height] = arguments.output.size_or(None);
         if width.max(height) > i16::MAX as u32 {
             return Err(Error::Limit(format!("a window cannot be {width} x {height}")));
         }
-        let attributes = Window::default_attributes()
-            .with_title(title(&arguments.packs))
-            .with_inner_size(PhysicalSize::new(width, height));
+        // A size that was asked for is in pixels, and the default one grows with the screen's scale, as the panel does.
+        let size: Size = match arguments.output.size {
+            Some(_) => PhysicalSize::new(width, height).into(),
+            None => LogicalSize::new(width, height).into(),
+        };
+        let attributes = Window::default_attributes().with_title(title(&arguments.packs)).with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).map_err(no_display)?);
         let stamps = FileStamps::of(&arguments.packs);
         let Opened { player, stage, .. } =
             stage::open(arguments, || Player::for_window(Arc::clone(&window), &arguments.device.options()))?;
-        let cameras = stage.cameras(player.world(), arguments, free_size(&window, !arguments.output.no_panel))?;
+        let cameras = stage.cameras(player.world(), arguments, [width, height])?;
+        let is_framed = arguments.camera.eye.is_none() && arguments.camera.target.is_none();
+        let framed = is_framed.then(|| player.world().bounds());
         let mut panel = Panel::default();
         panel.is_hidden = arguments.output.no_panel;
         window.request_redraw();
-        Ok(Self {
+        let mut viewer = Self {
             overlay: Overlay::new(&window, &player)?,
             // The loop is gone only when the window is closing, and then no one needs waking.
             reloader: Reloader::start(player.loader(), arguments.packs.clone(), stamps, move || {
@@ -95,13 +101,19 @@ impl Viewer {
             dropped: Vec::new(),
             last_frame: None,
             size: window.inner_size().into(),
+            framed,
+            framed_for: Some([width as f32 / height as f32, 0.0]),
+            is_stalled: false,
             is_covered: false,
             frame_limit: arguments.output.frames,
             frames: 0,
             next_frame: None,
             is_done: false,
             window,
-        })
+        };
+        viewer.keep_framed();
+        viewer.check_exposure()?;
+        Ok(viewer)
     }
 
     pub fn close(self) -> Result<()> {
@@ -127,6 +139,12 @@ impl Viewer {
         action.map_or(Ok(()), |action| self.act(action))
     }
 
+    /// Call it once [`Self::next_frame`] has come.
+    pub fn wake(&mut self) -> Result<()> {
+        self.window.request_redraw();
+        if self.is_stalled { self.draw() } else { Ok(()) }
+    }
+
     fn paths(&self) -> Vec<PathBuf> {
         self.state.stage.shown.iter().map(|shown| shown.path.clone()).collect()
     }
@@ -138,6 +156,7 @@ impl Viewer {
                 if cameras.scene_camera.take().is_some() {
                     cameras.orbit.continue_from(&view.camera);
                 }
+                self.framed = None;
                 movement.apply(&mut cameras.orbit);
             }
             Action::Frame => self.frame_scene(),
@@ -166,9 +185,33 @@ impl Viewer {
     }
 
     fn frame_scene(&mut self) {
-        let ([width, height], cameras) = (free_size(&self.window, !self.panel.is_hidden), &mut self.state.cameras);
-        cameras.scene_camera = None;
-        cameras.orbit.frame(&self.state.player.world().bounds(), width as f32 / height as f32);
+        (self.state.cameras.scene_camera, self.framed) = (None, Some(self.state.player.world().bounds()));
+        self.framed_for = None;
+        self.keep_framed();
+    }
+
+    fn keep_framed(&mut self) {
+        let [width, height] = self.size.map(|side| side.max(1) as f32);
+        let panel_width = if self.panel.is_hidden { 0.0 } else { panel::WIDTH * self.overlay.pixels_per_point };
+        // Where the panel leaves only a sliver, the scene may as well reach under it.
+        let covered = (panel_width / width).min(0.75);
+        let layout = [width / height, covered];
+        if let Some(bounds) = &self.framed
+            && self.framed_for.replace(layout) != Some(layout)
+        {
+            self.state.cameras.orbit.frame(bounds, width / height, covered);
+        }
+    }
+
+    /// It costs a small frame, which only a scene with lights of its own has to pay for.
+    fn check_exposure(&mut self) -> Result<()> {
+        let ViewState { player, stage, cameras, view, .. } = &mut self.state;
+        if stage.models(player.world()).any(|model| !model.lights.is_empty()) {
+            view.camera = cameras.camera(stage, player.world())?;
+            let picture = exposure::probe(player, view, self.size)?;
+            exposure::check(player, view, &picture)?.into_iter().for_each(|warning| self.panel.notify(warning));
+        }
+        Ok(())
     }
 
     fn save_screenshot(&mut self) -> Result<PathBuf> {
@@ -209,6 +252,7 @@ impl Viewer {
                     if is_other_scene {
                         self.window.set_title(&title(&paths));
                         self.frame_scene();
+                        self.check_exposure()?;
                     }
                 }
             }
@@ -253,18 +297,24 @@ impl Viewer {
         let mut shown = Ok(());
         let panel_delay = self.overlay.lay_out(&self.window, |ui| shown = self.panel.show(ui, state))?;
         shown?;
+        self.keep_framed();
+        let state = &mut self.state;
         state.view.camera = state.cameras.camera(&state.stage, state.player.world())?;
-        self.window.pre_present_notify();
-        let was_shown = state
-            .player
-            .draw_with_overlay(&state.view, size, &mut |commands, size| self.overlay.record(commands, size))?;
+        let was_shown = state.player.draw_with_overlay(&state.view, size, &mut |commands, size| {
+            // On Wayland no redraw comes after this until a frame is presented, so it waits for an image to be acquired.
+            self.window.pre_present_notify();
+            self.overlay.record(commands, size)
+        })?;
         self.frames += u64::from(was_shown);
         tracing::debug!("frame {}", self.frames);
         self.is_done |= self.frame_limit.is_some_and(|limit| self.frames >= limit);
 
         let is_playing = !state.is_paused && state.speed != 0.0 && state.player.world().is_moving();
         self.next_frame = panel_delay.map(|delay| now + delay);
-        if is_playing || self.controls.flight().is_some() || self.frame_limit.is_some() || !was_shown {
+        self.is_stalled = !was_shown;
+        if self.is_stalled {
+            (self.last_frame, self.next_frame) = (Some(now), Some(now + Duration::from_millis(10)));
+        } else if is_playing || self.controls.flight().is_some() || self.frame_limit.is_some() {
             self.last_frame = Some(now);
             self.window.request_redraw();
         } else {
