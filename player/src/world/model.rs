@@ -30,7 +30,8 @@ pub(crate) struct MeshInfo {
 #[derive(Debug)]
 pub struct Model {
     pub(crate) scene: Scene<'static>,
-    /// Each node's matrix in the scene with no animation.
+    origin: Option<[f32; 3]>,
+    /// Each node's matrix with no animation. It is measured from [`Self::origin`], as poses and bounds are.
     pub(crate) rest: Vec<Affine>,
     pub(crate) animations: Animations<'static>,
     default_clips: Vec<ClipId>,
@@ -61,9 +62,11 @@ impl Model {
                 false => mesh.morphs.targets.iter().map(|target| target.reach).collect(),
             },
         });
+        let origin = content.far_origin();
         Self {
             scene: content.scene.to_static(),
-            rest: content.scene.rest_transforms(),
+            origin,
+            rest: origin.map_or_else(|| content.scene.rest_transforms(), |at| content.scene.rest_transforms_about(at)),
             animations: content.animations.to_static(),
             default_clips: content.animations.default_clips(),
             keys: vec![OnceLock::new(); content.animations.curves.len()],
@@ -94,6 +97,12 @@ impl Model {
     /// The nodes, with their names and `extras`.
     pub fn scene(&self) -> &Scene<'static> {
         &self.scene
+    }
+
+    /// A point amid a scene that lies far from its own origin, as a survey does, or else zero. Spawning the pack at minus
+    /// this point brings it to where 32-bit numbers keep its shape.
+    pub fn origin(&self) -> [f32; 3] {
+        self.origin.unwrap_or_default()
     }
 
     /// The clips and curves.

@@ -73,7 +73,7 @@ pub struct Joint {
 pub struct Rig {
     pub model: Arc<Model>,
     pub root: Option<NodeId>,
-    /// The point of the pack's scene that an instance's transform places.
+    /// The point of the pack's scene that an instance's transform places, measured from [`Model::origin`].
     pub origin: Vec3,
     pub(super) tracks: Tracks,
     pub values: Values,
@@ -165,7 +165,7 @@ impl Rig {
         let animates_visibility =
             values.targets().any(|target| matches!(target, Target::Node(_, NodeProperty::Visible)));
         Ok(Self {
-            origin: root.map_or(Vec3::ZERO, |root| model.rest[root.index()][3].into()),
+            origin: root.map_or(Vec3::ZERO - Vec3::from(model.origin()), |root| model.rest[root.index()][3].into()),
             still_bounds: still.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds)),
             movable: (0..parts.len()).filter(|&index| parts[index].can_move()).collect(),
             ranged_light_count: lights.iter().filter(|fixture| fixture.at_rest.range.is_some()).count(),
@@ -290,9 +290,12 @@ fn moving_nodes(
         }
     }
 
+    // A clip gives a root's place in the scene, and poses are measured from the model's origin.
+    let origin = Vec3::from(model.origin());
+    let above_roots = (origin != Vec3::ZERO).then(|| MatrixSource::Fixed(Affine3A::from_translation(-origin)));
     let (mut moving, mut transformed_nodes) = (Vec::new(), Vec::new());
     for (index, node) in model.scene.nodes().enumerate().filter(|(index, _)| needed[*index]) {
-        let parent = node.parent.map(|parent| scene_from_node(model, &moving, parent));
+        let parent = node.parent.map(|parent| scene_from_node(model, &moving, parent)).or(above_roots);
         if animated[index] {
             moving.push(MovingNode {
                 node: NodeId::new(index),

@@ -316,3 +316,31 @@ fn a_copy_has_the_clip_s_own_pose_whatever_its_neighbours_play() {
         }
     }
 }
+
+#[test]
+fn a_far_scene_stays_where_it_is_and_keeps_its_shape_when_it_is_brought_near() {
+    const FAR: f32 = 5e6;
+    let mut content = yard();
+    let near = std::mem::take(&mut content.scene);
+    for mut node in near.nodes() {
+        node.transform.translation[0] = if node.parent.is_none() { FAR } else { 0.0625 };
+        content.scene.add_node(&node);
+    }
+    let curve = Curve::new(Interpolation::Linear, 3, vec![0.0, 2.0], vec![FAR, 0.0, 100.0, FAR, 6.0, 100.0]);
+    let binding = Binding {
+        curve: content.animations.add_curve(curve),
+        target: Target::Node(NodeId(0), NodeProperty::Translation),
+    };
+    let rise = content.animations.add_clip("rise", vec![binding]);
+
+    let (mut world, pack, in_place) = world_of(content);
+    assert_eq!(load_position(&world, in_place), [FAR, 1.0, 100.0]);
+    assert_eq!(world.instance(in_place).unwrap().transform(), HERE);
+    assert!((world.model(pack).unwrap().origin()[0] - FAR).abs() <= 1.0);
+
+    let brought = world.spawn(pack, at([-FAR, 0.0, 0.0]).to_affine()).unwrap();
+    assert_eq!(load_position(&world, brought), [0.125, 1.0, 100.0]);
+    world.instance_mut(brought).unwrap().play(Clips::One(rise)).unwrap();
+    world.advance(1.0);
+    assert_eq!(load_position(&world, brought), [0.125, 4.0, 100.0]);
+}
