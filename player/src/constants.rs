@@ -95,6 +95,7 @@ shared! {
     WORK_GROUP_SIZE = 128;
 
     PARAMETER_COUNT = 30;
+    /// `FOR_EACH_SLOT` in `sampling.glsl` names each one.
     SLOT_COUNT = 20;
     /// What a material's slots have between them, on a device with too few samplers for one each.
     SHARED_SAMPLERS = 10;

@@ -16,6 +16,7 @@ mod pack_bytes;
 mod promises;
 mod sections;
 mod studio;
+mod survey;
 mod validation;
 mod visibility;
 #[cfg(target_os = "linux")]

@@ -111,15 +111,15 @@ impl OutputArguments {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Camera")]
 pub struct CameraArguments {
     /// Where the camera is [default: where it sees the whole scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
-    pub eye: Option<[f32; 3]>,
+    pub eye: Option<[f64; 3]>,
     /// What it looks at, with +Y up [default: the middle of the scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
-    pub target: Option<[f32; 3]>,
+    pub target: Option<[f64; 3]>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", default_value_t = 45.0, value_parser = angle)]
     pub fov: f32,
@@ -270,8 +270,10 @@ fn angle(text: &str) -> Result<f32, String> {
     number(text, |degrees| degrees > 0.0 && degrees < 180.0, "degrees between 0 and 180")
 }
 
-fn point(text: &str) -> Result<[f32; 3], String> {
-    let numbers: Option<Vec<f32>> = text.split(',').map(|part| finite(part).ok()).collect();
+/// A point in a survey needs 64 bits until the stage's origin has been taken off it.
+fn point(text: &str) -> Result<[f64; 3], String> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|part| finite(part).ok().and(part.trim().parse().ok())).collect();
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| "expected three numbers, such as 0,1.5,-4".into())
 }
 

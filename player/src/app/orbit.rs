@@ -4,7 +4,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use firepack::Aabb;
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::args::CameraArguments;
 use crate::camera::{self, Camera};
@@ -27,8 +27,8 @@ impl Orbit {
         if arguments.eye.is_none() || arguments.target.is_none() {
             orbit.frame(&bounds(), aspect, 0.0);
         }
-        orbit.target = arguments.target.map_or(orbit.target, Vec3::from);
-        orbit.offset = arguments.eye.map_or(orbit.offset, |eye| Vec3::from(eye) - orbit.target);
+        orbit.target = arguments.target.map_or(orbit.target, |target| DVec3::from(target).as_vec3());
+        orbit.offset = arguments.eye.map_or(orbit.offset, |eye| DVec3::from(eye).as_vec3() - orbit.target);
         if orbit.offset == Vec3::ZERO {
             return Err(Error::Argument(
                 "--eye is at the point that it should look at; move it, or pass another --target".into(),

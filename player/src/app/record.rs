@@ -26,7 +26,8 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
 
     let mut cameras = stage.cameras(player.world(), arguments, size)?;
     let swept = swept_bounds(&mut stage, player.world_mut(), seconds, output.turntable)?;
-    cameras.orbit = Orbit::new(&arguments.camera, || swept, stage.default_side(), size[0] as f32 / size[1] as f32)?;
+    let aspect = size[0] as f32 / size[1] as f32;
+    cameras.orbit = Orbit::new(&stage.camera_arguments(arguments), || swept, stage.default_side(), aspect)?;
     let mut frames = (0..count).map(|frame| {
         let view = arguments.look.view(cameras.camera(&stage, player.world())?);
         let picture = player.picture(&view, size)?;

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use firepack::{Aabb, ClipId, NodeId, Transform};
-use glam::Vec3;
+use firepack::{Aabb, ClipId, FAR_DISTANCE, NodeId, Transform};
+use glam::{DVec3, Vec3};
 
-use super::args::{Arguments, SceneArguments};
+use super::args::{Arguments, CameraArguments, SceneArguments};
 use super::orbit::Orbit;
 use crate::{Camera, Clips, Error, InstanceId, Model, PackId, Player, Prepared, Result, World, camera, loader};
 
@@ -41,6 +41,8 @@ pub struct Stage {
     pub clock: f64,
     /// The length of the longest clip that is playing.
     pub duration: f32,
+    /// The point of the packs' space that is the world's origin. It is zero unless the first pack is far away.
+    origin: Vec3,
 }
 
 /// A player with the packs loaded and spawned.
@@ -82,8 +84,14 @@ pub fn open(arguments: &Arguments, make_player: impl FnOnce() -> Result<Player>)
     tracing::debug!(?map_time, ?verify_time, ?upload_time, "loaded the packs");
 
     let choices = arguments.scene.clone();
-    let mut stage =
-        Stage { shown: Vec::new(), scene_cameras: Vec::new(), clock: choices.time.into(), choices, duration: 0.0 };
+    let mut stage = Stage {
+        shown: Vec::new(),
+        scene_cameras: Vec::new(),
+        clock: choices.time.into(),
+        choices,
+        duration: 0.0,
+        origin: Vec3::ZERO,
+    };
     stage.replace(&mut player, paths, prepared?)?;
     stage.check_choices(player.world())?;
     Ok(Opened { player, stage, device_time, load_time: map_time + verify_time + upload_time })
@@ -101,13 +109,29 @@ impl Stage {
         for (path, prepared) in paths.iter().zip(prepared) {
             other.push(StagedPack { path: path.clone(), pack: player.insert(prepared)?, instances: Vec::new() });
         }
-        let spawned = spawn_copies(player.world_mut(), &mut other, self.choices.copies);
+        let origin = self.origin_for(player.world(), &other);
+        let spawned = spawn_copies(player.world_mut(), &mut other, self.choices.copies, origin);
         if spawned.is_ok() {
+            self.origin = origin;
             std::mem::swap(&mut self.shown, &mut other);
         }
         other.iter().try_for_each(|gone| player.unload(gone.pack)).and(spawned)?;
         self.scene_cameras = scene_cameras(player.world(), &self.shown)?;
         self.apply_choices(player.world_mut())
+    }
+
+    /// A pack that is cooked again keeps the present origin, so that the camera stays where it is.
+    fn origin_for(&self, world: &World, packs: &[StagedPack]) -> Vec3 {
+        let mut models = packs.iter().filter_map(|shown| world.model(shown.pack).ok());
+        let wanted = models.find(|model| !model.render_objects().is_empty()).map_or([0.0; 3], Model::origin).into();
+        if self.origin.distance(wanted) < FAR_DISTANCE / 8.0 { self.origin } else { wanted }
+    }
+
+    /// The camera's arguments, with their points taken from the packs' space to the world's.
+    pub fn camera_arguments(&self, arguments: &Arguments) -> CameraArguments {
+        let in_world = |point: [f64; 3]| (DVec3::from(point) - self.origin.as_dvec3()).to_array();
+        let given = arguments.camera.clone();
+        CameraArguments { eye: given.eye.map(in_world), target: given.target.map(in_world), ..given }
     }
 
     /// Makes the world follow [`Self::choices`] and [`Self::clock`]. A pack that lacks what is chosen keeps its defaults.
@@ -196,8 +220,12 @@ impl Stage {
     /// The cameras that the arguments ask for, in a picture of this size.
     pub fn cameras(&self, world: &World, arguments: &Arguments, [width, height]: [u32; 2]) -> Result<Cameras> {
         let scene_camera = arguments.camera.camera.as_deref().map(|name| self.find_viewpoint(name)).transpose()?;
-        let orbit =
-            Orbit::new(&arguments.camera, || world.bounds(), self.default_side(), width as f32 / height as f32)?;
+        let orbit = Orbit::new(
+            &self.camera_arguments(arguments),
+            || world.bounds(),
+            self.default_side(),
+            width as f32 / height as f32,
+        )?;
         Ok(Cameras { orbit, scene_camera })
     }
 }
@@ -221,12 +249,12 @@ pub fn find_clips(model: &Model, name: &str) -> Option<Clips> {
     if name == "none" { Some(Clips::None) } else { model.find_clip(name).or_else(numbered).map(Clips::One) }
 }
 
-fn spawn_copies(world: &mut World, all: &mut [StagedPack], copies: u32) -> Result<()> {
+fn spawn_copies(world: &mut World, all: &mut [StagedPack], copies: u32, origin: Vec3) -> Result<()> {
+    let at = |x: f32, y: f32| Transform::from_translation((Vec3::new(x, y, 0.0) - origin).into()).to_affine();
     let mut bounds = Aabb::EMPTY;
     for shown in all.iter_mut() {
         if world.model(shown.pack)?.scene().node_count() > 0 {
-            let first =
-                world.spawn(shown.pack, Transform::IDENTITY.to_affine()).map_err(|error| in_pack(shown, error))?;
+            let first = world.spawn(shown.pack, at(0.0, 0.0)).map_err(|error| in_pack(shown, error))?;
             shown.instances.push(first);
             if copies > 1 {
                 bounds = bounds.union(&world.instance(first)?.bounds());
@@ -235,11 +263,13 @@ fn spawn_copies(world: &mut World, all: &mut [StagedPack], copies: u32) -> Resul
     }
     // The copies stand far enough apart to turn about their middles without touching.
     let pitch = if bounds.is_empty() { 1.0 } else { 2.0 * Vec3::from(bounds.half_size()).length() };
+    // Taking a far origin off a copy's place rounds it, by less than this much.
+    let pitch = pitch + origin.truncate().abs().max_element() * f32::EPSILON;
     let side = f64::from(copies).sqrt().ceil() as u32;
     for shown in all.iter_mut().filter(|shown| !shown.instances.is_empty()) {
         for copy in 1..copies {
-            let place = Transform::from_translation([(copy % side) as f32 * pitch, (copy / side) as f32 * pitch, 0.0]);
-            let instance = world.spawn(shown.pack, place.to_affine()).map_err(|error| in_pack(shown, error))?;
+            let place = at((copy % side) as f32 * pitch, (copy / side) as f32 * pitch);
+            let instance = world.spawn(shown.pack, place).map_err(|error| in_pack(shown, error))?;
             shown.instances.push(instance);
         }
     }
