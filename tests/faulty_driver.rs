@@ -141,6 +141,14 @@ fn intercept(name: &CStr, found: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFuncti
                 unsafe { (*properties).limits.max_per_stage_descriptor_samplers = 16 }
             })
         }
+        ("vkGetPhysicalDeviceProperties2", "metal") => {
+            wrapped!(found, (adapter: u64, properties: *mut vk::BaseOutStructure<'_>) -> (), |real| {
+                real();
+                // SAFETY: lavapipe has just filled the chain.
+                let subset = unsafe { find_link::<vk::PhysicalDevicePortabilitySubsetPropertiesKHR<'_>>(properties) };
+                subset.into_iter().for_each(|subset| subset.min_vertex_input_binding_stride_alignment = 4);
+            })
+        }
         ("vkEnumerateDeviceExtensionProperties", "metal") => {
             wrapped!(found, (adapter: u64, layer: u64, count: *mut u32, list: *mut vk::ExtensionProperties) -> vk::Result, |real| {
                 let result = real();

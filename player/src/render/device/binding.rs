@@ -115,9 +115,11 @@ impl PipelineVariant {
         self.influence_sets > 0 || self.mesh & MESH_MORPHS != 0
     }
 
-    /// An attribute that is not wanted has stride 0, since the shader declares them all.
+    /// The shader declares every attribute, so one that is not wanted still has a stream.
     pub fn vertex_input(&self) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
-        let stride = |flag, bytes| if self.mesh & flag == 0 { 0 } else { bytes };
+        // Metal takes no stride below this, and no stream has a smaller one.
+        const UNWANTED: u32 = 4;
+        let stride = |flag, bytes| if self.mesh & flag == 0 { UNWANTED } else { bytes };
         let mut streams = vec![
             (Format::R32G32B32_SFLOAT, 12),
             (Format::R16G16_SNORM, stride(MESH_NORMALS, 4)),
@@ -125,11 +127,11 @@ impl PipelineVariant {
             (Format::R16G16B16A16_UNORM, stride(MESH_COLORS, 8)),
         ];
         streams.extend(self.uv_formats.map(|format| match format {
-            UvFormat::Absent => (Format::R16G16_UNORM, 0),
+            UvFormat::Absent => (Format::R16G16_UNORM, UNWANTED),
             UvFormat::Quantized => (Format::R16G16_UNORM, 4),
             UvFormat::Float => (Format::R32G32_SFLOAT, 8),
         }));
-        streams.push((Format::R32G32B32A32_UINT, 16 * self.influence_sets));
+        streams.push((Format::R32G32B32A32_UINT, UNWANTED.max(16 * self.influence_sets)));
 
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
         for (binding, (format, stride)) in (0..).zip(streams) {
