@@ -30,10 +30,9 @@ layout(set = 0, binding = 0, std140) uniform Frame {
     float exposure;
     float environment_intensity;
     bool tone_maps;
-    uint unbinned_light_count;
+    uint words_per_bin;
     // The depth bin is `floatBitsToInt(depth) * x + y`.
     vec2 depth_to_bin;
-    uint words_per_bin;
     // Two depths that differ by this share are the same but for rounding.
     float depth_tolerance;
     // What `layers.glsl` works with.

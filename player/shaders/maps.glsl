@@ -5,10 +5,12 @@
 layout(set = 2, binding = 0) uniform sampler2D maps[];
 #define MAP(slot) maps[nonuniformEXT(material.first_map + (slot))]
 #elif defined(FEW_SAMPLERS)
-// Metal allows a shader 16 samplers, so the slots of a material share theirs.
+// Metal allows a shader 16 samplers, so the slots of a material share theirs, as `sampler_of` in `texture_sets.rs` says.
 layout(set = 2, binding = 0) uniform texture2D maps[SLOT_COUNT];
 layout(set = 2, binding = 1) uniform sampler map_samplers[SHARED_SAMPLERS];
-#define MAP(slot) sampler2D(maps[slot], map_samplers[material.sampler_of[(slot) / 4][(slot) % 4]])
+#define SAMPLER_OF(slot) ((slot) == SLOT_COUNT - 1 ? 1 : (slot) < CORE_SLOTS ? (slot) \
+    : CORE_SLOTS + bitCount((TEXTURES & (1u << (slot)) - 1) >> CORE_SLOTS) % (SHARED_SAMPLERS - CORE_SLOTS))
+#define MAP(slot) sampler2D(maps[slot], map_samplers[SAMPLER_OF(slot)])
 #else
 layout(set = 2, binding = 0) uniform sampler2D maps[SLOT_COUNT];
 #define MAP(slot) maps[slot]

@@ -37,7 +37,8 @@ void main() {
     if (!has(MESH, MESH_TRIANGLES)) {
         gl_PointSize = 1;
     }
-    v_position = v_center_position = vertex.position;
+    v_position = vec4(vertex.position, 1);
+    v_center_position = vertex.position;
     if (has(USES, USES_VOLUME)) {
         v_scale = vertex.scale;
     }

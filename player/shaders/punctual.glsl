@@ -6,6 +6,8 @@ struct Light {
     vec3 direction; uint first_shadow_map;
     // How much of the light goes out at a cosine to its direction is `x * cosine + y`, squared.
     vec2 cone; uint shadow_map_count;
+    // In the first light only: how many lights come before the binned ones.
+    uint unbinned_count;
 };
 
 layout(set = 0, binding = 1, std430) readonly buffer Lights { Light lights[]; };
@@ -103,7 +105,9 @@ vec3 shine(Surface surface, Light light) {
 
 vec3 punctual_light(Surface surface) {
     vec3 sum = vec3(0);
-    for (uint index = 0; index < frame.unbinned_light_count; index++) {
+    // This is read from storage, since no branch may depend on uniforms alone.
+    uint unbinned_count = lights[0].unbinned_count;
+    for (uint index = 0; index < unbinned_count; index++) {
         sum += shine(surface, lights[index]);
     }
     if (has(LIGHTING, HAS_BINNED_LIGHTS)) {
@@ -116,7 +120,7 @@ vec3 punctual_light(Surface surface) {
         for (uint word = words.x; word < words.y; word++) {
             uint near = bin_words[starts.x + word] & bin_words[starts.y + word] & bin_words[starts.z + word];
             for (; near != 0; near &= near - 1) {
-                sum += shine(surface, lights[frame.unbinned_light_count + word * 32 + findLSB(near)]);
+                sum += shine(surface, lights[unbinned_count + word * 32 + findLSB(near)]);
             }
         }
     }

@@ -7,15 +7,21 @@
 #define FOR_EACH_SLOT(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) \
     DO(10) DO(11) DO(12) DO(13) DO(14) DO(15) DO(16) DO(17) DO(18) DO(19)
 
+// Mesa 22 can read one number of a matrix in a buffer as 0, so the matrix is always read whole.
+mat2x4 lookup_rows(uint slot) {
+    return material.lookups[slot];
+}
+
 // `offset_weight` is 1 for coordinates, and 0 for their gradients.
 vec2 lookup(uint slot, mat2x4 uvs, float offset_weight) {
+    mat2x4 rows = lookup_rows(slot);
     vec2 uv = uvs[0].xy;
     if (UV_COUNT > 1) {
-        float which = material.lookups[slot][0].w;
+        float which = rows[0].w;
         vec4 pair = UV_COUNT == 2 ? uvs[0] : mix(uvs[0], uvs[1], bvec4(which >= 2));
         uv = mix(pair.xy, pair.zw, bvec2(mod(which, 2) == 1));
     }
-    return has(USES, USES_UV_TRANSFORM) ? vec4(uv, offset_weight, 0) * material.lookups[slot] : uv;
+    return has(USES, USES_UV_TRANSFORM) ? vec4(uv, offset_weight, 0) * rows : uv;
 }
 
 // Taps along the longer side of a pixel's footprint in a texture.
@@ -26,7 +32,7 @@ Taps plan_taps(uint slot, vec2 size) {
     vec2 dy = lookup(slot, point.uvs_dy, 0);
     vec2 sides = max(vec2(length(dx * size), length(dy * size)), 1e-6);
     float longer = max(sides.x, sides.y);
-    float count = clamp(round(longer / max(min(sides.x, sides.y), 1)), 1, material.lookups[slot][1].w);
+    float count = clamp(round(longer / max(min(sides.x, sides.y), 1)), 1, lookup_rows(slot)[1].w);
     return Taps(lookup(slot, point.uvs, 1), sides.x > sides.y ? dx : dy, count, log2(longer / count));
 }
 

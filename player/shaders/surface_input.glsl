@@ -26,5 +26,4 @@ SurfaceInput point;
     /* For each slot, the two rows of its UV transform. The first row's `w` says which UV set it reads, */ \
     /* and the second's how many taps an anisotropic filter may take. */ \
     mat2x4 lookups[SLOT_COUNT]; \
-    uvec4 sampler_of[SLOT_COUNT / 4]; \
     uint first_map;

@@ -2,7 +2,7 @@
 
 // A fragment that covers only some samples is shaded at a point within its triangle. The pixel's centre may lie beyond it,
 // among other texels or on the far side of a wall.
-layout(location = 0) centroid PASSED vec3 v_position;
+layout(location = 0) centroid PASSED vec4 v_position;
 layout(location = 1) centroid PASSED vec3 v_normal;
 layout(location = 2) centroid PASSED vec4 v_tangent;
 layout(location = 3) centroid PASSED vec4 v_color;

@@ -99,6 +99,8 @@ shared! {
     SLOT_COUNT = 20;
     /// What a material's slots have between them, on a device with too few samplers for one each.
     SHARED_SAMPLERS = 10;
+    /// The slots of glTF without extensions, which come first.
+    CORE_SLOTS = 5;
     UV_VARYINGS = 4;
 
     /// Along each of the picture's width, its height and its depth.

@@ -177,6 +177,9 @@ fn a_device_with_metals_limits_gives_each_slot_its_own_sampler() {
     };
     material.set_texture(TextureSlot::BaseColor, beyond(&[[200, 0, 0, 255], [0, 200, 0, 128]], Wrap::Mirror));
     material.set_texture(TextureSlot::Emissive, beyond(&[[0, 0, 200, 255], [0, 0, 0, 255]], Wrap::Repeat));
+    material.set_texture(TextureSlot::SpecularColor, beyond(&[[255; 4], [0; 4]], Wrap::Clamp));
+    material.set_texture(TextureSlot::SheenColor, beyond(&[[255; 4], [0; 4]], Wrap::Repeat));
+    material.set(Parameter::SheenColor, &[1.0; 3]).set(Parameter::SheenRoughness, &[0.8]);
     material.set(Parameter::Emissive, &[1.0; 3]).alpha_mode = firepack::AlphaMode::Blend;
     add_shown(&mut content, square(), material, Transform::IDENTITY);
     firepack::write_file(&content, shop.path("card.pack")).unwrap();

@@ -27,7 +27,11 @@ fn no_sunlight_gets_into_a_closed_room() {
     add_even_sky(&mut content, 0.0);
     for outwards in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
         let rotation = Quat::from_rotation_arc(Vec3::Z, -outwards).into();
-        add_shown(&mut content, square(), chalk(), Transform { rotation, ..placed(outwards.into(), [1.0; 3]) });
+        // The walls are thicker than the shadows' filter is wide, and much thinner than a pixel.
+        for size in [1.0, 1.008] {
+            let place = Transform { rotation, ..placed((outwards * size).into(), [size; 3]) };
+            add_shown(&mut content, square(), chalk(), place);
+        }
     }
     let rotation = Quat::from_rotation_arc(Vec3::NEG_Z, Vec3::new(0.4, -1.0, -0.3).normalize()).into();
     let mut sun = Node::named("sun").at(Transform { rotation, ..Transform::IDENTITY });

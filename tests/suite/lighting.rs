@@ -97,8 +97,9 @@ fn lights_fall_off_as_the_specification_says() {
 fn each_of_hundreds_of_ranged_lights_shines_where_it_is() {
     let mut content = wall(chalk(), 0.0);
     let centre_of = |pixel: u32| (pixel as f32 + 0.5) / 32.0 - 1.0;
+    // None is on a diagonal of the wall, where a pixel is shaded at two other points than its centre.
     let places: Vec<_> = (0..441)
-        .map(|index| (centre_of(index % 21 * 3), centre_of(index / 21 * 3), 0.2 + (index % 5) as f32 / 10.0))
+        .map(|index| (centre_of(index % 21 * 3 + 1), centre_of(index / 21 * 3), 0.2 + (index % 5) as f32 / 10.0))
         .collect();
     for &(x, y, wanted) in &places {
         let mut light = Light::new("", LightKind::Point, wanted * PI * 0.04 * 0.04 / (15.0 / 16.0));

@@ -27,6 +27,7 @@ void main() {
     Vertex vertex = read_vertex(item, numbers[gl_VertexIndex % 3]);
     gl_Position = is_drawn ? to_clip(vertex.position) : vec4(2, 2, 0, 1);
     if (has(USES, USES_MASK | USES_BLEND)) {
+        v_position = vec4(0, 0, 0, 1);
         v_color = vertex.color;
         v_uv01 = v_center_uv01 = vertex.uv01;
         v_uv23 = v_center_uv23 = vertex.uv23;

@@ -94,7 +94,10 @@ fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
         (!has_few_samplers || can_share_samplers, "an array of samplers in a shader"),
         (subset_has(|subset| subset.image_view_format_swizzle), "texture swizzles"),
         (subset_has(|subset| subset.mutable_comparison_samplers), "comparison samplers"),
-        (subset_has(|subset| subset.vertex_attribute_access_beyond_stride), "vertex attributes longer than their stride"),
+        (
+            subset_has(|subset| subset.vertex_attribute_access_beyond_stride),
+            "vertex attributes longer than their stride",
+        ),
     ];
     let (visibility_samples, table_len) = match is_new {
         true => visibility_support(instance, raw, limits),

@@ -23,10 +23,10 @@ pub struct FrameRecord {
     exposure: f32,
     pub environment_intensity: f32,
     pub tone_maps: u32,
-    unbinned_light_count: u32,
-    depth_to_bin: [f32; 2],
     words_per_bin: u32,
+    depth_to_bin: [f32; 2],
     depth_tolerance: f32,
+    padding_before_addresses: u32,
     pub layer_lists: u64,
     pub layers: u64,
     pub layer_capacity: u32,
@@ -80,7 +80,6 @@ impl Plan {
             exposure: view.exposure.max(1e-20),
             environment_intensity: view.environment_intensity,
             tone_maps: 1,
-            unbinned_light_count: lights.unbinned_count,
             depth_to_bin: lights.bins.depth_to_bin,
             words_per_bin: lights.bins.words_per_bin,
             // An orthographic depth is a share of the whole range, which may be far more than the distance.
@@ -137,7 +136,7 @@ fn decode_srgb(encoded: f32) -> f32 {
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     FrameRecord = "Frame" in "lit.frag" {
-        clip_from_eye rays forward is_orthographic exposure environment_intensity tone_maps unbinned_light_count
-        depth_to_bin words_per_bin depth_tolerance layer_lists layers layer_capacity layers_width shadow_maps
+        clip_from_eye rays forward is_orthographic exposure environment_intensity tone_maps words_per_bin
+        depth_to_bin depth_tolerance layer_lists layers layer_capacity layers_width shadow_maps
     }
 }

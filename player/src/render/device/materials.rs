@@ -12,17 +12,15 @@ use crate::constants::*;
 pub struct MaterialRecord {
     parameters: [[f32; 4]; PARAMETER_COUNT as usize],
     lookups: [[[f32; 4]; 2]; SLOT_COUNT as usize],
-    sampler_of: [u32; SLOT_COUNT as usize],
     first_map: u32,
-    padding: [u32; 19],
+    padding: [u32; 39],
 }
 pub const MATERIAL_BYTES: u32 = size_of::<MaterialRecord>() as u32;
 const _: () = assert!((MATERIAL_BYTES as u64).is_multiple_of(crate::gpu::Arena::ALIGNMENT));
 
 impl MaterialRecord {
     pub fn new(material: &Material, textures: &MaterialTextures) -> Self {
-        let sampler_of = textures.sampler_of.map(u32::from);
-        let mut record = Self { sampler_of, first_map: textures.first_map, ..Self::zeroed() };
+        let mut record = Self { first_map: textures.first_map, ..Self::zeroed() };
         for (stored, &parameter) in record.parameters.iter_mut().zip(Parameter::ALL) {
             let value = material.get(parameter);
             stored[..value.len()].copy_from_slice(value);
@@ -80,7 +78,7 @@ pub fn flags(conditions: impl IntoIterator<Item = (u32, bool)>) -> u32 {
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     MaterialRecord = "Material" in "lit.frag" {
-        parameters lookups sampler_of first_map
+        parameters lookups first_map
     }
 }
 

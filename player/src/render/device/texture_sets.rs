@@ -6,9 +6,10 @@
 use std::collections::HashMap;
 
 use ash::vk;
+use firepack::TextureSlot;
 
 use crate::Result;
-use crate::constants::{SHARED_SAMPLERS, SLOT_COUNT};
+use crate::constants::{CORE_SLOTS, SHARED_SAMPLERS, SLOT_COUNT};
 use crate::gpu::{Descriptor, DescriptorPool, Image};
 use crate::render::context::Context;
 
@@ -23,8 +24,6 @@ pub struct MaterialTextures {
     pub first_map: u32,
     /// For each slot, how many taps an anisotropic filter may take.
     pub most_taps: [u8; SLOT_COUNT as usize],
-    /// For each slot, the position of its sampler among the shared ones.
-    pub sampler_of: [u8; SLOT_COUNT as usize],
 }
 
 pub struct TextureSets {
@@ -46,7 +45,7 @@ impl TextureSets {
             let make = |some: &[Slots]| pools[1].make_image_set(context.visibility_textures(), some.as_flattened());
             distinct.chunks(per_table).map(make).collect::<Result<_>>()?
         } else {
-            forward.iter().map(|(set, _)| *set).collect()
+            forward.clone()
         };
 
         let of_material = assets.materials.iter().zip(positions).map(|(material, at)| {
@@ -54,40 +53,37 @@ impl TextureSets {
             for (slot, used) in material.textures().filter(|(slot, _)| (*slot as u32) < SLOT_COUNT) {
                 most_taps[slot as usize] = context.most_taps(&assets.textures[used.texture.index()].sampler) as u8;
             }
-            let ((forward, sampler_of), first_map) = (forward[at], (at % per_table) as u32 * SLOT_COUNT);
-            MaterialTextures { forward, visibility: tables[at / per_table], first_map, most_taps, sampler_of }
+            let (forward, first_map) = (forward[at], (at % per_table) as u32 * SLOT_COUNT);
+            MaterialTextures { forward, visibility: tables[at / per_table], first_map, most_taps }
         });
         Ok(Self { of_material: of_material.collect(), _pools: pools })
     }
 }
 
-/// Also returns [`MaterialTextures::sampler_of`].
-fn forward_set(
-    context: &Context,
-    pool: &mut DescriptorPool,
-    slots: &Slots,
-) -> Result<(vk::DescriptorSet, [u8; SLOT_COUNT as usize])> {
+fn forward_set(context: &Context, pool: &mut DescriptorPool, slots: &Slots) -> Result<vk::DescriptorSet> {
     if !context.gpu.adapter.has_few_samplers {
-        return Ok((pool.make_image_set(&context.textures_layout, slots)?, Default::default()));
+        return pool.make_image_set(&context.textures_layout, slots);
     }
-    let mut shared = Vec::new();
-    let sampler_of = slots.map(|slot @ (image, sampler)| {
-        let known = shared.iter().position(|&(_, other)| other == sampler);
-        if image == context.blank.view() || known.is_some() {
-            return known.unwrap_or(0) as u8;
+    let filled = || (0..SLOT_COUNT).zip(slots).filter(|(_, (image, _))| *image != context.blank.view());
+    let (mask, mut shared) = (filled().fold(0, |mask, (slot, _)| mask | 1 << slot), [None; SHARED_SAMPLERS as usize]);
+    for (slot, &bound) in filled() {
+        if shared[sampler_of(slot, mask) as usize].get_or_insert(bound).1 != bound.1 {
+            tracing::warn!("this device has too few samplers for a material, so two of its textures share one");
         }
-        if shared.len() == SHARED_SAMPLERS as usize {
-            tracing::warn!(
-                "a material has more than {SHARED_SAMPLERS} different samplers, so its first stands in for one"
-            );
-            return 0;
-        }
-        shared.push(slot);
-        shared.len() as u8 - 1
-    });
-    shared.resize(SHARED_SAMPLERS as usize, slots[0]);
-    let set = pool.make_set(&context.textures_layout, &[Descriptor::Images(slots), Descriptor::Samplers(&shared)])?;
-    Ok((set, sampler_of))
+    }
+    let shared = shared.map(|bound| bound.unwrap_or(slots[0]));
+    pool.make_set(&context.textures_layout, &[Descriptor::Images(slots), Descriptor::Samplers(&shared)])
+}
+
+/// Which shared sampler a slot has, given a bit for each `filled` one. It is known when a pipeline is built. A pass that reads
+/// only some slots finds the same ones, since it drops either none of the extensions' slots or all of them.
+fn sampler_of(slot: u32, filled: u32) -> u32 {
+    match slot {
+        // Specular-glossiness takes the place of metallic-roughness.
+        _ if slot == TextureSlot::SpecularGlossiness as u32 => TextureSlot::MetallicRoughness as u32,
+        ..CORE_SLOTS => slot,
+        _ => CORE_SLOTS + ((filled & ((1 << slot) - 1)) >> CORE_SLOTS).count_ones() % (SHARED_SAMPLERS - CORE_SLOTS),
+    }
 }
 
 /// Materials with the same textures share their slots, as all that have none do. Also returns each material's position.

@@ -69,7 +69,8 @@ pub struct LightRecord {
     first_shadow_map: u32,
     cone: [f32; 2],
     shadow_map_count: u32,
-    padding: u32,
+    /// In the first record only: how many lights come before the binned ones.
+    unbinned_count: u32,
 }
 
 impl LightRecord {
@@ -91,15 +92,14 @@ impl LightRecord {
             first_shadow_map: placed.shadow_maps.start,
             cone,
             shadow_map_count: placed.shadow_maps.len() as u32,
-            padding: 0,
+            unbinned_count: 0,
         }
     }
 }
 
 pub struct Lights {
-    /// Those that every fragment shades with, then the binned ones.
+    /// Those that every fragment shades with, then the binned ones. There is at least one record.
     pub records: Vec<LightRecord>,
-    pub unbinned_count: u32,
     pub bins: LightBins,
 }
 
@@ -117,7 +117,8 @@ impl Lights {
         let unbinned_count = next.get(1).copied().unwrap_or(0);
         (1..next.len()).for_each(|key| next[key] += next[key - 1]);
 
-        let (mut records, mut spheres) = (bytemuck::zeroed_vec(lights.len()), vec![Vec4::ZERO; lights.len()]);
+        let mut records: Vec<LightRecord> = bytemuck::zeroed_vec(lights.len().max(1));
+        let mut spheres = vec![Vec4::ZERO; lights.len()];
         for (light, key) in lights.iter().zip(keys) {
             let place = next[key] as usize;
             next[key] += 1;
@@ -126,14 +127,15 @@ impl Lights {
         }
         let spheres = &spheres[unbinned_count as usize..];
         let bins = if is_binned { LightBins::new(spheres, camera.projection, aspect) } else { LightBins::default() };
-        Self { records, unbinned_count, bins }
+        records[0].unbinned_count = unbinned_count;
+        Self { records, bins }
     }
 }
 
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     LightRecord = "Light" in "lit.frag" {
-        position inverse_range color is_directional direction first_shadow_map cone shadow_map_count
+        position inverse_range color is_directional direction first_shadow_map cone shadow_map_count unbinned_count
     }
 }
 
@@ -152,7 +154,7 @@ mod tests {
         let lamps = grid.map(|position| Lamp::new(&light, glam::Affine3A::from_translation(position)));
         let placed: Vec<_> = lamps.map(|lamp| PlacedLight { lamp, shadow_maps: 0..0 }).collect();
         let lights = Lights::new(&placed, true, &camera, 1.5);
-        assert_eq!((lights.records.len(), lights.unbinned_count), (500, 0));
+        assert_eq!((lights.records.len(), lights.records[0].unbinned_count), (500, 0));
 
         let points =
             (0..10_000).map(|index| on_floor((index % 100) as f32 * 0.7 - 35.0, (index / 100) as f32 * 0.55 - 28.0));
