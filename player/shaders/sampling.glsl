@@ -58,8 +58,8 @@ void filter_maps() {
         vec2 uv = taps[slot].middle + taps[slot].side * (tap / taps[slot].count - 0.5); \
         filtered[slot] += textureLod(MAP(slot), uv, taps[slot].level) * (float(tap < taps[slot].count) / taps[slot].count); \
     }
-    float tap = 0.5;
-    do {
+    // A loop that tests at its end would be wrong on Mesa 22, for the pixels that leave it before their neighbours.
+    for (float tap = 0.5; tap < most; tap++) {
         FOR_EACH_SLOT(TAP)
-    } while (++tap < most);
+    }
 }
