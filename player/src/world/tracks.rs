@@ -186,7 +186,7 @@ impl<'a, const N: usize> Sampler<'a, N> {
         let mut found = [[Along::still(Vec4::ZERO); LANES]; 3];
         for lane in 0..N {
             let channels = self.channels(self.playbacks[lane], self.selections[lane], node);
-            (0..3).for_each(|channel| found[channel][lane] = channels[channel]);
+            found.iter_mut().zip(channels).for_each(|(lanes, channel)| lanes[lane] = channel);
         }
         let shear = self.tracks.rest[node].shear;
         *local =
