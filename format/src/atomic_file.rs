@@ -62,6 +62,11 @@ impl AtomicFile {
         file.commit()
     }
 
+    /// Where the bytes are until they are committed.
+    pub fn temporary_path(&self) -> &Path {
+        self.temporary.as_deref().unwrap_or(&self.destination)
+    }
+
     /// Moves the file into place, unless the destination has the same bytes.
     pub fn commit(mut self) -> io::Result<Committed> {
         if let Ok(mut old) = File::open(&self.destination) {

@@ -6,7 +6,7 @@
 //! [`bytemuck::Pod`].
 //!
 //! ```
-//! use firepack::{Material, Mesh, Node, Pack, PackFile, RenderObject, SceneContent};
+//! use firepack::{Material, Mesh, Node, PackFile, RenderObject, SceneContent};
 //!
 //! let mut content = SceneContent::default();
 //! let corners = vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
@@ -20,7 +20,7 @@
 //! firepack::write_file(&content, &path)?;
 //!
 //! let file = PackFile::map(&path)?;
-//! let read = Pack::open(file.bytes())?.verify()?;
+//! let read = file.open()?.verify()?;
 //! assert!(read.scene.find("sail").is_some());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -53,5 +53,7 @@ pub use model::morph::{MorphAttribute, MorphDelta, MorphTarget, Morphs};
 pub use model::scene::{Node, Scene};
 pub use model::space::{Aabb, Affine, Transform};
 pub use model::vertex::{Influences, PackedNormal, PackedTangent};
-pub use pack::{FORMAT_VERSION, Pack, PackFile, PackWriter, ReadError, Section, SectionTable, WriteError, write_file};
+#[cfg(feature = "zstd")]
+pub use pack::{Effort, compress};
+pub use pack::{FORMAT_VERSION, Pack, PackFile, PackWriter, ReadError, Section, SectionTable, SharedImage, SharedImageStore, WriteError, write_file};
 pub use validate::{Fault, FaultKind, Faults, Validated};

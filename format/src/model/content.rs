@@ -1,6 +1,7 @@
 //! The whole of a scene, and its tables of assets.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::{
     Affine, Animations, Camera, CameraId, CustomSection, Environment, EnvironmentId, Image, ImageId, Light, LightId,
@@ -28,8 +29,8 @@ pub struct SceneContent<'a> {
 impl SceneContent<'_> {
     /// The bytes of texels, vertices and indices that a renderer uploads.
     pub fn gpu_bytes(&self) -> u64 {
-        let images = self.assets.images.iter().map(|image| image.texels.len() as u64);
-        images.chain(self.assets.meshes.iter().map(Mesh::byte_len)).sum()
+        let images = self.assets.images.iter().map(|image| image.layout.byte_len() as u64);
+        images.chain(self.assets.meshes.iter().map(Mesh::byte_len)).fold(0, u64::saturating_add)
     }
 }
 
@@ -41,6 +42,8 @@ pub struct Metadata {
     pub copyright: String,
     /// XMP metadata, as the JSON text of an array of JSON-LD packets.
     pub xmp: String,
+    /// Whether each root node stands for one source of a folder, and is named by its path without the extension.
+    pub is_bundle: bool,
 }
 
 /// The tables that nodes and clips refer to.
@@ -110,12 +113,14 @@ pub struct RenderObject {
     pub material: MaterialId,
     /// The material under each variant that replaces it.
     pub variants: Vec<(VariantId, MaterialId)>,
+    /// In a level or a bundle, the file that it came from, as the scene file names it or as it lies in the folder.
+    pub model: Option<Arc<str>>,
 }
 
 impl RenderObject {
     /// A nameless object with no variants.
     pub fn new(mesh: MeshId, material: MaterialId) -> Self {
-        Self { name: String::new(), extras: String::new(), mesh, material, variants: Vec::new() }
+        Self { name: String::new(), extras: String::new(), mesh, material, variants: Vec::new(), model: None }
     }
 
     /// The material to draw with while `variant` is chosen.

@@ -23,6 +23,30 @@ named_enum! {
         Bc7Srgb = 5, "bc7-srgb";
         /// Linear light up to 65408 in 32 bits: 9 each of red (lowest), green and blue, then a shared exponent.
         Rgb9e5 = 6, "rgb9e5";
+        /// Four linear channels, 16 bytes a block of 4 x 4.
+        Astc4x4 = 7, "astc-4x4";
+        /// sRGB colour and linear alpha, 16 bytes a block of 4 x 4.
+        Astc4x4Srgb = 8, "astc-4x4-srgb";
+        /// Four linear channels, 16 bytes a block of 5 x 5.
+        Astc5x5 = 9, "astc-5x5";
+        /// sRGB colour and linear alpha, 16 bytes a block of 5 x 5.
+        Astc5x5Srgb = 10, "astc-5x5-srgb";
+        /// Four linear channels, 16 bytes a block of 6 x 6.
+        Astc6x6 = 11, "astc-6x6";
+        /// sRGB colour and linear alpha, 16 bytes a block of 6 x 6.
+        Astc6x6Srgb = 12, "astc-6x6-srgb";
+        /// Four linear channels, 16 bytes a block of 8 x 8.
+        Astc8x8 = 13, "astc-8x8";
+        /// sRGB colour and linear alpha, 16 bytes a block of 8 x 8.
+        Astc8x8Srgb = 14, "astc-8x8-srgb";
+        /// Four linear channels, 16 bytes a block of 10 x 10.
+        Astc10x10 = 15, "astc-10x10";
+        /// sRGB colour and linear alpha, 16 bytes a block of 10 x 10.
+        Astc10x10Srgb = 16, "astc-10x10-srgb";
+        /// Four linear channels, 16 bytes a block of 12 x 12.
+        Astc12x12 = 17, "astc-12x12";
+        /// sRGB colour and linear alpha, 16 bytes a block of 12 x 12.
+        Astc12x12Srgb = 18, "astc-12x12-srgb";
     }
 }
 
@@ -32,6 +56,12 @@ impl ImageFormat {
         match self {
             Self::Rgba8 | Self::Rgba8Srgb | Self::Rgb9e5 => 1,
             Self::Bc4 | Self::Bc5 | Self::Bc7 | Self::Bc7Srgb => 4,
+            Self::Astc4x4 | Self::Astc4x4Srgb => 4,
+            Self::Astc5x5 | Self::Astc5x5Srgb => 5,
+            Self::Astc6x6 | Self::Astc6x6Srgb => 6,
+            Self::Astc8x8 | Self::Astc8x8Srgb => 8,
+            Self::Astc10x10 | Self::Astc10x10Srgb => 10,
+            Self::Astc12x12 | Self::Astc12x12Srgb => 12,
         }
     }
 
@@ -40,13 +70,23 @@ impl ImageFormat {
         match self {
             Self::Rgba8 | Self::Rgba8Srgb | Self::Rgb9e5 => 4,
             Self::Bc4 => 8,
-            Self::Bc5 | Self::Bc7 | Self::Bc7Srgb => 16,
+            _ => 16,
         }
     }
 
     /// Whether sampling decodes the sRGB curve.
     pub const fn is_srgb(self) -> bool {
-        matches!(self, Self::Rgba8Srgb | Self::Bc7Srgb)
+        matches!(self, Self::Rgba8Srgb | Self::Bc7Srgb | Self::Astc4x4Srgb | Self::Astc5x5Srgb | Self::Astc6x6Srgb | Self::Astc8x8Srgb | Self::Astc10x10Srgb | Self::Astc12x12Srgb)
+    }
+
+    /// Whether it is one of the ASTC formats, which phones and headsets sample in place of BC.
+    pub const fn is_astc(self) -> bool {
+        self as u8 >= Self::Astc4x4 as u8 && self as u8 <= Self::Astc12x12Srgb as u8
+    }
+
+    /// The ASTC format whose blocks have `side` texels a side, if there is one.
+    pub fn astc(side: u32, is_srgb: bool) -> Option<Self> {
+        Self::ALL.iter().copied().find(|it| it.is_astc() && (it.block_side(), it.is_srgb()) == (side, is_srgb))
     }
 }
 
@@ -171,6 +211,17 @@ impl<'a> Image<'a> {
     /// An image whose `texels` follow `layout`.
     pub fn new(name: impl Into<String>, layout: ImageLayout, texels: impl Into<Cow<'a, [u8]>>) -> Self {
         Self { name: name.into(), layout, texels: texels.into() }
+    }
+
+    /// The XXH3-128 of its layout and its texels. Images that differ only in name have the same.
+    pub fn content_hash(&self) -> u128 {
+        let ImageLayout { width, height, format, shape, mip_count, swizzle } = self.layout;
+        let mut hasher = twox_hash::XxHash3_128::new();
+        hasher.write([width, height, mip_count].map(u32::to_le_bytes).as_flattened());
+        hasher.write(&[format as u8, shape as u8]);
+        hasher.write(&swizzle.map(|channel| channel as u8));
+        hasher.write(&self.texels);
+        hasher.finish_128()
     }
 }
 

@@ -40,5 +40,7 @@ pub mod morph;
 pub mod node_row;
 pub mod scene;
 pub mod space;
+#[cfg(feature = "decode")]
+mod texels;
 mod to_static;
 pub mod vertex;

@@ -1,9 +1,9 @@
 //! Which functions store each part of the content, and which version of a section is written and read.
 
-use super::clusters;
 use super::payload::{Payload, StoredSections, Unwritten};
 use super::sections::{self, SectionType};
 use super::v1::{decode, encode};
+use super::{astc, clusters, models};
 use crate::{Fault, SceneContent};
 
 /// One way to store one part of the content: a table, with the arrays that its records refer to.
@@ -23,11 +23,13 @@ pub const ALL: &[Codec] = &[
     Codec { section: sections::CURVES, encode: encode::curves, decode: decode::curves },
     Codec { section: sections::CLIPS, encode: encode::clips, decode: decode::clips },
     Codec { section: sections::IMAGES, encode: encode::images, decode: decode::images },
+    Codec { section: sections::IMAGES_WITH_ASTC, encode: astc::encode, decode: astc::decode },
     Codec { section: sections::TEXTURES, encode: encode::textures, decode: decode::textures },
     Codec { section: sections::MATERIALS, encode: encode::materials, decode: decode::materials },
     Codec { section: sections::MESHES, encode: encode::meshes, decode: decode::meshes },
     Codec { section: sections::HIERARCHIES, encode: clusters::encode, decode: clusters::decode },
     Codec { section: sections::RENDER_OBJECTS, encode: encode::render_objects, decode: decode::render_objects },
+    Codec { section: sections::MODELS, encode: models::encode, decode: models::decode },
     Codec { section: sections::SKINS, encode: encode::skins, decode: decode::skins },
     Codec { section: sections::LIGHTS, encode: encode::lights, decode: decode::lights },
     Codec { section: sections::CAMERAS, encode: encode::cameras, decode: decode::cameras },

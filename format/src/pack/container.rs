@@ -78,7 +78,12 @@ impl Entry {
         self.offset as usize..(self.offset + self.byte_len) as usize
     }
 
-    fn fault(&self, kind: FaultKind, cause: &str) -> Fault {
+    /// The error for a required section that this release does not know.
+    pub(super) fn unknown(&self) -> ReadError {
+        ReadError::UnknownSection { name: self.to_string(), version: self.version }
+    }
+
+    pub(super) fn fault(&self, kind: FaultKind, cause: &str) -> Fault {
         Fault::new(kind, format!("section {self}"), cause)
     }
 

@@ -45,6 +45,12 @@ pub enum ReadError {
         /// Its version.
         version: u16,
     },
+    /// They are a compressed pack, which [`PackFile::open`](crate::PackFile::open) reads.
+    #[error("the pack is compressed; open it with PackFile::open")]
+    Compressed,
+    /// There is no room for the plain pack that a compressed one holds.
+    #[error("there is no memory for the {0} bytes that the pack decodes to")]
+    OutOfMemory(u64),
     /// A checksum is wrong, or the structure or the meaning breaks a rule.
     #[error("{0}")]
     Invalid(#[from] Faults),

@@ -2,40 +2,65 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use memmap2::{Mmap, MmapMut};
+use rayon::prelude::*;
 
-/// A pack's bytes, aligned for [`Pack::open`](crate::Pack::open).
+use super::compression::{self, Chunks};
+use super::store::SharedFile;
+use super::{Pack, ReadError, SectionTable, SharedImage, SharedImageStore};
+use crate::{FaultKind, Faults};
+
+/// A pack's bytes, aligned for [`Pack::open`], and all that opening it needs kept in memory.
 #[derive(Debug)]
 pub struct PackFile {
     /// `None` for no bytes, which cannot be mapped.
     memory: Option<Mmap>,
+    origin: Option<Origin>,
+    /// The plain pack that a compressed one holds.
+    expanded: OnceLock<Mmap>,
+    /// There is one for each of the pack's shared images.
+    shared: OnceLock<Vec<Arc<SharedFile>>>,
+}
+
+/// Where a pack came from. The packs of its shared images are brought into memory in the same way.
+#[derive(Debug)]
+struct Origin {
+    path: PathBuf,
+    is_mapped: bool,
 }
 
 impl PackFile {
     /// Maps the file, which copies nothing.
     ///
     /// No one may change or truncate the file in place until this is dropped: that would void what
-    /// [`Pack::verify`](crate::Pack::verify) proved, or end the process. This project's writers replace a pack by
+    /// [`Pack::verify`] proved, or end the process. This project's writers replace a pack by
     /// renaming, which is harmless. Where another kind of writer may be at work, use [`Self::read`].
     #[expect(unsafe_code, reason = "mapping a file cannot be done without it")]
     pub fn map(path: impl AsRef<Path>) -> io::Result<Self> {
         let (file, len) = open_regular(path.as_ref())?;
         // SAFETY: the mapping is read-only and stays valid while the file is not written in place. No operating system
         // lets a reader enforce that, so it is the condition documented above.
-        Ok(Self { memory: (len > 0).then(|| unsafe { Mmap::map(&file) }).transpose()? })
+        let memory = (len > 0).then(|| unsafe { Mmap::map(&file) }).transpose()?;
+        Ok(Self::new(memory, Some(Origin { path: path.as_ref().into(), is_mapped: true })))
     }
 
     /// Reads the file into private memory, so that nothing that happens to it later matters.
     pub fn read(path: impl AsRef<Path>) -> io::Result<Self> {
         let (mut file, len) = open_regular(path.as_ref())?;
-        Self::filled(usize::try_from(len).map_err(io::Error::other)?, |memory| file.read_exact(memory))
+        let memory = filled(usize::try_from(len).map_err(io::Error::other)?, |memory| file.read_exact(memory))?;
+        Ok(Self::new(memory, Some(Origin { path: path.as_ref().into(), is_mapped: false })))
     }
 
     /// An aligned copy of `bytes`.
     pub fn from_bytes(bytes: &[u8]) -> io::Result<Self> {
-        Self::filled(bytes.len(), |memory| (&*bytes).read_exact(memory))
+        Ok(Self::new(filled(bytes.len(), |memory| (&*bytes).read_exact(memory))?, None))
+    }
+
+    fn new(memory: Option<Mmap>, origin: Option<Origin>) -> Self {
+        Self { memory, origin, expanded: OnceLock::new(), shared: OnceLock::new() }
     }
 
     /// The whole file.
@@ -43,14 +68,60 @@ impl PackFile {
         self.memory.as_deref().unwrap_or_default()
     }
 
-    fn filled(len: usize, fill: impl FnOnce(&mut [u8]) -> io::Result<()>) -> io::Result<Self> {
-        if len == 0 {
-            return Ok(Self { memory: None });
+    /// The bytes of the plain pack that the file holds. Those of a compressed one are decoded by the first call, on all
+    /// cores, and are kept from then on. For any other file this is [`Self::bytes`].
+    pub fn plain_bytes(&self) -> Result<&[u8], ReadError> {
+        if let Some(expanded) = self.expanded.get() {
+            return Ok(expanded);
         }
-        let mut memory = MmapMut::map_anon(len)?;
-        fill(&mut memory)?;
-        Ok(Self { memory: Some(memory.make_read_only()?) })
+        let table = SectionTable::open(self.bytes())?;
+        if !compression::is_compressed(&table) {
+            return Ok(self.bytes());
+        }
+        let chunks = Chunks::of(&table)?;
+        let no_room = |_| ReadError::OutOfMemory(chunks.plain_len());
+        let len = usize::try_from(chunks.plain_len()).map_err(io::Error::other);
+        let mut memory = len.and_then(MmapMut::map_anon).map_err(no_room)?;
+        chunks.expand_into(&mut memory)?;
+        let memory = memory.make_read_only().map_err(no_room)?;
+        Ok(self.expanded.get_or_init(|| memory))
     }
+
+    /// Opens any pack: plain or compressed, and with its shared images, which are checked here.
+    pub fn open(&self) -> Result<Pack<'_>, ReadError> {
+        self.open_among(&SharedImageStore::default())
+    }
+
+    /// Like [`Self::open`], for one of many packs that may use the same shared images.
+    pub fn open_among(&self, store: &SharedImageStore) -> Result<Pack<'_>, ReadError> {
+        let mut pack = Pack::open(self.plain_bytes()?)?;
+        let Some(origin) = &self.origin else { return Ok(pack) };
+        if self.shared.get().is_none() {
+            let load: fn(&Path) -> _ = if origin.is_mapped { |path| Self::map(path) } else { |path| Self::read(path) };
+            let find = |shared: &SharedImage| {
+                let fault = |(kind, cause): (FaultKind, String)| shared.fault(&pack.unverified().assets.images, kind, &cause);
+                store.find(&origin.path, shared, load).map_err(fault)
+            };
+            let found: Vec<_> = pack.shared_images().par_iter().map(find).collect();
+            Faults::check(found.iter().filter_map(|file| file.as_ref().err().cloned()).collect())?;
+            self.shared.get_or_init(|| found.into_iter().flatten().collect());
+        }
+        let mut faults = Vec::new();
+        for (index, file) in self.shared.get().into_iter().flatten().enumerate() {
+            faults.extend(pack.supply_hashed(index, &file.image()?, file.hash).err());
+        }
+        Faults::check(faults)?;
+        Ok(pack)
+    }
+}
+
+fn filled(len: usize, fill: impl FnOnce(&mut [u8]) -> io::Result<()>) -> io::Result<Option<Mmap>> {
+    if len == 0 {
+        return Ok(None);
+    }
+    let mut memory = MmapMut::map_anon(len)?;
+    fill(&mut memory)?;
+    memory.make_read_only().map(Some)
 }
 
 fn open_regular(path: &Path) -> io::Result<(File, u64)> {

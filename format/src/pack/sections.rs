@@ -63,6 +63,7 @@ sections! {
     TEXELS:         b"TEXL", 1, Required, Indexed, OnVerify;
     METADATA:       b"META", 1, Required, Single,  OnOpen;
     IMAGES:         b"IMGS", 1, Required, Single,  OnOpen;
+    IMAGES_WITH_ASTC: b"IMGS", 2, Required, Single, OnOpen;
     TEXTURES:       b"TXTR", 1, Required, Single,  OnOpen;
     MATERIALS:      b"MATL", 1, Required, Single,  OnOpen;
     MESHES:         b"MESH", 1, Required, Single,  OnOpen;
@@ -85,6 +86,9 @@ sections! {
     NODE_WEIGHTS:   b"NWGT", 1, Required, Single,  OnVerify;
     HIERARCHIES:    b"HIER", 1, Optional, Single,  OnOpen;
     CLUSTERS:       b"CLUS", 1, Optional, Single,  OnVerify;
+    MODELS:         b"MODL", 1, Optional, Single,  OnOpen;
+    SHARED_IMAGES:  b"SHRD", 1, Required, Single,  OnOpen;
+    CHUNKS:         b"ZSTD", 1, Required, Indexed, OnVerify;
 }
 
 impl SectionType {

@@ -3,12 +3,12 @@
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
-use super::codecs;
 use super::container::ContainerWriter;
 use super::error::WriteError;
 use super::payload::{Payload, Unwritten};
 use super::sections::{self, SectionType};
-use crate::{AtomicFile, Committed, CustomSection, Image, ImageId, ImageLayout, SceneContent, validate};
+use super::{SharedImage, codecs, shared};
+use crate::{AtomicFile, Committed, CustomSection, Fault, FaultKind, Faults, Image, ImageId, ImageLayout, SceneContent, validate};
 
 /// Validates `content` and replaces the file at `path` with its pack, through an [`AtomicFile`].
 pub fn write_file(content: &SceneContent<'_>, path: impl AsRef<Path>) -> Result<Committed, WriteError> {
@@ -25,12 +25,13 @@ pub fn write_file(content: &SceneContent<'_>, path: impl AsRef<Path>) -> Result<
 pub struct PackWriter<W: Write + Seek> {
     container: ContainerWriter<BufWriter<W>>,
     images: Vec<(String, ImageLayout)>,
+    shared: Vec<SharedImage>,
 }
 
 impl<W: Write + Seek> PackWriter<W> {
     /// Starts a pack at the position of `out`.
     pub fn new(out: W) -> io::Result<Self> {
-        Ok(Self { container: ContainerWriter::new(BufWriter::with_capacity(1 << 16, out))?, images: Vec::new() })
+        Ok(Self { container: ContainerWriter::new(BufWriter::with_capacity(1 << 16, out))?, images: Vec::new(), shared: Vec::new() })
     }
 
     /// Writes the next image.
@@ -42,6 +43,20 @@ impl<W: Write + Seek> PackWriter<W> {
         Ok(id)
     }
 
+    /// Like [`Self::add_image`], but leaves the texels out. They are to be found in a pack that holds only this image, and
+    /// that has its [file name](SharedImage::file_name) in `folder`. That is a relative path with `/` between its parts.
+    pub fn add_shared_image(&mut self, image: &Image<'_>, folder: &str) -> Result<SharedImage, WriteError> {
+        let (id, hash) = (ImageId::new(self.images.len()), image.content_hash());
+        validate::image(id, image)?;
+        let path = format!("{folder}{}{}", if folder.is_empty() { "" } else { "/" }, SharedImage::file_name(hash));
+        let shared = SharedImage { image: id, hash, path };
+        let fault = |cause| Fault::new(FaultKind::Value, "", cause).in_item("image", id.index(), &image.name);
+        shared.check_path().map_err(|cause| Faults::from(fault(cause)))?;
+        self.images.push((image.name.clone(), image.layout));
+        self.shared.push(shared.clone());
+        Ok(shared)
+    }
+
     /// Writes everything else, and gives the destination back. The images of `content` are numbered after those
     /// already added.
     pub fn finish(mut self, content: &SceneContent<'_>) -> Result<W, WriteError> {
@@ -51,6 +66,7 @@ impl<W: Write + Seek> PackWriter<W> {
         validate::all_but_images(content, self.images.iter().map(|(_, layout)| *layout).collect())?;
 
         let mut payloads = codecs::encode_all(codecs::ALL, &Unwritten { content, images: &self.images });
+        payloads.push(shared::encode(&self.shared));
         payloads.sort_by_key(|payload| sections::ALL.iter().position(|section| *section == payload.section));
         for CustomSection { tag, index, version, bytes } in &content.custom_sections {
             payloads.push(Payload::array(SectionType::custom(*tag, *version), *index, bytes));

@@ -55,7 +55,7 @@ impl Fault {
     }
 
     /// Gives a rule's fault its place: the item `index` of the table of `noun`s.
-    pub(super) fn in_item(self, noun: &str, index: usize, name: &str) -> Self {
+    pub(crate) fn in_item(self, noun: &str, index: usize, name: &str) -> Self {
         let name: String = name.chars().take(80).collect();
         Self {
             place: if name.is_empty() { format!("{noun} {index}") } else { format!("{noun} {index} {name:?}") },

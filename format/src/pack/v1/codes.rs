@@ -41,8 +41,13 @@ macro_rules! codes {
     };
 }
 
+/// Later formats come with later versions of the table of images.
+pub const IMAGE_FORMATS: &[ImageFormat] = {
+    use ImageFormat::*;
+    &[Rgba8, Rgba8Srgb, Bc4, Bc5, Bc7, Bc7Srgb, Rgb9e5]
+};
+
 codes! {
-    ImageFormat, "image format": [Rgba8, Rgba8Srgb, Bc4, Bc5, Bc7, Bc7Srgb, Rgb9e5];
     ImageShape, "image shape": [Flat, Cube];
     Channel, "channel": [Red, Green, Blue, Alpha, Zero, One];
     Filter, "filter": [Nearest, Linear];

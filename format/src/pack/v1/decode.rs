@@ -1,11 +1,11 @@
 //! From records to the model. Only structure is checked here; meaning is validation's job.
 
-use super::codes::from_code;
+use super::codes::{IMAGE_FORMATS, from_code};
 use super::records::*;
 use crate::pack::payload::{Decoded, SliceReader, StoredSections, malformed};
-use crate::pack::sections;
+use crate::pack::sections::{self, SectionType};
 use crate::{
-    Aabb, Binding, Camera, CameraId, Clip, Curve, CurveId, CurveValues, Environment, Fault, Image, ImageId,
+    Aabb, Binding, Camera, CameraId, Clip, Curve, CurveId, CurveValues, Environment, Fault, Image, ImageFormat, ImageId,
     ImageLayout, Indices, Light, LightId, LightKind, Lod, Material, MaterialId, Mesh, MeshId, Metadata, MorphTarget,
     Morphs, NodeId, NodeProperty, Parameter, Projection, RenderObject, Sampler, SceneContent, Skin, Target, Texture,
     TextureId, TextureUse, UvSet, UvTransform, VariantId,
@@ -18,7 +18,7 @@ pub fn metadata<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>)
         return Err(malformed(sections::METADATA, "it has more than one record"));
     }
     (content.scene.name, content.scene.extras) = (scene_name.into(), scene_extras.into());
-    content.metadata = Metadata { copyright: copyright.into(), xmp: xmp.into() };
+    content.metadata = Metadata { copyright: copyright.into(), xmp: xmp.into(), is_bundle: false };
     Ok(())
 }
 
@@ -32,9 +32,14 @@ pub fn nodes<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) ->
 }
 
 pub fn images<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+    images_as(sections::IMAGES, IMAGE_FORMATS, stored, content)
+}
+
+/// A format's code is its position in `formats`.
+pub fn images_as<'a>(section: SectionType, formats: &[ImageFormat], stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
     let mut texels = (0..=u32::MAX).map(|id| stored.bytes(sections::TEXELS, id));
     content.assets.images =
-        stored.table(sections::IMAGES, |record| image(record, texels.next().unwrap_or_default()))?;
+        stored.table(section, |record| image(record, formats, texels.next().unwrap_or_default()))?;
     Ok(())
 }
 
@@ -77,12 +82,12 @@ plain_tables! {
     animations.clips = CLIPS, clip;
 }
 
-fn image<'a>(record: ImageRecord<'_>, texels: &'a [u8]) -> Decoded<Image<'a>> {
+fn image<'a>(record: ImageRecord<'_>, formats: &[ImageFormat], texels: &'a [u8]) -> Decoded<Image<'a>> {
     let [red, green, blue, alpha] = record.swizzle.map(from_code);
     let layout = ImageLayout {
         width: record.width,
         height: record.height,
-        format: from_code(record.format)?,
+        format: *formats.get(usize::from(record.format)).ok_or_else(|| format!("{} is not a known image format", record.format))?,
         shape: from_code(record.shape)?,
         mip_count: record.mip_count,
         swizzle: [red?, green?, blue?, alpha?],
@@ -168,6 +173,7 @@ fn render_object(record: RenderObjectRecord<'_>) -> Decoded<RenderObject> {
     Ok(RenderObject {
         name: record.name.into(),
         extras: record.extras.into(),
+        model: None,
         mesh: MeshId(record.mesh),
         material: MaterialId(record.material),
         variants: record

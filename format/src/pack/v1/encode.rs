@@ -6,12 +6,12 @@ use std::collections::HashMap;
 
 use bytemuck::cast_slice;
 
-use super::codes::Coded;
+use super::codes::{Coded, IMAGE_FORMATS};
 use super::records::*;
 use crate::pack::payload::{Payload, SliceWriter, Unwritten};
 use crate::pack::sections::{self, SectionType};
 use crate::{
-    Camera, Clip, Curve, CurveValues, Environment, ImageLayout, Indices, Light, LightKind, Lod, Material, Mesh,
+    Camera, Clip, Curve, CurveValues, Environment, ImageFormat, ImageLayout, Indices, Light, LightKind, Lod, Material, Mesh,
     Metadata, MorphTarget, Morphs, NodeId, NodeProperty, Projection, RenderObject, Sampler, Scene, Skin, Target,
     Texture, TextureUse, UvSet, UvTransform,
 };
@@ -28,7 +28,8 @@ fn table<'a, Item, Record: serde::Serialize>(
 }
 
 pub fn metadata<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
-    let (scene, Metadata { copyright, xmp }) = (&unwritten.content.scene, &unwritten.content.metadata);
+    // Whether it is a bundle is stored with the models.
+    let (scene, Metadata { copyright, xmp, is_bundle: _ }) = (&unwritten.content.scene, &unwritten.content.metadata);
     let record = MetadataRecord { scene_name: &scene.name, scene_extras: &scene.extras, copyright, xmp };
     Some(vec![Payload::table(sections::METADATA, &[record])])
 }
@@ -45,10 +46,16 @@ pub fn nodes<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
 }
 
 pub fn images<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
-    table(sections::IMAGES, unwritten.images, |(name, layout)| {
+    images_as(sections::IMAGES, IMAGE_FORMATS, unwritten)
+}
+
+/// A format's code is its position in `formats`.
+pub fn images_as<'a>(section: SectionType, formats: &[ImageFormat], unwritten: &Unwritten<'a>) -> Encoded<'a> {
+    table(section, unwritten.images, |(name, layout)| {
         let ImageLayout { width, height, format, shape, mip_count, swizzle } = *layout;
         let [red, green, blue, alpha] = swizzle.map(Coded::code);
-        let (format, shape, swizzle) = (format.code()?, shape.code()?, [red?, green?, blue?, alpha?]);
+        let format = formats.iter().position(|known| *known == format)? as u8;
+        let (shape, swizzle) = (shape.code()?, [red?, green?, blue?, alpha?]);
         Some(ImageRecord { name, width, height, mip_count, format, shape, swizzle })
     })
 }
@@ -149,7 +156,8 @@ fn mesh<'a>(
 
 pub fn render_objects<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
     table(sections::RENDER_OBJECTS, &unwritten.content.assets.render_objects, |object| {
-        let RenderObject { name, extras, mesh, material, variants } = object;
+        // Its model has a section of its own.
+        let RenderObject { name, extras, mesh, material, variants, model: _ } = object;
         let variants = variants.iter().map(|(variant, material)| (variant.0, material.0)).collect();
         Some(RenderObjectRecord { name, extras, mesh: mesh.0, material: material.0, variants })
     })
