@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use firepack::{Pack, PackFile, SceneContent, WriteError};
+use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
 /// A folder of cooked images and meshes. Any number of processes can use one at a time.
@@ -76,22 +77,28 @@ impl Cache {
 
     /// An entry that is absent or in any way damaged is a miss.
     pub(crate) fn load(&self, key: Key) -> Option<Cooked> {
+        let found = self.peek(key)?;
+        // A read-only cache still serves.
+        let _ = File::options().write(true).open(self.path(key)).and_then(|entry| entry.set_modified(SystemTime::now()));
+        Some(found)
+    }
+
+    /// Like [`Self::load`], but it writes nothing, and so does not count as a use.
+    pub(crate) fn peek(&self, key: Key) -> Option<Cooked> {
         let path = self.path(key);
         let file = PackFile::map(&path).ok()?;
         let is_sound = Pack::open(file.bytes()).and_then(Pack::verify).is_ok_and(|read| read.scene.name == key.name());
         if !is_sound {
             tracing::debug!(?path, "a damaged cache entry is ignored");
-            return None;
         }
-        // A read-only cache still serves.
-        let _ = File::options().write(true).open(&path).and_then(|entry| entry.set_modified(SystemTime::now()));
-        Some(Cooked::Stored(file))
+        is_sound.then_some(Cooked::Stored(file))
     }
 
     pub(crate) fn store(&self, key: Key, content: &mut SceneContent<'_>) -> Result<(), WriteError> {
         /// More than the header, tables and padding of an entry take.
         const OVERHEAD_BYTES: u64 = 2048;
-        let bytes = content.gpu_bytes() + OVERHEAD_BYTES;
+        let own_bytes: usize = content.custom_sections.iter().map(|section| section.bytes.len()).sum();
+        let bytes = content.gpu_bytes() + own_bytes as u64 + OVERHEAD_BYTES;
         if bytes > self.max_bytes {
             return Ok(());
         }
@@ -188,7 +195,7 @@ impl Cooked {
 }
 
 /// The XXH3-128 of some values, and of the version of the passes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Key(u128);
 
 impl Key {

@@ -1,23 +1,26 @@
 //! The pipeline, from a source file to a pack.
 
 use std::collections::BTreeSet;
-use std::io::Seek;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use firepack::{AtomicFile, Committed, PackWriter, SceneContent, WriteError};
+use firepack::{Committed, WriteError};
 use tracing::{Span, debug_span};
 
+use crate::cache::Key;
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, pack_faults};
-use crate::import::{ImportOptions, Imported, import};
+use crate::import::{Imported, Member, import, import_bundle};
 use crate::passes::context::Context;
-use crate::passes::images::ImagePlan;
-use crate::passes::{animation, flatten, mesh};
-use crate::{Error, Options, Report, Trace, overwrite};
+use crate::passes::images::{self, ImagePlan};
+use crate::passes::{animation, flatten, materials, mesh};
+use crate::project::Project;
+use crate::report::Details;
+use crate::sharing::Sharing;
+use crate::{Error, Options, Report, Trace, folder, output, overwrite, pack_file};
 
-/// Cooks a model, a scene file or a sky into the pack `output`, making its folder if need be. The extension of `input`
+/// Cooks a model, a scene file, an image or a sky into the pack `output`, making its folder if need be. The extension of `input`
 /// says which it is, as for the program. It reads no `firecook.toml` and no environment variable of the program's:
-/// `options` has all the settings.
+/// `options` has all the settings. Under [`Options::bundle`], `input` can be a folder.
 ///
 /// Whatever happens, even if the process is killed, `output` is the old file or the new one, whole.
 ///
@@ -30,34 +33,79 @@ use crate::{Error, Options, Report, Trace, overwrite};
 /// If the input or a file that it names is missing, faulty or past a limit; if there is a warning under
 /// [`Options::strict`]; or if `output` cannot be written, or is a model, an image or another source.
 pub fn cook(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options) -> Result<Report, Error> {
-    let mut log = Log::default();
-    let result = pipeline(input.as_ref(), output.as_ref(), options, &mut log);
-    let trace = Trace::from_log(log);
-    match result {
-        Ok(report) => Ok(Report { trace, ..report }),
-        Err(errors) => Err(Error { errors, trace }),
+    let (source, pack) = (input.as_ref(), output.as_ref());
+    if options.bundle && source.is_dir() {
+        return folder::cook_bundle(source, pack, options);
+    }
+    Task { source, pack, options, members: None, project: options }.cook(None)
+}
+
+/// One pack to make.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub source: &'a Path,
+    pub pack: &'a Path,
+    pub options: &'a Options,
+    /// The sources of a bundle.
+    pub members: Option<&'a [Member]>,
+    pub project: &'a dyn Project,
+}
+
+impl Task<'_> {
+    pub fn cook(self, sharing: Option<&Sharing>) -> Result<Report, Error> {
+        let mut log = Log::default();
+        let result = pipeline(self, sharing, &mut log);
+        let trace = Trace::from_log(log);
+        match result {
+            Ok(report) => Ok(Report { trace, ..report }),
+            Err(errors) => Err(Error { errors, trace }),
+        }
+    }
+
+    /// The images that the pack will need, found without cooking any. What is wrong is left for the cook to report.
+    pub fn image_keys(self) -> Option<BTreeSet<Key>> {
+        on_the_pool(&debug_span!("survey", input = ?self.source), || {
+            let mut log = Log::default();
+            let Imported { mut content, images, skies, .. } = self.import(&mut log).ok()?;
+            ImagePlan::new(&mut content, &images, &skies, self.options, &mut log).ok().map(|plan| plan.keys())
+        })
+    }
+
+    fn import(self, log: &mut Log) -> Result<Imported, Errors> {
+        let imported = debug_span!("import").in_scope(|| match self.members {
+            Some(members) => import_bundle(self.source, members, self.project, log),
+            None => import(self.source, self.options, self.project, log),
+        })?;
+        let checked = debug_span!("validate").in_scope(|| imported.content.check());
+        checked.map_err(|faults| pack_faults(self.source, &faults))?;
+        tracing::debug!(meshes = imported.content.assets.meshes.len(), images = imported.images.len(), "imported");
+        Ok(imported)
     }
 }
 
-fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Result<Report, Errors> {
-    let (span, context) = (debug_span!("cook", ?input), Context::new(options));
+fn pipeline(task: Task<'_>, sharing: Option<&Sharing>, log: &mut Log) -> Result<Report, Errors> {
+    let Task { source: input, pack, options, .. } = task;
+    let (span, context) = (debug_span!("cook", ?input), Context::new(options, pack, sharing));
     let cannot_write = |error: WriteError| match error {
         WriteError::Invalid(faults) => pack_faults(input, &faults),
-        error => Diagnostic::about(Kind::Io, output, format!("cannot write the pack: {error}")).into(),
+        error => Diagnostic::about(Kind::Io, pack, format!("cannot write the pack: {error}")).into(),
     };
 
-    let Imported { mut content, images, sky } = on_the_pool(&span, || {
-        let imported = import_valid(input, options, log)?;
-        refuse_to_overwrite(output, &log.files_read).map(|()| imported)
+    let Imported { mut content, images, skies, own_options } = on_the_pool(&span, || {
+        let imported = task.import(log)?;
+        refuse_to_overwrite(pack, &log.files_read).map(|()| imported)
     })?;
     let (plan, mesh_uses) = on_the_pool(&span, || {
-        let plan = debug_span!("probe_images")
-            .in_scope(|| ImagePlan::new(&mut content, &images, sky.as_ref(), options, log))?;
+        let plan = debug_span!("probe_images").in_scope(|| ImagePlan::new(&mut content, &images, &skies, options, log))?;
+        if options.optimize {
+            debug_span!("materials").in_scope(|| materials::merge_equal(&mut content));
+        }
         if options.flatten {
-            debug_span!("flatten").in_scope(|| flatten::flatten(&mut content)).map_err(|error| error.in_file(input))?;
+            let flattened = debug_span!("flatten").in_scope(|| flatten::flatten(&mut content, &own_options));
+            flattened.map_err(|error| error.in_file(input))?;
         }
         let mesh_uses = mesh::uses(&content, &plan.texture_sides(&content.assets));
-        obey_strict(options, log).map(|()| (plan, mesh_uses))
+        log.obey_strict(options.strict).map(|()| (plan, mesh_uses))
     })?;
 
     // This can wait for other cooks, so it happens on the caller's thread, where it keeps no worker from them.
@@ -65,36 +113,45 @@ fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Re
 
     on_the_pool(&span, || {
         // Each image is written as soon as its turn comes, so that only those in flight are in memory.
-        let mut writer = create(output).map_err(|error| cannot_write(error.into()))?;
+        let mut writer = output::create(pack).map_err(|error| cannot_write(error.into()))?;
         // Either half may run on another thread, where the cook's span is not the current one.
         let (stored, ()) = rayon::join(
             || debug_span!(parent: &span, "images").in_scope(|| plan.cook_into(ticket, &mut writer, &context)),
             || {
                 debug_span!(parent: &span, "meshes")
-                    .in_scope(|| mesh::cook_all(&mut content.assets, &mesh_uses, &context));
-                if options.optimize {
-                    debug_span!(parent: &span, "animation").in_scope(|| animation::compress(&mut content.animations));
-                }
+                    .in_scope(|| mesh::cook_all(&mut content.assets, &mesh_uses, &own_options, &context));
+                let options_of = |curve| own_options.of_curve(curve).unwrap_or(options);
+                debug_span!(parent: &span, "animation").in_scope(|| animation::compress(&mut content.animations, options_of));
             },
         );
-        let image_count = stored.map_err(cannot_write)?.link(&mut content.assets, log)?;
-        obey_strict(options, log)?;
-        let (file_bytes, committed) =
-            debug_span!("write").in_scope(|| finish(writer, &content)).map_err(cannot_write)?;
-        tracing::debug!(?output, file_bytes, ?committed, "finished");
+        let linked = stored.map_err(cannot_write)?.link(&mut content.assets, log)?;
+        log.obey_strict(options.strict)?;
+        let (file_bytes, committed) = debug_span!("write")
+            .in_scope(|| output::finish(writer, &content, pack, options.compress))
+            .map_err(cannot_write)?;
+        tracing::debug!(?pack, file_bytes, ?committed, "finished");
 
         let stats = context.into_stats();
+        let shared_packs = sharing.iter().flat_map(|it| linked.shared_files.iter().map(|name| it.folder.join(name)));
         Ok(Report {
             trace: Trace::default(),
             written: committed == Committed::Written,
             file_bytes,
-            images: image_count,
+            images: linked.count,
             meshes: content.assets.meshes.len(),
             triangles: content.assets.meshes.iter().map(|mesh| mesh.triangle_count() as u64).sum(),
             images_cooked: stats.images_cooked,
             meshes_cooked: stats.meshes_cooked,
             cache_hits: stats.cache_hits,
             cache_warning: stats.cache_warning,
+            shared_packs: shared_packs.collect(),
+            details: Details {
+                images: linked.uses.into_values().collect(),
+                globs_used: images::globs_used(images.iter().chain(&skies), options),
+                // A pack that cannot be read back matches no fingerprint, and so is never pruned.
+                fingerprint: pack_file::fingerprint(pack).unwrap_or_default(),
+                has_whole_trace: !log.has_searched_in_vain,
+            },
         })
     })
 }
@@ -102,35 +159,6 @@ fn pipeline(input: &Path, output: &Path, options: &Options, log: &mut Log) -> Re
 /// The caller's thread only waits, so that the size of the pool bounds the cores in use however many cooks there are.
 fn on_the_pool<T: Send>(span: &Span, stage: impl FnOnce() -> T + Send) -> T {
     rayon::scope(|_| span.in_scope(stage))
-}
-
-fn import_valid(input: &Path, options: &Options, log: &mut Log) -> Result<Imported, Errors> {
-    let import_options = ImportOptions {
-        scene: options.scene.clone(),
-        placeholders: options.placeholders,
-        root: options.root.clone(),
-        flatten: options.flatten,
-    };
-    let imported = debug_span!("import").in_scope(|| import(input, &import_options, log))?;
-    debug_span!("validate").in_scope(|| imported.content.check()).map_err(|faults| pack_faults(input, &faults))?;
-    tracing::debug!(meshes = imported.content.assets.meshes.len(), images = imported.images.len(), "imported");
-    Ok(imported)
-}
-
-/// Returns the size of the pack. The writer validates all that it is given.
-fn finish(writer: PackWriter<AtomicFile>, content: &SceneContent<'_>) -> Result<(u64, Committed), WriteError> {
-    let mut file = writer.finish(content)?;
-    Ok((file.stream_position()?, file.commit()?))
-}
-
-fn obey_strict(options: &Options, log: &mut Log) -> Result<(), Errors> {
-    let as_error = |warning: Diagnostic| Diagnostic {
-        message: format!("{} (an error under --strict)", warning.message),
-        ..warning
-    };
-    let errors: Errors =
-        log.warnings.take(|kind| options.strict && !kind.is_note()).into_iter().map(as_error).collect();
-    if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
 fn refuse_to_overwrite(output: &Path, inputs: &BTreeSet<PathBuf>) -> Result<(), Errors> {
@@ -146,8 +174,4 @@ fn refuse_to_overwrite(output: &Path, inputs: &BTreeSet<PathBuf>) -> Result<(), 
 
 fn make_folder_for(output: &Path) -> io::Result<()> {
     output.parent().map_or(Ok(()), fs::create_dir_all)
-}
-
-fn create(output: &Path) -> io::Result<PackWriter<AtomicFile>> {
-    PackWriter::new(AtomicFile::create(output)?)
 }

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use crate::Options;
 use crate::diagnostic::Log;
-use crate::import::{self, ImportOptions, picture};
+use crate::import::{self, picture};
 
 /// Imports a source, reading nothing outside `root`.
 ///
 /// # Panics
 /// Unless the source is refused with a cause, or gives valid content.
 pub fn check_import(source: &Path, root: &Path) {
-    let options = ImportOptions { placeholders: true, root: Some(root.to_owned()), ..Default::default() };
-    match import::import(source, &options, &mut Log::default()) {
+    let options = Options { placeholders: true, root: Some(root.to_owned()), ..Default::default() };
+    match import::import(source, &options, &options, &mut Log::default()) {
         Ok(imported) => {
             imported.content.check().expect("what is imported is valid");
             assert_eq!(imported.images.len(), imported.content.assets.images.len());

@@ -1,4 +1,4 @@
-//! Cooks glTF, OBJ, scene files and HDR skies into validated, GPU-ready packs, and exports packs as glTF.
+//! Cooks glTF, OBJ, scene files, images and HDR skies into validated, GPU-ready packs, and exports packs as glTF.
 //!
 //! ```no_run
 //! let mut options = firecook::Options::default();
@@ -23,17 +23,25 @@ mod cli;
 mod cook;
 mod diagnostic;
 mod export;
+mod folder;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
 mod import;
 mod options;
+mod output;
 mod overwrite;
 mod pack_file;
 mod passes;
+mod paths;
+mod pattern;
+mod project;
 mod report;
 mod schema;
+mod sharing;
 mod text;
+mod texture_rule;
+mod units;
 
 pub use cache::{Cache, CacheUsage};
 #[cfg(feature = "cli")]
@@ -42,5 +50,8 @@ pub use cli::run_command_line;
 pub use cook::cook;
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use export::{Exported, export};
-pub use options::{Options, Progress, TextureQuality};
+pub use folder::{FolderReport, PackOutcome, cook_folder};
+pub use options::{Compression, Options, Progress, Target, TextureQuality};
+pub use pattern::Pattern;
 pub use report::{Error, Report, Trace};
+pub use texture_rule::{TextureRole, TextureRule};

@@ -4,19 +4,43 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::Cache;
+use crate::{Cache, TextureRule};
 
 /// How textures are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureQuality {
-    /// Block compression: BC7, BC5 or BC4.
+    /// Block compression: BC7, BC5 or BC4, or ASTC for [`Target::Mobile`].
     #[default]
     Fast,
-    /// The same formats, from a slower and better search.
+    /// A slower and better search, and smaller blocks of ASTC.
     Best,
     /// RGBA8.
     Raw,
+}
+
+/// The kind of GPU that textures are compressed for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// BC formats.
+    #[default]
+    Desktop,
+    /// ASTC, for phones and headsets.
+    Mobile,
+}
+
+/// How a pack is made smaller for download. Release 1 cannot read a compressed pack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Compression {
+    /// It is not, and can be used in place.
+    #[default]
+    None,
+    /// It decodes to the bytes of the plain pack.
+    Lossless,
+    /// Texels, positions and keys also give up a stated error.
+    Small,
 }
 
 /// How to cook. Start from [`Default`].
@@ -27,6 +51,23 @@ pub struct Options {
     pub textures: TextureQuality,
     /// Larger images, and the faces of an environment, shrink until their longer side is at most this. 0 counts as 1.
     pub max_texture_size: Option<u32>,
+    /// The kind of GPU that textures are compressed for.
+    pub target: Target,
+    /// The side of ASTC's blocks, if not the one that suits each texture: 4, 5, 6, 8, 10 or 12. Any other number counts as
+    /// the next lower of those, or 4.
+    pub astc_block: Option<u32>,
+    /// Settings for single images. They win over those above, and later ones over earlier ones.
+    pub texture_rules: Vec<TextureRule>,
+    /// How the pack is made smaller for download.
+    pub compress: Compression,
+    /// Under [`Compression::Small`], the most error that a block of texels gains, as a root mean square in steps of 1/255.
+    /// Normal maps gain half of it. It is 4 by default.
+    pub texel_error: f32,
+    /// Under [`Compression::Small`], how far a vertex may move, as a share of its mesh's longest side. It is 0.0001 by default.
+    pub position_error: f32,
+    /// Under [`Compression::Small`], how far a curve may stray: in radians for a rotation, and otherwise as a share of its
+    /// largest value or of one unit, whichever is less. It is 0.002 by default.
+    pub key_error: f32,
     /// If not, vertices, indices and keys stay as the source has them. On by default.
     pub optimize: bool,
     /// If not, meshes get no coarser levels of detail. On by default.
@@ -39,6 +80,15 @@ pub struct Options {
     pub placeholders: bool,
     /// Warnings are errors.
     pub strict: bool,
+    /// A folder becomes one pack, with a root node for each source.
+    pub bundle: bool,
+    /// In [`cook_folder`](crate::cook_folder), an image that several packs use is stored once, below `shared/` in the output.
+    pub share: bool,
+    /// In [`cook_folder`](crate::cook_folder), the packs that an earlier cook made from sources that are now gone or skipped
+    /// are removed.
+    pub prune: bool,
+    /// More kinds of source for a folder, by name: `images`.
+    pub include: Vec<String>,
     /// No source outside this folder is read, through `..` or a link.
     pub root: Option<PathBuf>,
     /// Where cooked images and meshes are kept for next time. None by default.
@@ -52,16 +102,39 @@ impl Default for Options {
         Self {
             textures: TextureQuality::default(),
             max_texture_size: None,
+            target: Target::default(),
+            astc_block: None,
+            texture_rules: Vec::new(),
+            compress: Compression::default(),
+            texel_error: 4.0,
+            position_error: 1e-4,
+            key_error: 2e-3,
             optimize: true,
             lods: true,
             scene: None,
             flatten: false,
             placeholders: false,
             strict: false,
+            bundle: false,
+            share: false,
+            prune: false,
+            include: Vec::new(),
             root: None,
             cache: None,
             progress: Progress::default(),
         }
+    }
+}
+
+impl Options {
+    /// `error` if the pack is to be small, and otherwise 0.
+    pub(crate) fn allowed(&self, error: f32) -> f32 {
+        if self.compress == Compression::Small && error.is_finite() { error.max(0.0) } else { 0.0 }
+    }
+
+    /// A text that differs between any two options that can give different packs or messages.
+    pub(crate) fn identity(&self) -> String {
+        format!("{:?}", Self { cache: None, progress: Progress::default(), prune: false, ..self.clone() })
     }
 }
 

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use firepack::{Pack, PackFile};
+use firepack::{PackFile, SectionTable};
 
-use crate::import::{IMPORTERS, has_extension, picture};
+use crate::import::{IMPORTERS, has_extension};
 
 /// Whether it exists and is of a kind that cooking reads. One that this cook happens not to read, such as an unused
 /// texture, is someone's work all the same.
@@ -13,14 +13,14 @@ pub fn is_source(path: &Path) -> bool {
     const SETTINGS: &str = "toml";
     let Ok(real) = fs::canonicalize(path) else { return false };
     let companions = IMPORTERS.0.iter().flat_map(|importer| importer.companions).copied();
-    has_extension(&real, IMPORTERS.extensions().chain(companions).chain(picture::EXTENSIONS).chain([SETTINGS]))
+    has_extension(&real, IMPORTERS.extensions().chain(companions).chain([SETTINGS]))
         && real.metadata().is_ok_and(|found| found.len() > 0)
         && !is_pack(&real)
 }
 
 /// This goes by the file's bytes, since an engine may give its packs any name.
 pub fn is_pack(path: &Path) -> bool {
-    path.is_file() && PackFile::map(path).is_ok_and(|file| Pack::open(file.bytes()).is_ok())
+    path.is_file() && PackFile::map(path).is_ok_and(|file| SectionTable::open(file.bytes()).is_ok())
 }
 
 /// Whether it exists and is a pack, or is named as one. A damaged pack may still be worth something to its owner.

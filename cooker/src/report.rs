@@ -1,8 +1,12 @@
 //! What a cook gives back.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
+use crate::cache::Key;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Log};
 
 /// What was met on the way, whether or not the cook succeeded.
@@ -55,6 +59,27 @@ pub struct Report {
     /// Why results could not be kept in the cache. It harms no pack, so it is no error under
     /// [`strict`](crate::Options::strict).
     pub cache_warning: Option<Diagnostic>,
+    /// The packs that hold its shared images.
+    pub shared_packs: Vec<PathBuf>,
+    pub(crate) details: Details,
+}
+
+/// What the cook of a folder needs to know of each pack.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Details {
+    pub images: Vec<ImageUse>,
+    /// The globs of the rules for single textures that reached an image.
+    pub globs_used: BTreeSet<String>,
+    pub fingerprint: u64,
+    /// Whether [`Trace`] lists every file whose change or arrival would change the pack.
+    pub has_whole_trace: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct ImageUse {
+    pub key: Key,
+    pub bytes: u64,
+    pub is_shared: bool,
 }
 
 /// A cook or an export that failed. The destination is as it was.

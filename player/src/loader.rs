@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use firepack::{Pack, PackFile, Validated};
+use firepack::{Pack, PackFile, SharedImageStore, Validated};
 
 use crate::render::{Assets, Context, PipelineStore};
 use crate::{Error, Model, Result};
@@ -25,15 +25,17 @@ pub struct Prepared {
 
 impl Loader {
     /// Maps, verifies and uploads a pack, and lets go of the file. Until then no one may change it in place.
+    ///
+    /// The pack may be compressed, and may have shared images. An image that another pack has brought is not uploaded again.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Prepared> {
         let path = path.as_ref();
-        self.prepare_file(path, &verify(path, &map(path)?)?)
+        self.prepare_file(path, &verify(path, &map(path)?, &SharedImageStore::default())?)
     }
 
     /// Like [`Self::load`], but reads the file into memory first, which is safe while someone may be writing it.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Prepared> {
         let path = path.as_ref();
-        self.prepare_file(path, &verify(path, &PackFile::read(path).map_err(Error::io(path))?)?)
+        self.prepare_file(path, &verify(path, &read(path)?, &SharedImageStore::default())?)
     }
 
     /// Uploads content from anywhere, such as content that was built in code.
@@ -70,12 +72,18 @@ pub(crate) fn map(path: &Path) -> Result<PackFile> {
     PackFile::map(path).map_err(Error::io(path))
 }
 
-pub(crate) fn verify<'a>(path: &Path, file: &'a PackFile) -> Result<Validated<'a>> {
-    open(path, file)?.verify().map_err(|source| Error::Pack { path: path.to_owned(), source })
+pub(crate) fn read(path: &Path) -> Result<PackFile> {
+    PackFile::read(path).map_err(Error::io(path))
 }
 
+pub(crate) fn verify<'a>(path: &Path, file: &'a PackFile, store: &SharedImageStore) -> Result<Validated<'a>> {
+    file.open_among(store).and_then(Pack::verify).map_err(|source| Error::Pack { path: path.to_owned(), source })
+}
+
+/// Reads the pack's tables, and does not look for its shared images.
+#[cfg(feature = "viewer")]
 pub(crate) fn open<'a>(path: &Path, file: &'a PackFile) -> Result<Pack<'a>> {
-    Pack::open(file.bytes()).map_err(|source| Error::Pack { path: path.to_owned(), source })
+    file.plain_bytes().and_then(Pack::open).map_err(|source| Error::Pack { path: path.to_owned(), source })
 }
 
 impl fmt::Debug for Loader {

@@ -2,23 +2,25 @@
 
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
-use super::units::parse_bytes;
+use crate::units::parse_bytes;
 use crate::import::IMPORTERS;
 
 const EXAMPLES: &str = "\
 Examples:
   firecook helmet.gltf -o helmet.pack
   firecook art/ -o packs/ --watch
+  firecook kit/ -o kit.pack --bundle --compress small
   firecook validate packs/ --budget firecook.toml --junit report.xml
   firecook export helmet.pack -o cooked.glb
 
 Exit status: 0 done, perhaps with warnings; 1 bad input, a failed check or an I/O error; 2 wrong usage.";
 
-/// Cooks glTF, OBJ, scene files and HDR skies into validated, GPU-ready packs
+/// Cooks glTF, OBJ, scene files, images and HDR skies into validated, GPU-ready packs
 #[derive(Parser)]
 #[command(name = "firecook", version, subcommand_negates_reqs = true, arg_required_else_help = true, after_help = EXAMPLES)]
 #[command(override_usage = "firecook [OPTIONS] <INPUT>\n       firecook <COMMAND>")]
@@ -94,12 +96,22 @@ pub struct CookArgs {
     /// Treat warnings, but not notes, as errors
     #[arg(long)]
     pub strict: bool,
+    /// In a level, give each model the settings that it would have alone
+    #[arg(long)]
+    pub follow_overrides: bool,
+    #[command(flatten)]
+    pub kit: KitArgs,
+    #[command(flatten)]
+    pub shipping: ShippingArgs,
     /// Read nothing outside DIR, through `..` or a link
     #[arg(long, value_name = "DIR", help_heading = "Pipeline")]
     pub root: Option<PathBuf>,
     /// List the files read, in Make syntax
     #[arg(long, value_name = "FILE", help_heading = "Pipeline")]
     pub depfile: Option<PathBuf>,
+    /// List the packs in FILE, and make that the depfile's only target
+    #[arg(long, value_name = "FILE", help_heading = "Pipeline")]
+    pub stamp: Option<PathBuf>,
     /// The settings [default: the nearest firecook.toml above each source]
     #[arg(long, value_name = "FILE", help_heading = "Pipeline")]
     pub config: Option<PathBuf>,
@@ -114,6 +126,94 @@ pub struct CookArgs {
     pub no_cache: bool,
     #[command(flatten)]
     pub cache: CachePlace,
+}
+
+#[derive(clap::Args)]
+pub struct KitArgs {
+    /// Cook a folder into one pack, with a root node for each source
+    #[arg(long, conflicts_with = "share", help_heading = "Folders")]
+    pub bundle: bool,
+    /// Store an image that several packs use once, below shared/ in the output
+    #[arg(long, help_heading = "Folders")]
+    pub share: bool,
+    /// Remove the packs that an earlier cook made here from sources that are now gone or skipped
+    #[arg(long, help_heading = "Folders")]
+    pub prune: bool,
+    /// Cook these kinds of source too
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', help_heading = "Folders")]
+    #[arg(value_parser = PossibleValuesParser::new(IMPORTERS.optional_kinds()))]
+    pub include: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct ShippingArgs {
+    /// The kind of GPU that textures are compressed for [default: desktop]
+    #[arg(long, help_heading = "Shipping")]
+    pub target: Option<Platform>,
+    /// The size of ASTC's blocks, such as 6x6 [default: by each texture's role and quality]
+    #[arg(long, value_name = "SIZE", value_parser = parse_astc_block, help_heading = "Shipping")]
+    pub astc_block: Option<u32>,
+    /// Make packs smaller for download [default: none]
+    #[arg(long, value_name = "HOW", help_heading = "Shipping")]
+    pub compress: Option<Compress>,
+    /// Under `small`, the error that a block of texels may gain, in steps of 1/255 [default: 4]
+    #[arg(long, value_name = "STEPS", value_parser = parse_error, help_heading = "Shipping")]
+    pub texel_error: Option<f32>,
+    /// Under `small`, how far a vertex may move, as a share of its mesh's size [default: 0.0001]
+    #[arg(long, value_name = "SHARE", value_parser = parse_error, help_heading = "Shipping")]
+    pub position_error: Option<f32>,
+    /// Under `small`, how far a curve may stray, in radians or as a share of its values [default: 0.002]
+    #[arg(long, value_name = "ERROR", value_parser = parse_error, help_heading = "Shipping")]
+    pub key_error: Option<f32>,
+}
+
+/// The error says what the text must be.
+pub fn parse_astc_block(text: &str) -> Result<u32, &'static str> {
+    let (across, down) = text.split_once(['x', 'X']).unwrap_or((text, text));
+    let side = across.trim().parse().ok().filter(|_| across.trim() == down.trim());
+    side.filter(|side| firepack::ImageFormat::astc(*side, false).is_some()).ok_or("4x4, 5x5, 6x6, 8x8, 10x10 or 12x12")
+}
+
+/// The error says what the text must be.
+pub fn parse_error(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|error: &f32| error.is_finite() && *error >= 0.0).ok_or("a number that is 0 or more")
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Platform {
+    /// BC formats
+    Desktop,
+    /// ASTC, for phones and headsets
+    Mobile,
+}
+
+impl From<Platform> for crate::Target {
+    fn from(platform: Platform) -> Self {
+        match platform {
+            Platform::Desktop => Self::Desktop,
+            Platform::Mobile => Self::Mobile,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Compress {
+    /// A plain pack, which is used in place
+    None,
+    /// It decodes to the bytes of the plain pack
+    Lossless,
+    /// Texels, positions and keys also give up a stated error
+    Small,
+}
+
+impl From<Compress> for crate::Compression {
+    fn from(compress: Compress) -> Self {
+        match compress {
+            Compress::None => Self::None,
+            Compress::Lossless => Self::Lossless,
+            Compress::Small => Self::Small,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -159,9 +259,9 @@ impl From<Textures> for crate::TextureQuality {
 pub enum Command {
     /// Check every byte of packs, and their budgets
     Validate(ValidateArgs),
-    /// Show what a pack holds and what makes it big
+    /// Show what a pack or a folder of them holds, and what makes it big
     Info {
-        /// The pack
+        /// The pack, or a folder
         pack: PathBuf,
         /// Print the node tree too
         #[arg(long)]
@@ -170,11 +270,11 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 10)]
         top: usize,
     },
-    /// Say what changed between two packs, by name; exit 1 if they differ
+    /// Say what changed between two packs or folders, by name; exit 1 if they differ
     Diff {
-        /// The earlier pack
+        /// The earlier pack or folder
         old: PathBuf,
-        /// The later pack
+        /// The later pack or folder
         new: PathBuf,
     },
     /// Write a pack as binary glTF, to open in Blender or any viewer

@@ -1,11 +1,12 @@
-//! What a pack may cost.
+//! What a pack, or a whole build, may cost.
 
 use std::collections::BTreeMap;
 
 use firepack::{ImageShape, Validated};
 use serde::Serialize;
 
-use super::units::{bytes, grouped};
+use super::packs::Totals;
+use crate::units::{bytes, grouped};
 
 pub type Budget = BTreeMap<Measure, u64>;
 
@@ -32,6 +33,11 @@ impl Measure {
             Self::Materials => "materials",
             Self::Joints => "joints",
         }
+    }
+
+    /// Whether a build has the sum of its packs'.
+    pub fn adds_up(self) -> bool {
+        !matches!(self, Self::TextureSize | Self::Joints)
     }
 
     pub fn is_bytes(self) -> bool {
@@ -78,15 +84,32 @@ pub fn overruns(content: &Validated<'_>, file_bytes: u64, budget: &Budget) -> Ve
                 .map(|(index, skin)| (format!("skin {index} \"{}\"", skin.name), skin.joints.len() as u64))
                 .collect(),
         };
+        overruns.extend(amounts.into_iter().filter_map(|(item, actual)| Overrun::new(measure, item, actual, limit)));
+    }
+    overruns
+}
+
+pub fn total_overruns(totals: &Totals, budget: &Budget) -> Vec<Overrun> {
+    let overrun = |(&measure, &limit): (&Measure, &u64)| {
+        let actual = match measure {
+            Measure::Triangles => totals.triangles,
+            Measure::GpuBytes => totals.gpu_bytes,
+            Measure::FileBytes => totals.file_bytes(),
+            Measure::Materials => totals.materials,
+            Measure::TextureSize | Measure::Joints => return None,
+        };
+        Overrun::new(measure, "the whole build".into(), actual, limit)
+    };
+    budget.iter().filter_map(overrun).collect()
+}
+
+impl Overrun {
+    fn new(measure: Measure, item: String, actual: u64, limit: u64) -> Option<Self> {
         let shown = |amount| {
             if measure.is_bytes() { format!("{} ({})", grouped(amount), bytes(amount)) } else { grouped(amount) }
         };
-        for (item, actual) in amounts.into_iter().filter(|(_, actual)| *actual > limit) {
-            let (budget, over) = (measure.key(), actual - limit);
-            let message =
-                format!("{budget} is {}, over the budget of {} by {}", shown(actual), shown(limit), shown(over));
-            overruns.push(Overrun { budget, item, actual, limit, over, message });
-        }
+        let (budget, over) = (measure.key(), actual.checked_sub(limit).filter(|over| *over > 0)?);
+        let message = format!("{budget} is {}, over the budget of {} by {}", shown(actual), shown(limit), shown(over));
+        Some(Self { budget, item, actual, limit, over, message })
     }
-    overruns
 }

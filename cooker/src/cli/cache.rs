@@ -4,7 +4,7 @@ use std::env;
 
 use super::args::{CacheAction, CachePlace};
 use super::outcome::Outcome;
-use super::units::{bytes, counted, parse_bytes};
+use crate::units::{bytes, counted, parse_bytes};
 use crate::Cache;
 use crate::diagnostic::{Diagnostic, Errors, Kind};
 use crate::text::printable;

@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::{Diagnostic, Kind};
 
 /// A rule for each pack, then an empty one for each file, so that deleting a texture is no error to Make.
-pub fn render(rules: &[(&Path, &[PathBuf])]) -> Result<Vec<u8>, Diagnostic> {
+pub fn render(rules: &[(&Path, Vec<&PathBuf>)]) -> Result<Vec<u8>, Diagnostic> {
     let mut text = Vec::new();
     for (pack, inputs) in rules {
         text.extend(escaped(pack, true)?);
         text.push(b':');
-        for input in *inputs {
+        for input in inputs {
             text.extend(b" \\\n  ");
             text.extend(escaped(input, false)?);
         }
         text.push(b'\n');
     }
-    for input in rules.iter().flat_map(|(_, inputs)| *inputs).collect::<BTreeSet<_>>() {
+    for input in rules.iter().flat_map(|(_, inputs)| inputs).collect::<BTreeSet<_>>() {
         let name = escaped(input, false)?;
         // As a target it would be a pattern, and Ninja knows no escape for that.
         if !name.contains(&b'%') {

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::outcome::{Outcome, to_json};
 use super::terminal::Terminal;
-use super::units::bytes;
+use crate::units::bytes;
 use crate::diagnostic::Errors;
 
 pub fn run(pack: &Path, output: &Path, terminal: &Terminal) -> Result<Outcome, Errors> {

@@ -1,35 +1,12 @@
-//! Paths, and writing the small files.
+//! Writing the small files: reports, depfiles and stamps.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use firepack::AtomicFile;
 
 use crate::diagnostic::{Diagnostic, Kind};
 use crate::overwrite;
-
-/// The path from the root of the file system, without `.` and `..`, and with links left as they are.
-pub fn absolute(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
-}
-
-/// What paths that differ only in letter case have in common. Bytes that are not UTF-8 have no case, and stay as they are.
-pub fn caseless(path: &Path) -> Vec<u8> {
-    let mut key = Vec::new();
-    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
-        key.extend_from_slice(chunk.valid().to_lowercase().as_bytes());
-        key.extend_from_slice(chunk.invalid());
-    }
-    key
-}
 
 /// Replaces a report, unless that would destroy one of the files that it is about, or any source or pack, as
 /// `--junit a.pack b.pack` would.

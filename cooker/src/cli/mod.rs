@@ -13,11 +13,9 @@ mod info;
 mod json;
 mod junit;
 mod outcome;
+mod packs;
 mod terminal;
-mod tree;
-mod units;
 mod validate;
-mod walk;
 mod watch;
 
 use std::process::ExitCode;

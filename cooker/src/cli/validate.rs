@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use firepack::{PackFile, SharedImageStore};
 use serde_json::json;
 
 use super::args::ValidateArgs;
@@ -9,8 +10,9 @@ use super::budget::{self, Overrun};
 use super::config::Config;
 use super::outcome::{Outcome, to_json};
 use super::terminal::Terminal;
-use super::units::counted;
-use super::{files, junit, walk};
+use crate::units::counted;
+use super::packs::{self, Totals};
+use super::{files, junit};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Line};
 use crate::pack_file;
 
@@ -23,10 +25,10 @@ pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Errors> 
     let config = config.map_err(|in_settings| errors.extend(in_settings)).ok().flatten().unwrap_or_default();
     errors.iter().for_each(|error| terminal.error(error));
 
-    let (mut cases, mut reports) = (Vec::new(), Vec::new());
+    let (mut cases, mut reports, mut checker) = (Vec::new(), Vec::new(), Checker::default());
     for pack in &packs {
         let (faults, overruns) =
-            check(pack, &config).map_or_else(|faults| (faults, Vec::new()), |overruns| (Vec::new(), overruns));
+            checker.check(pack, &config).map_or_else(|faults| (faults, Vec::new()), |overruns| (Vec::new(), overruns));
         let over =
             overruns.iter().map(|overrun| Diagnostic::new(Kind::Budget, &overrun.item, &overrun.message).in_file(pack));
         let failures: Errors = faults.iter().cloned().chain(over).collect();
@@ -38,6 +40,13 @@ pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Errors> 
     }
     let failed = cases.iter().filter(|(_, failures)| !failures.is_empty()).count();
 
+    let total_overruns = budget::total_overruns(&checker.totals, &config.total_budget);
+    if let Some(path) = args.budget.as_deref().filter(|_| !config.total_budget.is_empty()) {
+        let as_error = |overrun: &Overrun| Diagnostic::new(Kind::Budget, &overrun.item, &overrun.message).in_file(path);
+        let failures: Errors = total_overruns.iter().map(as_error).collect();
+        failures.iter().for_each(|error| terminal.error(error));
+        cases.push(("the whole build".into(), failures));
+    }
     if let Some(path) = &args.junit {
         cases.extend(errors.iter().map(|error| (error.file.display().to_string(), vec![error.clone()])));
         let inputs = packs.iter().chain(&args.budget).map(PathBuf::as_path);
@@ -46,34 +55,23 @@ pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Errors> 
             errors.push(error);
         }
     }
-    let ok = failed == 0 && errors.is_empty();
+    let ok = failed == 0 && errors.is_empty() && total_overruns.is_empty();
+    let whole = if total_overruns.is_empty() { "" } else { "; the whole build is over its budget" };
     let summary =
-        format!("{} checked: {} valid, {failed} failed\n", counted(packs.len(), "pack"), packs.len() - failed);
+        format!("{} checked: {} valid, {failed} failed{whole}\n", counted(packs.len(), "pack"), packs.len() - failed);
     Ok(Outcome {
         ok,
         text: if terminal.is_quiet() { String::new() } else { summary },
         json: json!({
             "checked": packs.len(), "failed": failed, "errors": to_json(&errors), "notes": to_json(&notes),
-            "packs": reports,
+            "packs": reports, "overruns": total_overruns,
         }),
     })
 }
 
 fn find_packs(paths: &[PathBuf], errors: &mut Errors, notes: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
-    let mut packs = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            packs.push(path.clone());
-            continue;
-        }
-        let found = walk::below(path, ["pack"], None, errors);
-        notes.extend(found.skipped_links);
-        if found.files.is_empty() {
-            errors.push(Diagnostic::about(Kind::NotFound, path, "there is no .pack file in this folder"));
-        }
-        packs.extend(found.files);
-    }
-    packs
+    let find = |path: &PathBuf| if path.is_dir() { packs::below(path, errors, notes) } else { vec![path.clone()] };
+    paths.iter().flat_map(find).collect()
 }
 
 fn load_budgets(path: &Path, packs: &[PathBuf], terminal: &Terminal) -> Result<Config, Errors> {
@@ -90,8 +88,25 @@ fn load_budgets(path: &Path, packs: &[PathBuf], terminal: &Terminal) -> Result<C
     Ok(config)
 }
 
-fn check(path: &Path, config: &Config) -> Result<Vec<Overrun>, Errors> {
-    let file = pack_file::map(path)?;
-    let content = pack_file::verify(path, &file)?;
-    Ok(budget::overruns(&content, file.bytes().len() as u64, &config.budget_for(path)))
+#[derive(Default)]
+struct Checker {
+    totals: Totals,
+    store: SharedImageStore,
+    /// While a file is open the store knows its shared images, which the next is likely to want.
+    previous: Option<PackFile>,
+}
+
+impl Checker {
+    fn check(&mut self, path: &Path, config: &Config) -> Result<Vec<Overrun>, Errors> {
+        let file = pack_file::map(path)?;
+        let content = pack_file::verify_among(path, &file, &self.store)?;
+        if !config.total_budget.is_empty() {
+            self.totals.add(path, &pack_file::open(path, &file)?);
+        }
+        // A shared image is held to the budget of each pack that uses it.
+        let budget = if packs::is_shared(path, &content) { Default::default() } else { config.budget_for(path) };
+        let overruns = budget::overruns(&content, file.bytes().len() as u64, &budget);
+        self.previous = Some(file);
+        Ok(overruns)
+    }
 }

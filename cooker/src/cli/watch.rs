@@ -1,15 +1,18 @@
 //! `--watch`. It polls by path, which works alike on every system and on network drives, and whether an editor saves in
 //! place or by renaming.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use super::args::CookArgs;
-use super::batch::{self, Finished, Job, Plan};
+use super::batch::{self, Round};
+use super::config::workspace::Workspace;
 use super::terminal::Terminal;
-use crate::Progress;
 use crate::diagnostic::Errors;
+use crate::folder::jobs::Job;
+use crate::folder::records::Records;
+use crate::{PackOutcome, Progress};
 
 const PAUSE: Duration = Duration::from_millis(100);
 
@@ -37,70 +40,77 @@ impl Stamp {
 
 type Stamps = BTreeMap<PathBuf, Stamp>;
 
+/// What a job is asked, as far as that can change while its files stay as they are.
+type Brief = (Vec<PathBuf>, Errors);
+
+fn brief(job: &Job) -> Brief {
+    (own_files(job).chain([&job.pack]).cloned().collect(), job.known_errors.clone())
+}
+
+fn own_files(job: &Job) -> impl Iterator<Item = &PathBuf> {
+    job.sources().into_iter().chain(&job.configs)
+}
+
 /// A source as it was last cooked.
 struct Watched {
-    finished: Finished,
+    outcome: PackOutcome,
     stamps: Stamps,
-    config: Option<PathBuf>,
-    known_errors: Errors,
+    brief: Brief,
 }
 
 /// Returns only when the reader of its JSON has gone, which is no failure.
 pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
     let mut options = batch::base_options(args, terminal)?;
     let mut watched: BTreeMap<PathBuf, Watched> = BTreeMap::new();
-    let (mut last_seen, mut last_errors) = (Stamps::new(), None);
+    let (mut last_seen, mut last_errors, mut records) = (Stamps::new(), None, None);
     loop {
-        let (started, started_at) = (Instant::now(), SystemTime::now());
         options.progress = Progress::default();
-        let plan = Plan::new(args, &options);
+        let workspace = Workspace::new(args, &options);
+        let round = Round::new(args, &workspace, terminal);
+        let (plan, sources_before) = (&round.plan, watched.len());
         watched.retain(|source, _| plan.jobs.binary_search_by_key(&source, |job| &job.source).is_ok());
-        let own_files = plan.jobs.iter().flat_map(|job| job.config.iter().chain([&job.source]));
         let mut seen = Stamps::new();
-        for path in own_files.chain(watched.values().flat_map(|source| source.stamps.keys())) {
+        for path in plan.jobs.iter().flat_map(own_files).chain(watched.values().flat_map(|source| source.stamps.keys())) {
             seen.entry(path.clone()).or_insert_with(|| Stamp::of(path));
         }
 
         // A save is taken to be over when its files look the same twice running.
-        let is_due = |job: &&Job| match watched.get(&job.source) {
-            None => last_errors.is_none() || last_seen.get(&job.source) == seen.get(&job.source),
+        let is_at_rest = |path: &PathBuf| last_seen.get(path) == seen.get(path);
+        let is_due = |job: &Job| match watched.get(&job.source) {
+            None => last_errors.is_none() || job.sources().into_iter().all(is_at_rest),
             Some(old) => {
-                let has_changed = old.stamps.iter().any(|(path, stamp)| seen[path] != *stamp)
-                    || (&old.config, &old.known_errors) != (&job.config, &job.known_errors);
-                has_changed && old.stamps.keys().all(|path| last_seen.get(path) == seen.get(path))
+                let has_changed = old.stamps.iter().any(|(path, stamp)| seen[path] != *stamp) || old.brief != brief(job);
+                has_changed && old.stamps.keys().chain(job.sources()).all(is_at_rest)
             }
         };
-        let due: Vec<&Job> = plan.jobs.iter().filter(is_due).collect();
-        let looking_took = started.elapsed();
+        let due: BTreeSet<&PathBuf> = plan.jobs.iter().filter(|job| is_due(job)).map(|job| &job.source).collect();
+        let looking_took = round.started.elapsed();
 
-        if !due.is_empty() || last_errors.as_ref() != Some(&plan.errors) {
-            let now = batch::cook_all(&due, terminal);
-            for (job, finished) in due.iter().zip(now.iter().cloned()) {
-                let trace = &finished.trace;
-                let mut paths =
-                    [&trace.files_read[..], &trace.files_missed, std::slice::from_ref(&job.source)].concat();
+        // Which images are shared depends on every source. The records spare the packs that stay as they are.
+        let (is_shared, is_pruned) = (plan.settings.options.share, plan.settings.options.prune);
+        let misses_a_source = watched.len() < sources_before && (is_shared || is_pruned);
+        if !due.is_empty() || misses_a_source || last_errors.as_ref() != Some(&plan.errors) {
+            let jobs: Vec<&Job> = plan.jobs.iter().filter(|job| is_shared || due.contains(&job.source)).collect();
+            let is_news = |job: &Job, outcome: &PackOutcome| {
+                due.contains(&job.source) || outcome.result.as_ref().map_or(true, |report| report.written)
+            };
+            let records = records.get_or_insert_with(|| Records::load(plan, options.cache.as_ref()).kept_in_memory(is_shared));
+            let mut now = Vec::new();
+            for (job, outcome) in jobs.iter().zip(round.cook(&jobs, records, is_news)) {
+                let trace = outcome.trace();
                 // A cook that failed may not have come as far as the file that will mend it.
-                paths.extend(
-                    watched
-                        .remove(&job.source)
-                        .filter(|_| finished.result.is_err())
-                        .into_iter()
-                        .flat_map(|old| old.stamps.into_keys()),
-                );
-                let stamps = paths
-                    .into_iter()
-                    .map(|path| (path.clone(), stamp_as_read(&path, &seen, started_at, &finished)))
-                    .collect();
-                watched.insert(
-                    job.source.clone(),
-                    Watched { finished, stamps, config: job.config.clone(), known_errors: job.known_errors.clone() },
-                );
+                let earlier = watched.remove(&job.source).filter(|_| outcome.result.is_err());
+                let paths = trace.files_read.iter().chain(&trace.files_missed).chain(job.sources());
+                let paths = paths.chain(earlier.iter().flat_map(|old| old.stamps.keys()));
+                let stamps = paths.map(|path| (path.clone(), stamp_as_read(path, &seen, plan.started, &outcome))).collect();
+                now.extend(is_news(job, &outcome).then(|| outcome.clone()));
+                watched.insert(job.source.clone(), Watched { outcome, stamps, brief: brief(job) });
             }
-            let all: Vec<Finished> = watched.values().map(|source| source.finished.clone()).collect();
-            terminal.finish(plan.conclude(args, &now, &all, started, terminal));
+            let all: Vec<PackOutcome> = watched.values().map(|source| source.outcome.clone()).collect();
+            terminal.finish(round.conclude(&now, &all));
             terminal.status("Watching", "for changes; Ctrl-C ends it");
         }
-        (last_seen, last_errors) = (seen, Some(plan.errors));
+        (last_seen, last_errors) = (seen, Some(plan.errors.clone()));
         if terminal.has_lost_its_reader() {
             return Ok(true);
         }
@@ -110,12 +120,12 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
 }
 
 /// A file that is first met during a cook has no stamp from before it. If it is that new, it is cooked once more.
-fn stamp_as_read(path: &PathBuf, before: &Stamps, started_at: SystemTime, finished: &Finished) -> Stamp {
+fn stamp_as_read(path: &PathBuf, before: &Stamps, started_at: SystemTime, outcome: &PackOutcome) -> Stamp {
     /// File times come from a coarser clock.
     const SLACK: Duration = Duration::from_millis(20);
     before.get(path).cloned().unwrap_or_else(|| match Stamp::of(path) {
         Stamp::Present { modified: Some(modified), .. } if modified + SLACK >= started_at => Stamp::Unknown,
-        _ if finished.trace.files_missed.contains(path) => Stamp::Absent,
+        _ if outcome.trace().files_missed.contains(path) => Stamp::Absent,
         stamp => stamp,
     })
 }

@@ -17,6 +17,8 @@ macro_rules! kinds {
         }
 
         impl DiagnosticKind {
+            pub(crate) const ALL: &[Self] = &[$(Self::$kind,)+ $(Self::$note,)+ $(Self::$caution,)+];
+
             /// The name for reports, such as `not-found`.
             pub const fn name(self) -> &'static str {
                 match self {
@@ -243,6 +245,16 @@ kinds! {
         IgnoredStatement = "ignored-statement",
         /// A link to a folder is not followed, since it leads in a circle or out of the input.
         SkippedLink = "skipped-link",
+        /// A folder has files of a kind that it cooks only under [`include`](crate::Options::include).
+        NotIncluded = "not-included",
+        /// A folder's packs repeat images that could be stored once.
+        RepeatedImages = "repeated-images",
+        /// A model's own settings do not apply, since it is cooked as a part of a level.
+        LostOverride = "lost-override",
+        /// An override or a texture's settings match nothing.
+        UnusedOverride = "unused-override",
+        /// A pack cannot be pruned, now or later.
+        NotPruned = "not-pruned",
     }
     // These deserve a warning, but the input that they are about passed `--strict` in a release.
     cautions {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::kind::DiagnosticKind;
-use super::message::Diagnostic;
+use super::message::{Diagnostic, Errors};
 
 /// The first warning or note of each kind in each file, with how many there were.
 #[derive(Debug, Default)]
@@ -58,6 +58,8 @@ pub struct Log {
     pub files_read: BTreeSet<PathBuf>,
     /// Paths that were tried and not found. Watching covers them, since their arrival changes the result.
     pub files_missed: BTreeSet<PathBuf>,
+    /// Whether a file was looked for in every letter case and not found, so that more than `files_missed` could mend it.
+    pub has_searched_in_vain: bool,
 }
 
 impl Log {
@@ -65,5 +67,16 @@ impl Log {
         self.warnings.merge(later.warnings);
         self.files_read.extend(later.files_read);
         self.files_missed.extend(later.files_missed);
+        self.has_searched_in_vain |= later.has_searched_in_vain;
+    }
+
+    /// Under `--strict`, takes the warnings out and fails with them.
+    pub fn obey_strict(&mut self, is_strict: bool) -> Result<(), Errors> {
+        let as_error = |warning: Diagnostic| Diagnostic {
+            message: format!("{} (an error under --strict)", warning.message),
+            ..warning
+        };
+        let errors: Errors = self.warnings.take(|kind| is_strict && !kind.is_note()).into_iter().map(as_error).collect();
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 }

@@ -4,8 +4,6 @@ use firepack::{Channel, Image, ImageFormat, TextureSlot};
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
-use crate::diagnostic::{Result, refuse};
-
 /// How glTF reads the red, green and blue of a PNG. It goes by the slot, where a pack goes by the image's format.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Encoding {
@@ -30,9 +28,9 @@ impl Encoding {
     }
 }
 
-pub fn to_png(image: &Image<'_>, encoding: Encoding) -> Result<Vec<u8>> {
+pub fn to_png(image: &Image<'_>, encoding: Encoding) -> Vec<u8> {
     let layout = image.layout;
-    let mut texels = decode(image)?;
+    let mut texels = image.decode_level(&layout.levels().next().expect("a valid image has a level"));
     let channels: [_; 4] = std::array::from_fn(|to| {
         conversion(layout.swizzle[to], layout.format.is_srgb(), encoding == Encoding::Srgb && to < 3)
     });
@@ -53,7 +51,7 @@ pub fn to_png(image: &Image<'_>, encoding: Encoding) -> Result<Vec<u8>> {
     let mut png = Vec::new();
     let written = PngEncoder::new(&mut png).write_image(&bytes, layout.width, layout.height, color);
     written.expect("the size is that of the texels, and memory takes any write");
-    Ok(png)
+    png
 }
 
 /// Returns the stored channel that one channel of the PNG comes from, and what each of its values becomes.
@@ -76,43 +74,3 @@ fn conversion(source: Channel, is_format_srgb: bool, wants_srgb: bool) -> (usize
     (from, std::array::from_fn(|byte| (convert(byte as f32 / 255.0) * 255.0).round() as u8))
 }
 
-/// The stored channels of the largest level. A colour that the format lacks is 0, and an alpha 255.
-fn decode(image: &Image<'_>) -> Result<Vec<[u8; 4]>> {
-    let (format, width, height) = (image.layout.format, image.layout.width as usize, image.layout.height as usize);
-    let words = || image.texels.as_chunks::<4>().0[..width * height].iter().copied();
-    let decode_block: fn(&[u8], &mut [[u8; 4]; 16]) = match format {
-        ImageFormat::Rgba8 | ImageFormat::Rgba8Srgb => return Ok(words().collect()),
-        ImageFormat::Rgb9e5 => return Ok(words().map(from_shared_exponent).collect()),
-        ImageFormat::Bc4 | ImageFormat::Bc5 => decode_bc4_channels,
-        ImageFormat::Bc7 | ImageFormat::Bc7Srgb => |block, texels| bcdec_rs::bc7(block, texels.as_flattened_mut(), 16),
-        other => refuse!(Unsupported, "", "its {} texels cannot be decoded", other.name()),
-    };
-    let (mut texels, block_bytes) = (vec![[0; 4]; width * height], format.block_bytes() as usize);
-    for (rows, blocks) in texels.chunks_mut(width * 4).zip(image.texels.chunks(width.div_ceil(4) * block_bytes)) {
-        for (column, block) in blocks.chunks(block_bytes).enumerate() {
-            let mut decoded = [[0, 0, 0, 255]; 16];
-            decode_block(block, &mut decoded);
-            for (row, four) in rows.chunks_mut(width).zip(decoded.chunks(4)) {
-                row[column * 4..].iter_mut().zip(four).for_each(|(to, from)| *to = *from);
-            }
-        }
-    }
-    Ok(texels)
-}
-
-/// A block of BC5 is two blocks of BC4, one for each channel.
-fn decode_bc4_channels(block: &[u8], texels: &mut [[u8; 4]; 16]) {
-    for (channel, bc4) in block.chunks(8).enumerate() {
-        let mut values = [0; 16];
-        bcdec_rs::bc4(bc4, &mut values, 4, false);
-        texels.iter_mut().zip(values).for_each(|(texel, value)| texel[channel] = value);
-    }
-}
-
-/// Light above 1 is clamped.
-fn from_shared_exponent(bytes: [u8; 4]) -> [u8; 4] {
-    let word = u32::from_le_bytes(bytes);
-    let scale = 2.0_f32.powi((word >> 27) as i32 - 24) * 255.0;
-    let [red, green, blue] = [0, 9, 18].map(|shift| ((word >> shift & 511) as f32 * scale).round() as u8);
-    [red, green, blue, 255]
-}

@@ -192,12 +192,9 @@ impl Writer<'_, '_> {
         for batch in images.chunks(rayon::current_num_threads() * 2) {
             let encode = |&((id, encoding), _): &((ImageId, Encoding), usize)| {
                 let image = &assets.images[id.index()];
-                let place = Place("image", id.index(), &image.name);
-                let png = images::to_png(image, encoding)
-                    .map_err(|error| Diagnostic::new(error.kind, place, error.message))?;
-                Ok((name(&image.name), png))
+                (name(&image.name), images::to_png(image, encoding))
             };
-            for (name, png) in batch.par_iter().map(encode).collect::<Result<Vec<_>>>()? {
+            for (name, png) in batch.par_iter().map(encode).collect::<Vec<_>>() {
                 builder.check_size(png.len())?;
                 let buffer_view = Some(builder.add_view(&png, None));
                 let mime_type = Some(json::image::MimeType("image/png".into()));

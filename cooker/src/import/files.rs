@@ -7,9 +7,9 @@ use std::{fs, io};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::imported::{ImageBytes, ImportOptions};
+use super::imported::ImageBytes;
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, Warnings, quoted, refuse};
-use crate::text;
+use crate::{Options, text};
 
 const LFS_ADVICE: &str = "is a Git LFS pointer and not the real file; run `git lfs pull`";
 /// This is the pointer format's own limit.
@@ -27,7 +27,7 @@ pub struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(options: &ImportOptions, log: &'a mut Log) -> Result<Self> {
+    pub fn new(options: &log: &'a mut Log) -> Result<Self> {
         let root = options.root.as_deref().map(|root| {
             or_current_folder(root).canonicalize().map_err(|error| {
                 Diagnostic::new(Kind::Io, "", format!("the root folder {} cannot be opened: {error}", root.display()))
@@ -101,11 +101,13 @@ impl<'a> Files<'a> {
                     path.display()
                 );
                 warnings.add(Kind::PathCase, place, message);
+                self.log.files_missed.extend(tried.iter().cloned());
             }
         }
         let Some(path) = found else {
             let paths: Vec<_> = tried.iter().map(|path| quoted(&path.to_string_lossy())).collect();
             self.log.files_missed.extend(tried);
+            self.log.has_searched_in_vain = true;
             refuse!(NotFound, place, "{shown} is not found; tried {}, in any letter case", paths.join(" and "));
         };
         self.check(&path)

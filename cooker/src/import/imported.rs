@@ -1,23 +1,14 @@
-//! What importers are asked for, and what they return.
+//! What importers return.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use firepack::{Image, ImageFormat, ImageId, ImageLayout, SceneContent};
+use firepack::{Image, ImageFormat, ImageId, ImageLayout, RenderObject, SceneContent};
 
 use super::picture::derived::{Fallback, Recipe};
-
-#[derive(Clone, Debug, Default)]
-pub struct ImportOptions {
-    /// A glTF scene's name or index.
-    pub scene: Option<String>,
-    /// Whether a missing image becomes [`ImageBytes::Placeholder`] and a warning.
-    pub placeholders: bool,
-    /// No file outside this folder is read.
-    pub root: Option<PathBuf>,
-    /// Whether the scene is going to be flattened, which has a lower limit.
-    pub flatten: bool,
-}
+use crate::Options;
 
 /// A scene whose images are not decoded yet, so that memory is bounded by the images in flight.
 #[derive(Debug, Default)]
@@ -26,8 +17,28 @@ pub struct Imported {
     pub content: SceneContent<'static>,
     /// The source of each of `content`'s images. Only images that a material uses are here.
     pub images: Vec<SourceImage>,
-    /// A Radiance panorama that becomes the environment.
-    pub sky: Option<SourceImage>,
+    /// Radiance panoramas that become the environments. Only a bundle has more than one.
+    pub skies: Vec<SourceImage>,
+    pub own_options: OwnOptions,
+}
+
+/// The parts of a level or a bundle that come from models with options of their own.
+#[derive(Debug, Default)]
+pub struct OwnOptions {
+    /// The key is [`RenderObject::model`].
+    pub of_models: HashMap<Arc<str>, Arc<Options>>,
+    /// Where two ranges hold a curve, the first counts.
+    pub of_curves: Vec<(Range<usize>, Arc<Options>)>,
+}
+
+impl OwnOptions {
+    pub fn of_object(&self, object: &RenderObject) -> Option<&Options> {
+        self.of_models.get(object.model.as_ref()?).map(Arc::as_ref)
+    }
+
+    pub fn of_curve(&self, curve: usize) -> Option<&Options> {
+        self.of_curves.iter().find(|(curves, _)| curves.contains(&curve)).map(|(_, options)| &**options)
+    }
 }
 
 /// An encoded image, whose format is known only from its bytes.
@@ -37,6 +48,8 @@ pub struct SourceImage {
     /// The document that names the image, and the place in it, for messages.
     pub named_in: (PathBuf, String),
     pub bytes: ImageBytes,
+    /// The options of its model, if those are not the pack's.
+    pub options: Option<Arc<Options>>,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +72,10 @@ impl Imported {
 }
 
 impl SourceImage {
+    pub(super) fn new(name: String, named_in: (PathBuf, String), bytes: ImageBytes) -> Self {
+        Self { name, named_in, bytes, options: None }
+    }
+
     /// What stands in if it cannot be read and the model can do without it.
     pub fn fallback(&self) -> Option<Fallback> {
         if let ImageBytes::Derived(recipe) = &self.bytes { recipe.fallback } else { None }
@@ -66,7 +83,16 @@ impl SourceImage {
 
     /// An image that is a file of its own, and is named after it.
     pub(super) fn from_file(path: &Path, named_in: (PathBuf, String)) -> Self {
-        Self { name: file_stem(path), named_in, bytes: ImageBytes::File(path.to_owned()) }
+        Self::new(file_stem(path), named_in, ImageBytes::File(path.to_owned()))
+    }
+
+    /// The files that it is read from, unless it lies in its model's.
+    pub fn files(&self) -> Vec<&Path> {
+        match &self.bytes {
+            ImageBytes::File(path) => vec![path],
+            ImageBytes::Derived(recipe) => recipe.layers.iter().map(|layer| &*layer.path).collect(),
+            ImageBytes::Memory(_) | ImageBytes::Placeholder => Vec::new(),
+        }
     }
 }
 

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use super::files::Files;
-use super::imported::{ImportOptions, Imported};
+use super::imported::Imported;
 use super::limits::DecodeBudget;
+use crate::Options;
 use crate::diagnostic::Errors;
+use crate::project::Project;
 
 /// One kind of source.
 #[derive(Clone, Copy)]
@@ -15,6 +17,8 @@ pub struct Importer {
     /// The extensions of the files, other than images, that such a source names. No output may replace one.
     pub companions: &'static [&'static str],
     pub role: Role,
+    /// The word by which `--include` adds it to a folder's cook. Without one it is always cooked.
+    pub included_as: Option<&'static str>,
     /// The first step, which reads and checks a source. What it returns takes the second.
     pub plan: PlanStep,
 }
@@ -33,9 +37,11 @@ pub enum Role {
 /// A source to plan.
 pub struct Request<'a> {
     pub path: &'a Path,
-    pub options: &'a ImportOptions,
+    pub options: &'a Options,
     /// The table itself, for sources that name other sources.
     pub importers: Importers,
+    /// Where the settings of those come from.
+    pub project: &'a dyn Project,
 }
 
 /// A source that is known to be within the limits, and whose bulk data is not decoded yet.
@@ -49,6 +55,13 @@ pub trait Plan {
     fn decode(self: Box<Self>, files: &mut Files<'_>) -> Result<Imported, Errors>;
 }
 
+impl Importer {
+    /// Whether a folder's cook takes it, given the words of `--include`.
+    pub fn is_included(&self, words: &[String]) -> bool {
+        self.included_as.is_none_or(|own| words.iter().any(|word| word == own))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Importers(pub &'static [Importer]);
 
@@ -60,6 +73,11 @@ impl Importers {
 
     pub fn extensions(self) -> impl Iterator<Item = &'static str> + Clone {
         self.0.iter().flat_map(|importer| importer.extensions).copied()
+    }
+
+    /// The words that `--include` takes.
+    pub fn optional_kinds(self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().filter_map(|importer| importer.included_as)
     }
 
     /// Lists the extensions of the importers that pass `is_wanted` for a message, as in `.glb, .obj or .hdr`.

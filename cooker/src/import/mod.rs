@@ -10,6 +10,7 @@ mod normals;
 mod obj;
 pub mod picture;
 mod sky;
+mod sprite;
 pub mod survey;
 #[cfg(test)]
 mod tests;
@@ -19,10 +20,13 @@ use std::path::Path;
 use tracing::debug_span;
 
 use self::files::Files;
-pub use self::imported::{ImageBytes, ImportOptions, Imported, SourceImage};
+pub use self::imported::{ImageBytes, Imported, OwnOptions, SourceImage};
 pub use self::importer::has_extension;
 use self::importer::{Importer, Importers, Request, Role};
+pub use self::level::bundle::{Member, import as import_bundle};
+use crate::Options;
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log};
+use crate::project::Project;
 
 /// Every kind of source. Folder cooking, the overwrite guard, budgets, the help and all messages read this table, so a
 /// new format is one row here and a module beside the others.
@@ -31,22 +35,23 @@ pub const IMPORTERS: Importers = Importers(&[
         extensions: &["gltf", "glb", "vrm"],
         companions: &["bin"],
         role: Role::Model { has_up_axis: true },
-        plan: gltf::plan,
+        included_as: None, plan: gltf::plan,
     },
-    Importer { extensions: &["obj"], companions: &["mtl"], role: Role::Model { has_up_axis: false }, plan: obj::plan },
-    Importer { extensions: &["scene"], companions: &[], role: Role::Standalone, plan: level::plan },
-    Importer { extensions: &["hdr"], companions: &[], role: Role::Standalone, plan: sky::plan },
+    Importer { extensions: &["obj"], companions: &["mtl"], role: Role::Model { has_up_axis: false }, included_as: None, plan: obj::plan },
+    Importer { extensions: &["scene"], companions: &[], role: Role::Standalone, included_as: None, plan: level::plan },
+    Importer { extensions: &["hdr"], companions: &[], role: Role::Standalone, included_as: None, plan: sky::plan },
+    Importer { extensions: &picture::EXTENSIONS, companions: &[], role: Role::Standalone, included_as: Some("images"), plan: sprite::plan },
 ]);
 
 /// Reads a source of any kind. What it returns passes [`SceneContent::check`](firepack::SceneContent::check).
-pub fn import(path: &Path, options: &ImportOptions, log: &mut Log) -> Result<Imported, Errors> {
+pub fn import(path: &Path, options: &Options, project: &dyn Project, log: &mut Log) -> Result<Imported, Errors> {
     let mut files = Files::new(options, log).map_err(|error| error.in_file(path))?;
     files.admit(path).map_err(|error| error.in_file(path))?;
     let Some(importer) = IMPORTERS.find(path) else {
         let message = format!("this kind of file is not supported; give a {} file", IMPORTERS.describe(|_| true));
         return Err(Diagnostic::about(Kind::Unsupported, path, message).into());
     };
-    let request = Request { path, options, importers: IMPORTERS };
+    let request = Request { path, options, importers: IMPORTERS, project };
     let plan = debug_span!("plan").in_scope(|| (importer.plan)(&request, &mut files))?;
     debug_span!("decode").in_scope(|| plan.decode(&mut files))
 }

@@ -14,6 +14,6 @@ pub fn plan(request: &Request<'_>, _: &mut Files<'_>) -> Result<Box<dyn Plan>, E
 
 impl Plan for SkyPlan {
     fn decode(self: Box<Self>, _: &mut Files<'_>) -> Result<Imported, Errors> {
-        Ok(Imported { sky: Some(self.0), ..Imported::default() })
+        Ok(Imported { skies: vec![self.0], ..Imported::default() })
     }
 }

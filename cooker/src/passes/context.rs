@@ -1,5 +1,6 @@
 //! What the passes of one cook share: its options, the cache, and the figures for its report.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use firepack::SceneContent;
@@ -8,9 +9,13 @@ use super::shelf::{SHELF, ShelfUser};
 use crate::Options;
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Diagnostic, Kind};
+use crate::sharing::Sharing;
 
 pub struct Context<'a> {
     pub options: &'a Options,
+    pub sharing: Option<&'a Sharing>,
+    /// The way from the pack to the folder of shared packs.
+    pub shared_folder: String,
     stats: Mutex<Stats>,
     shelf: ShelfUser<'static>,
 }
@@ -24,8 +29,9 @@ pub struct Stats {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(options: &'a Options) -> Self {
-        Self { options, stats: Mutex::default(), shelf: SHELF.join() }
+    pub fn new(options: &'a Options, pack: &Path, sharing: Option<&'a Sharing>) -> Self {
+        let shared_folder = sharing.map(|sharing| sharing.folder_from(pack)).unwrap_or_default();
+        Self { options, sharing, shared_folder, stats: Mutex::default(), shelf: SHELF.join() }
     }
 
     pub fn into_stats(self) -> Stats {
@@ -46,9 +52,9 @@ impl<'a> Context<'a> {
         self.options.cache.as_ref().is_some_and(|cache| cache.contains(key))
     }
 
-    /// Whether [`Self::load_image`] can be expected to find it.
+    /// Whether [`Self::load_image`] can be expected to find it, and it needs no shared pack written.
     pub fn has_image(&self, key: Key) -> bool {
-        self.shelf.find(key).is_some() || self.is_cached(key)
+        (self.shelf.find(key).is_some() || self.is_cached(key)) && !self.sharing.is_some_and(|it| it.is_unwritten(key))
     }
 
     /// An image from the cache, or from another cook of this process. The latter counts as neither cooked nor a cache hit.

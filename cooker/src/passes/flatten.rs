@@ -1,6 +1,7 @@
 //! Baking static nodes' world transforms into their vertices, and merging them by material.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use firepack::{
     Affine, Assets, FAR_DISTANCE, Indices, MaterialId, Mesh, MeshId, Node, NodeId, PackedNormal, PackedTangent,
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 
 use super::mesh::{Animated, with_tangents};
 use crate::diagnostic::{Result, refuse};
+use crate::import::OwnOptions;
 use crate::import::survey::{SURVEY_DISTANCE, renumber_nodes};
 
 /// Instances multiply vertices, so a small file can ask for more than any memory holds.
@@ -25,9 +27,11 @@ struct Batch {
     topology: Topology,
     has_normals_tangents_colors: [bool; 3],
     uv_sets: usize,
+    /// The model, where it has options of its own, which must still reach its meshes.
+    set_apart: Option<Arc<str>>,
 }
 
-pub fn flatten(content: &mut SceneContent<'static>) -> Result<()> {
+pub fn flatten(content: &mut SceneContent<'static>, own_options: &OwnOptions) -> Result<()> {
     // A survey is baked about a point in its midst, which the merged nodes hold, so that its vertices stay small numbers.
     let origin = content.far_origin();
     let world = origin.map_or_else(|| content.scene.rest_transforms(), |at| content.scene.rest_transforms_about(at));
@@ -35,7 +39,7 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<()> {
     for ((node, matrix), is_static) in content.scene.nodes().zip(&world).zip(&mut is_static) {
         *is_static = *is_static && !is_too_far_to_bake(&node, matrix, &content.assets);
     }
-    let can_bake = prepare_objects(content);
+    let can_bake = prepare_objects(content, own_options);
     let assets = &content.assets;
 
     // A flat transform leaves normals undefined.
@@ -43,7 +47,7 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<()> {
     check_size(content, is_baked, &can_bake)?;
 
     let mut batches: Vec<(Batch, Vec<(MeshId, Affine)>)> = Vec::new();
-    let (mut places, mut left_on_nodes) = (HashMap::new(), Vec::new());
+    let (mut places, mut left_on_nodes, mut sole_models) = (HashMap::new(), Vec::new(), Vec::new());
     for (index, node) in content.scene.nodes().enumerate() {
         let is_baked = is_baked(index);
         let (baked, left): (Vec<RenderObjectId>, _) =
@@ -58,12 +62,15 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<()> {
                 has_normals_tangents_colors: [mesh.normals.len(), mesh.tangents.len(), mesh.colors.len()]
                     .map(|len| len > 0),
                 uv_sets: mesh.uv_sets.len(),
+                set_apart: own_options.of_object(object).and(object.model.clone()),
             };
             let place = *places.entry(batch.clone()).or_insert_with(|| {
                 batches.push((batch, Vec::new()));
+                sole_models.push(object.model.clone());
                 batches.len() - 1
             });
             batches[place].1.push((object.mesh, world[index]));
+            sole_models[place].take_if(|model| Some(&*model) != object.model.as_ref());
         }
         left_on_nodes.push(left);
     }
@@ -71,10 +78,10 @@ pub fn flatten(content: &mut SceneContent<'static>) -> Result<()> {
     let merged: Vec<Mesh<'static>> = batches.par_iter().map(|(batch, parts)| merge(batch, parts, assets)).collect();
     drop_unshown(&mut content.assets, &mut left_on_nodes);
     rebuild_nodes(content, &left_on_nodes);
-    for ((batch, _), mesh) in batches.into_iter().zip(merged) {
+    for (((batch, _), mesh), model) in batches.into_iter().zip(merged).zip(sole_models) {
         let name = mesh.name.clone();
         let mut object = RenderObject::new(content.assets.add_mesh(mesh), batch.material);
-        (object.name, object.variants) = (name.clone(), batch.variants);
+        (object.name, object.variants, object.model) = (name.clone(), batch.variants, model);
         let shown = [content.assets.add_render_object(object)];
         let mut node = Node::named(&name).showing(&shown).at(Transform::from_translation(origin.unwrap_or_default()));
         node.casts_shadow = batch.casts_shadow;
@@ -132,7 +139,7 @@ fn static_nodes(content: &SceneContent<'_>) -> Vec<bool> {
 
 /// Tells for each render object whether baking leaves its picture and its data as they are. Makes the tangents that
 /// those need, since tangents made after a stretch differ from stretched ones.
-fn prepare_objects(content: &mut SceneContent<'static>) -> Vec<bool> {
+fn prepare_objects(content: &mut SceneContent<'static>, own_options: &OwnOptions) -> Vec<bool> {
     let animated = Animated::new(content);
     let Assets { render_objects, meshes, materials, .. } = &mut content.assets;
     let prepare = |object: &RenderObject| {
@@ -145,6 +152,7 @@ fn prepare_objects(content: &mut SceneContent<'static>) -> Vec<bool> {
             requirements.keeps_order || material.get(firepack::Parameter::Thickness)[0] != 0.0
         });
         if depends_on_node
+            || own_options.of_object(object).is_some_and(|options| !options.flatten)
             || !object.extras.is_empty()
             || !mesh.influences.is_empty()
             || !mesh.morphs.targets.is_empty()

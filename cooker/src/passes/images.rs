@@ -1,22 +1,24 @@
 //! Which images a scene needs, and streaming them into its pack.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{Seek, Write};
 use std::sync::Arc;
 
-use firepack::{Assets, Environment, Image, ImageId, ImageLayout, PackWriter, SceneContent, WriteError};
+use firepack::{Assets, Image, ImageId, ImageLayout, PackWriter, SceneContent, WriteError};
 use tracing::{Span, debug_span};
 
 use super::admission::{GATE, Need, Ticket};
 use super::context::Context;
 use super::environment;
+use super::image_settings::{self, ImageSettings};
 use super::probe::{self, Encoded, Probe};
+use super::stored_images::{Outcome, StoredImages, about, unreadable, warn_of_stand_in};
 use super::stream::{self, Cost};
 use super::texture::{self, Usage};
-use crate::Options;
+use crate::{Options, Target};
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, refuse};
-use crate::import::{ImageBytes, SourceImage};
+use crate::import::{ImageBytes, Imported, SourceImage};
 
 /// The images to cook, in the pack's order.
 pub struct ImagePlan<'a> {
@@ -26,41 +28,36 @@ pub struct ImagePlan<'a> {
 struct Job<'a> {
     source: &'a SourceImage,
     probe: Probe,
-    /// This is `None` for the sky.
+    settings: ImageSettings,
+    /// This is `None` for a sky.
     usage: Option<Usage>,
 }
 
-fn about(kind: Kind, source: &SourceImage, what: &str) -> Diagnostic {
-    let (document, place) = &source.named_in;
-    let image = match &source.bytes {
-        ImageBytes::File(path) if path != document => format!("the image {}", path.display()),
-        ImageBytes::Memory(_) if !source.name.is_empty() => format!("the image \"{}\"", source.name),
-        _ => "the image".into(),
-    };
-    Diagnostic::new(kind, place, format!("{image} {what}")).in_file(document)
+fn can_do_without(source: &SourceImage, settings: &ImageSettings) -> bool {
+    settings.placeholders || source.fallback().is_some()
 }
 
-fn unreadable(source: &SourceImage, cause: &Diagnostic) -> Diagnostic {
-    let what = format!("cannot be read: {}", cause.message);
-    if cause.file.as_os_str().is_empty() {
-        return about(cause.kind, source, &what);
+/// For each image, the first one that has the same bytes and settings.
+fn first_of_equal(probes: &[Probe], settings: &[ImageSettings]) -> Vec<usize> {
+    let mut firsts = HashMap::new();
+    let images = probes.iter().zip(settings).enumerate();
+    images.map(|(index, (probe, settings))| *firsts.entry((probe.bytes, settings)).or_insert(index)).collect()
+}
+
+/// Points each texture at the first of the images that equal its own, for a pass that comes before the plan.
+pub fn use_first_of_equal(imported: &mut Imported, options: &Options) {
+    // What cannot be read is reported by the plan, under its own name.
+    let Ok(probes) = probe::textures(&imported.images).into_iter().collect::<Result<Vec<_>>>() else { return };
+    let settings: Vec<_> = imported.images.iter().map(|source| ImageSettings::of(source, options)).collect();
+    let firsts = first_of_equal(&probes, &settings);
+    for texture in &mut imported.content.assets.textures {
+        texture.image = ImageId::new(firsts[texture.image.index()]);
     }
-    // The fault is in one layer of a derived image.
-    let message = format!("the image {} {what}", cause.file.display());
-    Diagnostic::new(cause.kind, &cause.place, message).in_file(&source.named_in.0)
 }
 
-fn warn_of_stand_in(source: &SourceImage, cause: &Diagnostic, log: &mut Log) {
-    let (kind, outcome) = match source.fallback() {
-        Some(fallback) => (fallback.kind, "the map is ignored"),
-        None => (Kind::UnreadableImage, "a checkerboard stands in"),
-    };
-    let error = unreadable(source, cause);
-    log.warnings.push(Diagnostic { kind, message: format!("{}; {outcome}", error.message), ..error });
-}
-
-fn can_do_without(source: &SourceImage, options: &Options) -> bool {
-    options.placeholders || source.fallback().is_some()
+/// The globs of the rules for single textures that reach any of `sources`.
+pub fn globs_used<'a>(sources: impl Iterator<Item = &'a SourceImage>, options: &'a Options) -> BTreeSet<String> {
+    sources.flat_map(|source| image_settings::globs_used(source, options)).map(str::to_owned).collect()
 }
 
 impl<'a> ImagePlan<'a> {
@@ -68,22 +65,23 @@ impl<'a> ImagePlan<'a> {
     pub fn new(
         content: &mut SceneContent<'_>,
         sources: &'a [SourceImage],
-        sky: Option<&'a SourceImage>,
+        skies: &'a [SourceImage],
         options: &Options,
         log: &mut Log,
     ) -> Result<Self, Errors> {
         let probed = probe::textures(sources);
-        let sky = sky.map(|source| (source, Probe::of(source, environment::measure)));
-        let mut headers = probed.iter().chain(sky.iter().map(|(_, probe)| probe));
+        let settings: Vec<_> = sources.iter().map(|source| ImageSettings::of(source, options)).collect();
+        let skies: Vec<_> = skies.iter().map(|source| (source, Probe::of(source, environment::measure))).collect();
+        let mut headers = probed.iter().chain(skies.iter().map(|(_, probe)| probe));
         let is_any_too_large = headers.any(|probe| probe.as_ref().is_err_and(|error| error.kind == Kind::Limit));
         let (mut probes, mut errors) = (Vec::new(), Vec::new());
-        for (source, probe) in sources.iter().zip(probed) {
+        for ((source, settings), probe) in sources.iter().zip(&settings).zip(probed) {
             match &probe {
-                Err(cause) if can_do_without(source, options) => warn_of_stand_in(source, cause, log),
+                Err(cause) if can_do_without(source, settings) => warn_of_stand_in(source, cause, log),
                 Err(cause) => errors.push(unreadable(source, cause)),
                 Ok(Probe { size: [width, height], .. }) => {
                     let limit = ImageLayout::MAX_SIDE;
-                    if *width.max(height) > limit && options.max_texture_size.is_none_or(|side| side > limit) {
+                    if *width.max(height) > limit && settings.max_size > limit {
                         let what = format!("is {width} x {height}, and is shrunk to {limit} a side, which GPUs allow");
                         // A map whose loss is only a note cannot fail `--strict` by its size.
                         let note = source.fallback().map(|fallback| fallback.kind).filter(|kind| kind.is_note());
@@ -94,35 +92,34 @@ impl<'a> ImagePlan<'a> {
             probes.push(probe.unwrap_or(Probe::PLACEHOLDER));
         }
 
-        let mut first_with_bytes = HashMap::new();
-        let canonical: Vec<usize> = probes
-            .iter()
-            .enumerate()
-            .map(|(index, probe)| *first_with_bytes.entry(probe.bytes).or_insert(index))
-            .collect();
-        let mut jobs: Vec<Job<'a>> = (texture::split_by_role(content, &canonical).into_iter())
-            .map(|(index, usage)| Job { source: &sources[index], probe: probes[index], usage: Some(usage) })
-            .collect();
+        let job = |(index, usage): (usize, Usage)| {
+            let (source, probe, settings) = (&sources[index], probes[index], settings[index]);
+            Job { source, probe, settings, usage: Some(usage.in_role(settings.role)) }
+        };
+        let mut jobs: Vec<Job<'a>> =
+            texture::split_by_role(content, &first_of_equal(&probes, &settings)).into_iter().map(job).collect();
         content.assets.images.clear();
 
-        match sky {
-            None | Some((_, Ok(Probe { bytes: None, .. }))) => {}
-            Some((source, Ok(probe))) => jobs.push(Job { source, probe, usage: None }),
-            Some((source, Err(cause))) => errors.push(unreadable(source, &cause)),
+        for (source, probe) in skies {
+            match probe {
+                Ok(Probe { bytes: None, .. }) => {}
+                Ok(probe) => jobs.push(Job { source, probe, settings: ImageSettings::of(source, options), usage: None }),
+                Err(cause) => errors.push(unreadable(source, &cause)),
+            }
         }
         match errors.is_empty() {
             true => Ok(Self { jobs }),
             // What is past a limit is refused at once, however long the other images would take.
             false if is_any_too_large => Err(errors),
-            false => Err(Self { jobs }.with_decoding_errors(errors, options)),
+            false => Err(Self { jobs }.with_decoding_errors(errors)),
         }
     }
 
     /// Adds the faults that only decoding shows, so that one run names them all.
-    fn with_decoding_errors(self, mut errors: Vec<Diagnostic>, options: &Options) -> Errors {
+    fn with_decoding_errors(self, mut errors: Vec<Diagnostic>) -> Errors {
         let mut jobs = self.jobs;
         // One without bytes has had its header refused already.
-        jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !can_do_without(job.source, options));
+        jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !can_do_without(job.source, &job.settings));
         jobs.dedup_by_key(|job| job.probe.bytes);
         let check = |index: usize| Encoded::read(jobs[index].source)?.decode(false).map(drop);
         let ticket = GATE.admit(jobs.iter().map(|job| Need { key: None, cost: job.cost() }).collect(), |_| false);
@@ -144,9 +141,14 @@ impl<'a> ImagePlan<'a> {
         sizes.map(|[width, height]| width.max(height)).collect()
     }
 
+    /// What each image is known by in the cache, and among the packs that share it.
+    pub fn keys(&self) -> BTreeSet<Key> {
+        self.jobs.iter().filter_map(Job::key).collect()
+    }
+
     /// Waits for room in the process's image budget, and for any other cook that is making one of these images.
     pub fn admit(&self, context: &Context<'_>) -> Ticket<'static> {
-        let needs = self.jobs.iter().map(|job| Need { key: job.key(context.options), cost: job.cost() });
+        let needs = self.jobs.iter().map(|job| Need { key: job.key(), cost: job.cost() });
         GATE.admit(needs.collect(), |key| context.has_image(key))
     }
 
@@ -157,13 +159,13 @@ impl<'a> ImagePlan<'a> {
         context: &Context<'_>,
     ) -> Result<StoredImages<'a>, WriteError> {
         context.options.progress.add_found(self.jobs.len());
-        let mut stored = StoredImages::default();
+        let mut stored = StoredImages::new(context.shared_folder.clone());
         let parent = Span::current();
         let produce = |index: usize| {
             let job = &self.jobs[index];
             let outcome = debug_span!(parent: &parent, "image", name = ?job.source.name, size = ?job.probe.size)
                 .in_scope(|| job.run(context));
-            if let Some(key) = job.key(context.options) {
+            if let Some(key) = job.key() {
                 ticket.release(key);
             }
             outcome
@@ -181,17 +183,6 @@ impl<'a> ImagePlan<'a> {
     }
 }
 
-enum Outcome {
-    Cooked {
-        cooked: Cooked,
-        /// The hash of each image's layout and texels.
-        keys: Vec<Key>,
-        /// Why another image stands in, if one does.
-        fault: Option<Diagnostic>,
-    },
-    Unreadable(Diagnostic),
-}
-
 impl Job<'_> {
     fn cost(&self) -> Cost {
         let texels = u64::from(self.probe.size[0]) * u64::from(self.probe.size[1]);
@@ -199,6 +190,8 @@ impl Job<'_> {
             (None, _) => 32,
             // A layer is in memory beside the result.
             (_, ImageBytes::Derived(_)) => 12,
+            // So is a copy of the largest level, where it cannot be encoded in strips.
+            _ if self.settings.encoding.target == Target::Mobile || self.settings.encoding.texel_error_percent > 0 => 12,
             _ => 8,
         };
         Cost { while_running: texels * bytes_per_texel, while_waiting: texels * 2 }
@@ -207,23 +200,29 @@ impl Job<'_> {
     fn run(&self, context: &Context<'_>) -> Outcome {
         let (cooked, fault) = match (self.load_or_cook(context), self.usage) {
             (Ok(cooked), _) => (cooked, None),
-            (Err(cause), Some(usage)) if can_do_without(self.source, context.options) => {
+            (Err(cause), Some(usage)) if can_do_without(self.source, &self.settings) => {
                 (self.stand_in(usage), Some(cause))
             }
             (Err(cause), _) => return Outcome::Unreadable(cause),
         };
-        let key = |image: &Image<'_>| Key::of((image.layout, &image.texels));
-        Outcome::Cooked { keys: cooked.read(|content| content.assets.images.iter().map(key).collect()), cooked, fault }
+        let key = self.key().filter(|_| fault.is_none());
+        let sharing = context.sharing.zip(key).filter(|(sharing, key)| sharing.is_shared(*key));
+        if let Some((sharing, key)) = sharing
+            && let Err(error) = cooked.read(|content| sharing.store(key, &content.assets.images))
+        {
+            return Outcome::Unwritable(error);
+        }
+        let hashes = cooked.read(|content| content.assets.images.iter().map(Image::content_hash).collect());
+        Outcome::Cooked { cooked, key, hashes, is_shared: sharing.is_some(), fault }
     }
 
     /// The hash of all that the result depends on. A missing image has none.
-    fn key(&self, options: &Options) -> Option<Key> {
-        Some(Key::of((self.probe.bytes?, self.usage.map(|usage| (usage, options.textures)), self.size(options))))
+    fn key(&self) -> Option<Key> {
+        Some(Key::of((self.probe.bytes?, self.usage.map(|usage| (usage, self.settings.encoding)), self.size())))
     }
 
     fn load_or_cook(&self, context: &Context<'_>) -> Result<Cooked> {
-        let options = context.options;
-        let Some(key) = self.key(options) else {
+        let Some(key) = self.key() else {
             return self
                 .usage
                 .map(|usage| self.stand_in(usage))
@@ -240,10 +239,10 @@ impl Job<'_> {
             Some(usage) => holding(texture::cook(
                 |is_color| encoded.decode(is_color),
                 usage,
-                options.textures,
-                self.size(options),
+                self.settings.encoding,
+                self.size(),
             )?),
-            None => environment::cook(encoded.first_file(), self.size(options)[0])?,
+            None => environment::cook(encoded.first_file(), self.size()[0])?,
         };
         Ok(context.store_image(key, content))
     }
@@ -257,8 +256,8 @@ impl Job<'_> {
     }
 
     /// What a texture is shrunk to, or the limit for a sky's faces.
-    fn size(&self, options: &Options) -> [u32; 2] {
-        let limit = options.max_texture_size.unwrap_or(u32::MAX).clamp(1, ImageLayout::MAX_SIDE);
+    fn size(&self) -> [u32; 2] {
+        let limit = self.settings.size_limit();
         if self.usage.is_some() { texture::fit(self.probe.size, limit) } else { [limit; 2] }
     }
 }
@@ -269,69 +268,3 @@ fn holding(image: Image<'static>) -> SceneContent<'static> {
     content
 }
 
-/// What became of each job.
-#[derive(Default)]
-pub struct StoredImages<'a> {
-    /// The first image of each job.
-    of_job: Vec<ImageId>,
-    by_content: HashMap<Key, ImageId>,
-    environments: Vec<Environment>,
-    stand_ins: Vec<(&'a SourceImage, Diagnostic)>,
-    errors: Vec<Diagnostic>,
-}
-
-impl<'a> StoredImages<'a> {
-    fn add<W: Write + Seek>(
-        &mut self,
-        source: &'a SourceImage,
-        outcome: Outcome,
-        writer: &mut PackWriter<W>,
-    ) -> Result<(), WriteError> {
-        let (cooked, keys) = match outcome {
-            Outcome::Unreadable(cause) => {
-                self.errors.push(unreadable(source, &cause));
-                return Ok(());
-            }
-            Outcome::Cooked { cooked, keys, fault } => {
-                self.stand_ins.extend(fault.map(|cause| (source, cause)));
-                (cooked, keys)
-            }
-        };
-        cooked.read(|content| {
-            let mut ids = Vec::new();
-            for (image, key) in content.assets.images.iter().zip(keys) {
-                // A cooked image has no name but the ending that tells a sky's cubes apart.
-                let named = Image::new(format!("{}{}", source.name, image.name), image.layout, &*image.texels);
-                let id = self.by_content.get(&key).map_or_else(|| writer.add_image(&named), |id| Ok(*id))?;
-                self.by_content.insert(key, id);
-                ids.push(id);
-            }
-            self.of_job.push(ids[0]);
-            for made in &content.assets.environments {
-                let [diffuse, specular] = [made.diffuse, made.specular].map(|id| ids[id.index()]);
-                let mut environment = Environment::new(&source.name, diffuse, specular);
-                (environment.sky, environment.intensity) = (made.sky.map(|id| ids[id.index()]), made.intensity);
-                self.environments.push(environment);
-            }
-            Ok(())
-        })
-    }
-
-    /// Points the textures at the stored images, and returns how many those are.
-    pub fn link(mut self, assets: &mut Assets<'_>, log: &mut Log) -> Result<usize, Errors> {
-        // An image in two roles fails twice.
-        self.errors.dedup();
-        self.stand_ins.dedup_by_key(|(source, _)| std::ptr::from_ref(*source));
-        for (source, cause) in &self.stand_ins {
-            warn_of_stand_in(source, cause, log);
-        }
-        if !self.errors.is_empty() {
-            return Err(self.errors);
-        }
-        for texture in &mut assets.textures {
-            texture.image = self.of_job[texture.image.index()];
-        }
-        assets.environments.append(&mut self.environments);
-        Ok(self.by_content.len())
-    }
-}

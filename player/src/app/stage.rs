@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use firepack::{Aabb, ClipId, FAR_DISTANCE, NodeId, Transform};
+use firepack::{Aabb, ClipId, FAR_DISTANCE, NodeId, SharedImageStore, Transform};
 use glam::{DVec3, Vec3};
 
 use super::args::{Arguments, CameraArguments, SceneArguments};
@@ -63,10 +63,10 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 pub fn open(arguments: &Arguments, make_player: impl FnOnce() -> Result<Player>) -> Result<Opened> {
     let paths = &arguments.packs;
     let (files, map_time) = timed(|| paths.iter().map(|path| loader::map(path)).collect::<Result<Vec<_>>>());
-    let files = files?;
+    let (files, store) = (files?, SharedImageStore::default());
     let ((contents, verify_time), (player, device_time)) = std::thread::scope(|scope| {
         let verify =
-            || paths.iter().zip(&files).map(|(path, file)| loader::verify(path, file)).collect::<Result<Vec<_>>>();
+            || paths.iter().zip(&files).map(|(path, file)| loader::verify(path, file, &store)).collect::<Result<Vec<_>>>();
         let verifying = scope.spawn(move || timed(verify));
         let player = timed(make_player);
         (verifying.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), player)

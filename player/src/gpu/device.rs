@@ -101,10 +101,14 @@ impl Gpu {
         self.adapter.is_software()
     }
 
-    /// Whether a pack with this many block-compressed texels has them decoded.
+    /// Whether a pack with this many texels in BC formats has them decoded.
     pub fn decodes(&self, texels: u64) -> bool {
         self.adapter.features.texture_compression_bc == 0
             || self.decode_textures.unwrap_or(self.is_software() && texels * 4 <= 512 * MIB)
+    }
+
+    pub fn decodes_astc(&self) -> bool {
+        self.adapter.features.texture_compression_astc_ldr == 0 || self.decode_textures == Some(true)
     }
 
     /// The queue of one of [`Self::families`], which no other thread uses until the guard is dropped.
@@ -161,6 +165,7 @@ fn create_device(instance: &Instance, adapter: &Adapter, families: &[u32]) -> as
         depth_clamp: vk::TRUE,
         sampler_anisotropy: adapter.features.sampler_anisotropy,
         texture_compression_bc: adapter.features.texture_compression_bc,
+        texture_compression_astc_ldr: adapter.features.texture_compression_astc_ldr,
         fill_mode_non_solid: adapter.features.fill_mode_non_solid,
         full_draw_index_uint32: adapter.features.full_draw_index_uint32,
         ..Default::default()

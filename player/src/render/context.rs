@@ -8,6 +8,7 @@ use ash::vk::{self, DescriptorType as Kind};
 use firepack::{Filter, ImageFormat, ImageLayout, ImageShape, Sampler, Wrap};
 
 use super::device::images;
+use super::device::resident::Resident;
 use crate::Result;
 use crate::constants::{REFLECTANCE_SIDE, SHARED_SAMPLERS, SLOT_COUNT};
 use crate::gpu::{self, DescriptorPool, Gpu, Image, Owned, Uploader, lock};
@@ -34,6 +35,7 @@ pub struct Context {
     pub plain_sampler: Owned<vk::Sampler>,
     pub shadow_sampler: Owned<vk::Sampler>,
     pub nearest_sampler: Owned<vk::Sampler>,
+    pub images: Resident,
     samplers: Mutex<HashMap<Sampler, Owned<vk::Sampler>>>,
     uploader: Mutex<Uploader>,
 }
@@ -73,6 +75,7 @@ impl Context {
             present_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, 1)])?,
             plain_sampler: Owned::new(&gpu, &sampler_info(&clamped))?,
             shadow_sampler: Owned::new(&gpu, &comparing)?,
+            images: Resident::default(),
             samplers: Mutex::default(),
             uploader: Mutex::new(Uploader::new(&gpu)?),
             blank,

@@ -1,5 +1,6 @@
 //! `firecook diff`. Items are matched by name and refer to one another by name, so that one insertion is one change.
 
+mod builds;
 mod describe;
 mod labels;
 
@@ -12,7 +13,7 @@ use serde_json::json;
 use self::describe::{Describer, Facts, TABLES, Table};
 use super::outcome::Outcome;
 use super::terminal::Terminal;
-use super::units::{bytes, counted};
+use crate::units::{bytes, counted};
 use crate::diagnostic::Errors;
 use crate::pack_file;
 use crate::text::printable;
@@ -33,6 +34,9 @@ struct Field {
 }
 
 pub fn run(old_path: &Path, new_path: &Path, terminal: &Terminal) -> Result<bool, Errors> {
+    if old_path.is_dir() || new_path.is_dir() {
+        return builds::run([old_path, new_path], terminal);
+    }
     let (old_file, new_file) = (pack_file::map(old_path)?, pack_file::map(new_path)?);
     let (old, new) = (pack_file::verify(old_path, &old_file)?, pack_file::verify(new_path, &new_file)?);
     let same = old_file.bytes() == new_file.bytes();

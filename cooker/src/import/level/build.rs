@@ -3,10 +3,10 @@
 use firepack::{Metadata, Node, Texture, Transform};
 use glam::{DVec3, EulerRot, Quat, Vec3, Vec3Swizzles};
 
-use super::model::{Model, Placement};
+use super::model::{Model, Placement, Playing};
 use super::parse::Entity;
 use super::resolve::Links;
-use super::sources::{SourceModel, Sources};
+use super::sources::Sources;
 use crate::diagnostic::Errors;
 use crate::import::files::Files;
 use crate::import::imported::Imported;
@@ -46,9 +46,9 @@ impl PlannedEntity {
 impl Plan for LevelPlan {
     fn decode(self: Box<Self>, _: &mut Files<'_>) -> Result<Imported, Errors> {
         let Self { entities, order, sources, is_z_up } = *self;
-        let mut level = Imported { sky: sources.sky, ..Imported::default() };
+        let mut level = Imported { skies: Vec::from_iter(sources.sky), ..Imported::default() };
         level.content.metadata = join_credits(sources.models.iter().map(|model| &model.imported.content.metadata));
-        let adopt = |SourceModel { imported, has_up_axis }| Model::new(imported, is_z_up && !has_up_axis, &mut level);
+        let adopt = |model| Model::new(model, is_z_up, &mut level);
         let mut models: Vec<_> = sources.models.into_iter().map(adopt).collect();
 
         let (mut node_ids, mut texture_ids) = (vec![None; entities.len()], vec![None; sources.textures.len()]);
@@ -73,7 +73,8 @@ impl Plan for LevelPlan {
                 })
             });
             if let Some(model) = model {
-                model.place(&Placement { entity: id, entity_name: name, texture, clip, casts_shadow }, &mut level);
+                let playing = Playing::Only(clip);
+                model.place(&Placement { entity: id, entity_name: name, texture, playing, casts_shadow }, &mut level);
             }
         }
         // No clip moves an entity's own node, so none is left rounded.
@@ -96,7 +97,7 @@ fn transform(entity: &Entity<'_>, is_z_up: bool) -> Transform {
 }
 
 /// Puts each different notice on a line of its own, and all XMP packets in one array.
-fn join_credits<'a>(models: impl Iterator<Item = &'a Metadata>) -> Metadata {
+pub fn join_credits<'a>(models: impl Iterator<Item = &'a Metadata>) -> Metadata {
     let (mut notices, mut packets) = (Vec::new(), Vec::new());
     for model in models {
         let inside_brackets = model.xmp.strip_prefix('[').and_then(|xmp| xmp.strip_suffix(']')).unwrap_or_default();

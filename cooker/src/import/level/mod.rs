@@ -1,8 +1,10 @@
 //! Scene files: levels that place models and textures. `docs/scene-files.md` describes them.
 
 mod build;
+pub mod bundle;
 mod line_errors;
 mod model;
+mod models;
 mod parse;
 mod resolve;
 mod size;

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::f32::consts::FRAC_1_SQRT_2;
+use std::sync::Arc;
 
 use firepack::{
-    Animations, Binding, CameraId, CurveId, ImageId, LightId, MaterialId, MeshId, NodeId, Parameter, RenderObjectId,
+    Animations, Binding, CameraId, Clip, CurveId, ImageId, LightId, MaterialId, MeshId, NodeId, Parameter, RenderObjectId,
     SkinId, Target, TextureId, TextureSlot, TextureUse, Transform, VariantId,
 };
 
+use super::models::SourceModel;
 use crate::import::imported::Imported;
 
 /// This rotation takes +Z to +Y, and +Y to -Z.
@@ -35,8 +37,22 @@ pub struct Placement<'a> {
     pub entity: NodeId,
     pub entity_name: &'a str,
     pub texture: Option<TextureId>,
-    pub clip: Option<usize>,
+    pub playing: Playing,
     pub casts_shadow: bool,
+}
+
+/// Which of a model's clips may play by themselves.
+#[derive(Clone, Copy)]
+pub enum Playing {
+    Only(Option<usize>),
+    /// Those that would in the model's own pack.
+    AsAlone,
+}
+
+impl Playing {
+    fn has(self, index: usize, clip: &Clip) -> bool {
+        if let Self::Only(chosen) = self { chosen == Some(index) } else { clip.autoplay }
+    }
 }
 
 pub struct Model {
@@ -51,9 +67,34 @@ pub struct Model {
     assets_by_key: HashMap<AssetKey, LevelAssets>,
 }
 
+/// Marks a model's render objects, images and curves as its own, for the time after they have moved into `level`.
+fn attribute(SourceModel { mut imported, name, own_options, .. }: SourceModel, level: &mut Imported) -> Imported {
+    let (inner, outer) = (std::mem::take(&mut imported.own_options), &mut level.own_options);
+    // A level in a bundle has models of its own.
+    let mut inner_names: HashMap<Arc<str>, Arc<str>> = HashMap::new();
+    for object in &mut imported.content.assets.render_objects {
+        let options = object.model.as_ref().and_then(|model| inner.of_models.get(model)).or(own_options.as_ref());
+        let whole_name = object.model.take().map_or(&name, |model| {
+            inner_names.entry(model).or_insert_with_key(|model| format!("{name}: {model}").into())
+        });
+        outer.of_models.extend(options.map(|options| (Arc::clone(whole_name), Arc::clone(options))));
+        object.model = Some(Arc::clone(whole_name));
+    }
+    for image in imported.images.iter_mut().chain(&mut imported.skies).filter(|image| image.options.is_none()) {
+        image.options.clone_from(&own_options);
+    }
+    let (first, count) = (level.content.animations.curves.len(), imported.content.animations.curves.len());
+    let ranges = inner.of_curves.into_iter().chain(own_options.filter(|_| count > 0).map(|options| (0..count, options)));
+    outer.of_curves.extend(ranges.map(|(curves, options)| (first + curves.start..first + curves.end, options)));
+    imported
+}
+
 impl Model {
-    /// Moves the meshes and the curves, which all entities share.
-    pub fn new(mut source: Imported, is_z_up: bool, level: &mut Imported) -> Self {
+    /// Moves the meshes and the curves, which all entities share. `is_z_up` is the level's.
+    pub fn new(model: SourceModel, is_z_up: bool, level: &mut Imported) -> Self {
+        let is_z_up = is_z_up && !model.has_up_axis;
+        let mut source = attribute(model, level);
+        level.skies.append(&mut source.skies);
         let content = &mut level.content;
         let (first_mesh, first_curve) = (content.assets.meshes.len() as u32, content.animations.curves.len() as u32);
         content.assets.meshes.append(&mut source.content.assets.meshes);
@@ -75,8 +116,9 @@ impl Model {
 
     /// Adds the model's nodes below an entity, with skins and clips of the entity's own.
     pub fn place(&mut self, placement: &Placement<'_>, level: &mut Imported) {
-        let played = placement.clip.map(|clip| &self.source.content.animations.clips[clip].bindings);
-        let moves_assets = played.into_iter().flatten().any(|binding| !matches!(binding.target, Target::Node(..)));
+        let clips = self.source.content.animations.clips.iter().enumerate();
+        let played = clips.filter(|(index, clip)| placement.playing.has(*index, clip));
+        let moves_assets = played.flat_map(|(_, clip)| &clip.bindings).any(|binding| !matches!(binding.target, Target::Node(..)));
         let key = AssetKey { texture: placement.texture, owner: moves_assets.then_some(placement.entity) };
         if !self.assets_by_key.contains_key(&key) {
             let assets = self.add_assets(key.texture, level);
@@ -135,7 +177,7 @@ impl Model {
             let mut clip = source.clone();
             let name = if source.name.is_empty() { &index.to_string() } else { &source.name };
             clip.name = format!("{}/{name}", placement.entity_name);
-            clip.autoplay = placement.clip == Some(index);
+            clip.autoplay = placement.playing.has(index, source);
             clip.bindings.iter_mut().for_each(|binding| *binding = rebind(binding));
             animations.clips.push(clip);
         }

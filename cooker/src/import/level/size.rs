@@ -25,6 +25,11 @@ impl Footprint {
         Self { nodes, bytes, ..Self::default() }
     }
 
+    /// What it adds below a root of its own, with its own assets.
+    pub fn placed_once(self) -> SceneSize {
+        SceneSize { nodes: 1 + self.nodes, bytes: self.bytes + self.own_asset_bytes }
+    }
+
     pub fn of(model: &SceneContent<'_>) -> Self {
         let SceneContent { assets, scene, animations, .. } = model;
         let node_bytes = |node: Node<'_>| {

@@ -1,20 +1,19 @@
-//! Finds the files that a scene file names, and imports its models on all cores.
+//! Finds the files that a scene file names, and imports its models.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-
-use rayon::prelude::*;
-use tracing::{Span, debug_span};
+use std::sync::Arc;
 
 use super::line_errors::LineErrors;
+use super::models::{self, Attempt, SourceModel, Wanted};
 use super::parse::{Declaration, SceneFile};
 use super::resolve::Links;
 use super::size::{self, Footprint};
-use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, Warnings, quoted};
+use crate::{Options, paths};
+use crate::diagnostic::{Errors, Kind, Log, Warnings, quoted};
 use crate::import::files::Files;
-use crate::import::imported::{ImageBytes, ImportOptions, Imported, SourceImage};
-use crate::import::importer::{Importer, Request, Role};
-use crate::import::limits::{FREE_BYTES, SceneSize};
+use crate::import::imported::{ImageBytes, SourceImage};
+use crate::import::importer::{Request, Role};
 
 pub struct Sources {
     /// Each file that an entity shows, once.
@@ -26,21 +25,6 @@ pub struct Sources {
     pub sky: Option<SourceImage>,
     /// That the level is too large, and what is wrong in the models' own files.
     pub errors: Errors,
-}
-
-pub struct SourceModel {
-    pub imported: Imported,
-    /// Whether its format says which way is up.
-    pub has_up_axis: bool,
-}
-
-/// What came of trying to import one file as a model.
-enum Attempt {
-    Decoded(Box<SourceModel>),
-    /// It would decode to much more than its size, so it waits until the whole level is known to be within the limits.
-    Deferred(SceneSize),
-    Refused(Errors),
-    NotAModel,
 }
 
 pub fn load(
@@ -63,10 +47,9 @@ pub fn load(
         None
     };
     let named_in = |declared: &Declaration<'_>| (path.to_owned(), declared.line.to_string());
-    let textures = file.textures.iter().map(|declared| SourceImage {
-        name: declared.name.into(),
-        named_in: named_in(declared),
-        bytes: find(declared, true).map_or(ImageBytes::Placeholder, ImageBytes::File),
+    let textures = file.textures.iter().map(|declared| {
+        let bytes = find(declared, true).map_or(ImageBytes::Placeholder, ImageBytes::File);
+        SourceImage::new(declared.name.into(), named_in(declared), bytes)
     });
     let textures = textures.collect();
     let sky = file.environment.as_ref();
@@ -79,11 +62,23 @@ pub fn load(
         let footprints = links.iter().map(|links| footprint(links).unwrap_or_default());
         size::check(file.entities.iter().zip(footprints), request.options.flatten)
     };
-    let (attempts, too_large) = import_models(&distinct, request, check_size);
+    let (options, mut errors) = (&Options { scene: None, ..request.options.clone() }, Vec::new());
+    let wanted = distinct.iter().map(|&model| {
+        let own_options = request.project.options_in_level(model, path, options, files.log).unwrap_or_else(|mistakes| {
+            errors.extend(mistakes.into_iter().filter(|it| !errors.contains(it)).collect::<Vec<_>>());
+            None
+        });
+        let name = paths::slashed(&paths::relative(model, &path.with_file_name(".")));
+        Wanted { path: model, name: name.into(), own_options: own_options.map(Arc::new) }
+    });
+    let wanted: Vec<_> = wanted.collect();
+    let is_model = |role| role != Role::Standalone;
+    let (attempts, too_large) = models::import_all(&wanted, &Request { options, ..*request }, is_model, check_size);
 
-    let mut errors = Vec::from_iter(too_large.map(|error| error.in_file(path)));
+    errors.extend(too_large.map(|error| error.in_file(path)));
     let (mut models, mut outcomes) = (Vec::new(), Vec::new());
-    for (attempt, log) in attempts {
+    for (attempt, mut log) in attempts {
+        drop_advice_for_models_alone(&attempt, &mut log);
         files.log.merge(log);
         outcomes.push(match attempt {
             Attempt::Decoded(model) => {
@@ -130,59 +125,9 @@ fn distinct_files<'p>(paths: &'p [Option<PathBuf>], links: &[Links]) -> (Vec<&'p
     (distinct, file_of)
 }
 
-/// Small files can decode to large models. Those are only planned at first, and are never decoded if the level is refused.
-/// A deferred plan is dropped and made again later, since the plans of many large documents would fill memory too.
-fn import_models(
-    paths: &[&Path],
-    level: &Request<'_>,
-    check_size: impl Fn(&[Footprint]) -> Result<()>,
-) -> (Vec<(Attempt, Log)>, Option<Diagnostic>) {
-    let check = |attempts: &[(Attempt, Log)]| {
-        let footprints = attempts.iter().map(|(attempt, _)| match attempt {
-            Attempt::Decoded(model) => Footprint::of(&model.imported.content),
-            Attempt::Deferred(size) => Footprint::planned(*size),
-            Attempt::Refused(_) | Attempt::NotAModel => Footprint::default(),
-        });
-        check_size(&footprints.collect::<Vec<_>>()).err()
-    };
-    let (options, parent) = (&ImportOptions { scene: None, ..level.options.clone() }, Span::current());
-    let import = |path: &Path, defer_beyond: u64| {
-        let _span = debug_span!(parent: &parent, "model", ?path).entered();
-        import_model(&Request { path, options, importers: level.importers }, defer_beyond)
-    };
-    let share = FREE_BYTES / paths.len().max(1) as u64;
-    let mut attempts: Vec<_> = paths.par_iter().map(|path| import(path, share)).collect();
-    let mut too_large = check(&attempts);
-
-    let is_deferred = |(attempt, _): &(Attempt, Log)| matches!(attempt, Attempt::Deferred(_));
-    let is_refused = |(attempt, _): &(Attempt, Log)| matches!(attempt, Attempt::Refused(_) | Attempt::NotAModel);
-    if too_large.is_none() && attempts.iter().any(is_deferred) && !attempts.iter().any(is_refused) {
-        let deferred = attempts.par_iter_mut().zip(paths).filter(|(attempt, _)| is_deferred(attempt));
-        deferred.for_each(|(attempt, path)| *attempt = import(path, u64::MAX));
-        too_large = check(&attempts);
-    }
-    (attempts, too_large)
-}
-
-/// A model is deferred if it needs more than `defer_beyond` bytes beyond what its size suggests.
-fn import_model(request: &Request<'_>, defer_beyond: u64) -> (Attempt, Log) {
-    let mut log = Log::default();
-    let Some(&Importer { role: Role::Model { has_up_axis }, plan, .. }) = request.importers.find(request.path) else {
-        return (Attempt::NotAModel, log);
-    };
-    let mut import = || -> Result<Attempt, Errors> {
-        let mut files = Files::new(request.options, &mut log).map_err(|error| error.in_file(request.path))?;
-        let plan = plan(request, &mut files)?;
-        Ok(match plan.budget().filter(|budget| budget.unusual_bytes() > defer_beyond) {
-            Some(budget) => Attempt::Deferred(budget.scene_size()),
-            None => Attempt::Decoded(Box::new(SourceModel { imported: plan.decode(&mut files)?, has_up_axis })),
-        })
-    };
-    let attempt = import().unwrap_or_else(Attempt::Refused);
-
-    // In a level, a model that only brings lights or cameras is doing its job, and `--scene` does not apply.
-    let brings_something = matches!(&attempt, Attempt::Decoded(model)
+/// In a level, a model that only brings lights or cameras is doing its job, and `--scene` does not apply.
+fn drop_advice_for_models_alone(attempt: &Attempt, log: &mut Log) {
+    let brings_something = matches!(attempt, Attempt::Decoded(model)
         if model.imported.content.assets.lights.len() + model.imported.content.assets.cameras.len() > 0);
     log.warnings.take(|kind| kind == Kind::OtherScenes || (kind == Kind::NothingToDraw && brings_something));
-    (attempt, log)
 }

@@ -124,7 +124,7 @@ impl Textures {
                     lacking.into_iter().filter_map(|(_, error)| files.missing_image(error, &mut warnings).err());
                 self.errors.extend(refused.map(|error| error.in_file(library)));
                 let named_in = (library.clone(), map.line.to_string());
-                imported.add_image(SourceImage { name: files::stem(&map.path).to_owned(), named_in, bytes })
+                imported.add_image(SourceImage::new(files::stem(&map.path).to_owned(), named_in, bytes))
             });
 
             let mut texture = Texture::new(image);

@@ -20,7 +20,7 @@ use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use super::limits::{check_image_size, decoder_limits};
 use crate::diagnostic::{Diagnostic, Kind, Result, refuse};
 
-/// The extensions that image files go by. They only guard those files from being overwritten, since the bytes tell the format.
+/// The extensions that image files go by. They only tell that a file is an image, since the bytes tell the format.
 pub const EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp", "gif", "tif", "tiff"];
 
 /// The texels in rows from the top. Each is grey, grey and alpha, RGB or RGBA.

@@ -38,7 +38,7 @@ fn each_model_and_texture_is_stored_once() {
     let outcome = folder.import("level.scene", format!("{entities}{DECLARATIONS}"));
     assert_eq!(outcome.log.files_read.len(), 5);
     let imported = outcome.imported(&[]);
-    assert_eq!((image_words(&imported), imported.sky.unwrap().name), (vec!["wood".into()], "sky".into()));
+    assert_eq!((image_words(&imported), &*imported.skies[0].name), (vec!["wood".into()], "sky"));
     let assets = &imported.content.assets;
     assert_eq!((assets.meshes.len(), assets.textures.len(), assets.render_objects.len()), (2, 1, 3));
     assert!(assets.materials[0].texture(TextureSlot::BaseColor).is_some());

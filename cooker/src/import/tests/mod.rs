@@ -22,7 +22,8 @@ use firepack::{Mesh, Node, SceneContent};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use super::{ImageBytes, ImportOptions, Imported, import};
+use super::{ImageBytes, Imported, import};
+use crate::Options;
 use crate::diagnostic::{Diagnostic, Log};
 
 const BYTE: u32 = 5120;
@@ -36,7 +37,7 @@ const TRIANGLE: [[f32; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.
 
 struct Folder {
     folder: tempfile::TempDir,
-    options: ImportOptions,
+    options: Options,
 }
 
 struct Outcome {
@@ -48,7 +49,7 @@ struct Outcome {
 
 impl Folder {
     fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), options: ImportOptions::default() }
+        Self { folder: tempfile::tempdir().unwrap(), options: Options::default() }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -67,9 +68,9 @@ impl Folder {
 }
 
 /// Whatever a test imports must also be valid.
-fn import_path(path: &Path, options: &ImportOptions) -> Outcome {
+fn import_path(path: &Path, options: &Options) -> Outcome {
     let mut log = Log::default();
-    let result = import(path, options, &mut log);
+    let result = import(path, options, options, &mut log);
     if let Ok(imported) = &result {
         imported.content.check().unwrap();
         assert_eq!(imported.images.len(), imported.content.assets.images.len());
@@ -271,7 +272,7 @@ fn assert_near(found: impl Into<Vec3>, wanted: [f32; 3]) {
 #[test]
 fn the_samples_import_without_warnings() {
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("../assets");
-    let sample = |name: &str| import_path(&assets.join(name), &ImportOptions::default()).imported(&[]);
+    let sample = |name: &str| import_path(&assets.join(name), &Options::default()).imported(&[]);
 
     let cube = sample("AnimatedCube/AnimatedCube.gltf").content;
     assert_eq!(
@@ -285,8 +286,8 @@ fn the_samples_import_without_warnings() {
     assert_eq!(sample("Tentacle/Tentacle.gltf").content.assets.skins[0].joints.len(), 8);
     assert_eq!(sample("Showcase/Showcase.gltf").content.assets.variants, ["Ember", "Ocean", "Forest"]);
     let level = sample("Level/level.scene");
-    assert_eq!((level.content.assets.meshes.len(), level.images.len(), level.sky.is_some()), (4, 5, true));
-    assert_eq!(sample("Studio/studio.hdr").sky.unwrap().name, "studio");
+    assert_eq!((level.content.assets.meshes.len(), level.images.len(), level.skies.len()), (4, 5, 1));
+    assert_eq!(sample("Studio/studio.hdr").skies[0].name, "studio");
 }
 
 #[test]

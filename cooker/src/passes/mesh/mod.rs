@@ -3,6 +3,7 @@
 mod lod;
 mod places;
 mod requirements;
+mod rounding;
 mod tangents;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,9 @@ use rayon::prelude::*;
 use tracing::{Span, trace_span};
 
 use super::context::Context;
+use crate::Options;
 use crate::cache::Key;
+use crate::import::OwnOptions;
 use lod::Poses;
 use requirements::Requirements;
 pub use tangents::with_tangents;
@@ -28,58 +31,81 @@ const MIN_CACHED_INDICES: usize = 768;
 /// How far rounding may move a texture coordinate.
 const MAX_UV_ERROR_TEXELS: f32 = 0.25;
 
-pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], context: &Context<'_>) {
-    let (optimize, lods) = (context.options.optimize, context.options.lods);
-    let source_key = |(mesh, used): (&Mesh<'_>, &MeshUse)| {
-        Key::of((vertices::geometry_key(mesh), used.requirements, &used.poses, optimize, lods))
+struct Job<'a> {
+    key: Key,
+    used: MeshUse,
+    options: &'a Options,
+}
+
+pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], own_options: &OwnOptions, context: &Context<'_>) {
+    let options = options_of_meshes(assets, own_options, context.options);
+    rounding::round_positions(&mut assets.meshes, &options.iter().map(|it| position_error(it)).collect::<Vec<_>>());
+    let job = |((mesh, used), &options): ((&Mesh<'_>, &MeshUse), &_)| {
+        let Options { optimize, lods, .. } = *options;
+        let key = Key::of((vertices::geometry_key(mesh), used.requirements, &used.poses, optimize, lods));
+        Job { key, used: used.clone(), options }
     };
-    let keys: Vec<Key> = assets.meshes.par_iter().zip(uses).map(source_key).collect();
-    let mut jobs: Vec<(Key, MeshUse)> = keys.iter().copied().zip(uses.iter().cloned()).collect();
-    if optimize {
-        let new_ids = keep_first_of_each(assets, &keys);
-        let mut merged: Vec<(Key, MeshUse)> = Vec::new();
-        for (job, id) in jobs.into_iter().zip(new_ids) {
-            match merged.get_mut(id.index()) {
-                Some((_, first)) => first.absorb(&job.1),
-                None => merged.push(job),
-            }
+    let all_jobs: Vec<Job<'_>> = assets.meshes.par_iter().zip(uses).zip(&options).map(job).collect();
+    let identity = |job: &Job<'_>| job.options.optimize.then(|| Key::of((job.key, position_error(job.options) > 0.0)));
+    let new_ids = keep_first_of_each(assets, &all_jobs.iter().map(identity).collect::<Vec<_>>());
+    let mut jobs: Vec<Job<'_>> = Vec::new();
+    for (job, id) in all_jobs.into_iter().zip(new_ids) {
+        match jobs.get_mut(id.index()) {
+            Some(first) => first.used.absorb(&job.used),
+            None => jobs.push(job),
         }
-        jobs = merged;
     }
 
     context.options.progress.add_found(jobs.len());
     let parent = Span::current();
-    assets.meshes.par_iter_mut().zip(&jobs).with_max_len(1).for_each(|(mesh, (key, used))| {
+    assets.meshes.par_iter_mut().zip(&jobs).with_max_len(1).for_each(|(mesh, job)| {
         let _span =
             trace_span!(parent: &parent, "mesh", name = ?mesh.name, triangles = mesh.triangle_count()).entered();
-        load_or_cook(mesh, *key, used, context);
-        if optimize {
+        load_or_cook(mesh, job, context);
+        if job.options.optimize {
             for (index, set) in mesh.uv_sets.iter_mut().enumerate() {
-                quantize(set, used.texels_per_unit.get(index).copied().unwrap_or(0.0));
+                quantize(set, job.used.texels_per_unit.get(index).copied().unwrap_or(0.0));
             }
+        }
+        if position_error(job.options) > 0.0 {
+            rounding::round_directions(mesh);
         }
         context.options.progress.add_done();
     });
 
     // Meshes that differed only in what cooking removes, or in their materials, are now alike.
-    if optimize {
-        let keys: Vec<Key> = assets.meshes.par_iter().map(vertices::geometry_key).collect();
-        keep_first_of_each(assets, &keys);
-    }
+    let identity = |(mesh, job): (&Mesh<'_>, &Job<'_>)| job.options.optimize.then(|| vertices::geometry_key(mesh));
+    let identities: Vec<_> = assets.meshes.par_iter().zip(&jobs).map(identity).collect();
+    keep_first_of_each(assets, &identities);
 }
 
-/// Returns the new id of each mesh.
-fn keep_first_of_each(assets: &mut Assets<'_>, keys: &[Key]) -> Vec<MeshId> {
+fn options_of_meshes<'a>(assets: &Assets<'_>, own_options: &'a OwnOptions, of_pack: &'a Options) -> Vec<&'a Options> {
+    let mut options = vec![of_pack; assets.meshes.len()];
+    for object in &assets.render_objects {
+        options[object.mesh.index()] = own_options.of_object(object).unwrap_or(of_pack);
+    }
+    options
+}
+
+fn position_error(options: &Options) -> f32 {
+    if options.optimize { options.allowed(options.position_error) } else { 0.0 }
+}
+
+/// Returns the new id of each mesh. One without a key is like no other.
+fn keep_first_of_each(assets: &mut Assets<'_>, keys: &[Option<Key>]) -> Vec<MeshId> {
     let (mut kept, mut new_ids) = (HashMap::new(), Vec::new());
     for (mesh, key) in std::mem::take(&mut assets.meshes).into_iter().zip(keys) {
-        new_ids.push(*kept.entry(key).or_insert_with(|| assets.add_mesh(mesh)));
+        new_ids.push(match key {
+            Some(key) => *kept.entry(key).or_insert_with(|| assets.add_mesh(mesh)),
+            None => assets.add_mesh(mesh),
+        });
     }
     assets.render_objects.iter_mut().for_each(|object| object.mesh = new_ids[object.mesh.index()]);
     new_ids
 }
 
-fn load_or_cook(mesh: &mut Mesh<'static>, key: Key, used: &MeshUse, context: &Context<'_>) {
-    let optimize = context.options.optimize;
+fn load_or_cook(mesh: &mut Mesh<'static>, job: &Job<'_>, context: &Context<'_>) {
+    let (key, used, optimize, lods) = (job.key, &job.used, job.options.optimize, job.options.lods);
     let is_cached = optimize && mesh.indices.len() >= MIN_CACHED_INDICES;
     let recalled = is_cached.then(|| context.load_cached(key)).flatten();
     let cooked = recalled.and_then(|found| found.read(|content| content.assets.meshes.first().map(Mesh::to_static)));
@@ -89,7 +115,7 @@ fn load_or_cook(mesh: &mut Mesh<'static>, key: Key, used: &MeshUse, context: &Co
             return with_tangents(mesh, used.requirements.tangents_along?);
         }
         let mut content = SceneContent::default();
-        content.assets.add_mesh(optimized(mesh, used.requirements, context.options.lods.then_some(&used.poses)));
+        content.assets.add_mesh(optimized(mesh, used.requirements, lods.then_some(&used.poses)));
         if is_cached {
             context.store_cached(key, &mut content);
         }

@@ -8,11 +8,11 @@ use super::space::Space;
 use crate::import::picture::Decoded;
 
 /// `store` is given a plane, whether that was filtered, and its place in the image. A filtered plane is a whole level;
-/// the source itself may come in strips.
+/// the source itself comes in strips, unless `needs_whole_levels`.
 pub fn chain<const N: usize>(
     image: Decoded,
     convert: impl Fn([u8; 4]) -> [u8; N] + Sync,
-    layout: ImageLayout,
+    (layout, needs_whole_levels): (ImageLayout, bool),
     space: &impl Space<N>,
     store: impl Fn(&Plane<N>, bool, &mut [u8]) + Sync,
 ) -> Image<'static> {
@@ -23,7 +23,7 @@ pub fn chain<const N: usize>(
 
     // The source is three quarters of the work. Taken a strip at a time it needs no copy, and stays in the core's cache
     // from conversion to compression. A row of the next level must not straddle two strips.
-    let (mut plane, mut is_filtered) = match levels.next_if(|_| !is_shrunk && height.is_multiple_of(2)) {
+    let (mut plane, mut is_filtered) = match levels.next_if(|_| !is_shrunk && !needs_whole_levels && height.is_multiple_of(2)) {
         Some(top) => {
             let (rows, block_side) =
                 ((TEXELS_PER_TASK / width).max(1).next_multiple_of(4), layout.format.block_side() as usize);

@@ -1,9 +1,12 @@
 //! From an encoded image to a block-compressed mip chain.
 
+mod astc;
 mod bc4;
 mod bleed;
 mod chain;
+mod encoding;
 mod plane;
+mod rdo;
 mod roles;
 mod space;
 mod store;
@@ -12,16 +15,17 @@ mod tests;
 
 use std::collections::HashSet;
 
-use firepack::{Channel, Image, ImageFormat, ImageLayout};
+use firepack::{Channel, Image, ImageFormat};
 
-use crate::TextureQuality;
+use crate::{Target, TextureQuality};
 use crate::diagnostic::Result;
 use crate::import::picture::Decoded;
 use chain::chain;
+use encoding::Encoder;
+pub use encoding::Encoding;
 use roles::{Alpha, Channels, Role};
 pub use roles::{Usage, split_by_role};
 use space::{Linear, OpacityWeighted, SRGB, Space, UnitNormal};
-use store::{store_channels, store_rgba};
 
 pub const CHECKERBOARD_SIZE: [u32; 2] = [64; 2];
 
@@ -29,14 +33,14 @@ pub const CHECKERBOARD_SIZE: [u32; 2] = [64; 2];
 pub fn cook(
     decode: impl FnOnce(bool) -> Result<Decoded>,
     usage: Usage,
-    quality: TextureQuality,
+    encoding: Encoding,
     size: [u32; 2],
 ) -> Result<Image<'static>> {
     let is_color = matches!(usage.role, Role::Color(_));
-    if quality != TextureQuality::Raw && is_color {
+    if encoding.quality != TextureQuality::Raw && encoding.target == Target::Desktop && is_color {
         store::prepare_bc7();
     }
-    Ok(cook_decoded(decode(is_color)?, usage, quality, size))
+    Ok(cook_decoded(decode(is_color)?, usage, encoding, size))
 }
 
 /// Magenta and black as a colour. In other roles it changes nothing, so that the surface stays visible and lit.
@@ -63,14 +67,19 @@ pub fn fit(size: [u32; 2], limit: u32) -> [u32; 2] {
     size.map(|side| ((u64::from(side) * u64::from(limit) + longer / 2) / longer).max(1) as u32)
 }
 
-fn cook_decoded(mut image: Decoded, usage: Usage, quality: TextureQuality, size: [u32; 2]) -> Image<'static> {
-    let quality = if size == image.size { quality_for(&image, usage.pixelated, quality) } else { quality };
-    let is_raw = quality == TextureQuality::Raw;
-    let layout = |format, swizzle| {
-        let mut layout = ImageLayout::new(size[0], size[1], format);
-        (layout.mip_count, layout.swizzle) = (layout.full_mip_count(), swizzle);
-        layout
-    };
+fn cook_decoded(mut image: Decoded, mut usage: Usage, asked: impl Into<Encoding>, size: [u32; 2]) -> Image<'static> {
+    // Alpha that is 1 everywhere says nothing, and without it the result is the same as in an opaque material.
+    if matches!(usage.role, Role::Color(alpha) if alpha != Alpha::Unread) && image.alphas().all(|alpha| alpha == 255) {
+        usage.role = Role::Color(Alpha::Unread);
+    }
+    let mut encoding = asked.into();
+    let has_chosen_blocks = encoding.target == Target::Mobile && encoding.astc_block.is_some();
+    let may_stay_exact = size == image.size && encoding.quality != TextureQuality::Raw && !has_chosen_blocks;
+    if may_stay_exact && let Some(quality) = exact_quality(&image, usage.pixelated) {
+        encoding = Encoding { quality, astc_block: Some(4), texel_error_percent: 0, ..encoding };
+    }
+    let (is_raw, encoder) = (encoding.quality == TextureQuality::Raw, Encoder::new(encoding, usage.role));
+    let layout = |format, swizzle| (encoder.layout(size, format, swizzle), encoder.needs_whole_levels());
     // Where alpha is not read, making it constant leaves the encoder's bits to the colour.
     let rgba = |has_alpha: bool| {
         let alpha_floor = if has_alpha || is_raw { 0 } else { 255 };
@@ -85,14 +94,13 @@ fn cook_decoded(mut image: Decoded, usage: Usage, quality: TextureQuality, size:
     };
 
     match usage.role {
-        // Alpha that is 1 everywhere says nothing, and without it the result is the same as in an opaque material.
-        Role::Color(alpha) if alpha == Alpha::Unread || image.alphas().all(|alpha| alpha == 255) => {
+        Role::Color(Alpha::Unread) => {
             let layout = rgba_layout(false, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb);
-            chain(image, rgba(false), layout, &*SRGB, |plane, _, out| store_rgba(plane, out, quality))
+            chain(image, rgba(false), layout, &*SRGB, |plane, _, out| encoder.store_rgba(plane, out))
         }
         Role::Color(Alpha::Plain) => {
             let layout = rgba_layout(true, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb);
-            chain(image, rgba(true), layout, &*SRGB, |plane, _, out| store_rgba(plane, out, quality))
+            chain(image, rgba(true), layout, &*SRGB, |plane, _, out| encoder.store_rgba(plane, out))
         }
         Role::Color(alpha) => {
             let layout = rgba_layout(true, ImageFormat::Rgba8Srgb, ImageFormat::Bc7Srgb);
@@ -100,8 +108,8 @@ fn cook_decoded(mut image: Decoded, usage: Usage, quality: TextureQuality, size:
                 if let Alpha::Tested(cutoff) = alpha { Some((cutoff, plane::coverage(&image, cutoff))) } else { None };
             bleed::bleed(&mut image);
             chain(image, rgba(true), layout, &OpacityWeighted(&SRGB), |plane, is_filtered, out| match test {
-                Some((cutoff, share)) if is_filtered => store_rgba(&plane.with_coverage(cutoff, share), out, quality),
-                _ => store_rgba(plane, out, quality),
+                Some((cutoff, share)) if is_filtered => encoder.store_rgba(&plane.with_coverage(cutoff, share), out),
+                _ => encoder.store_rgba(plane, out),
             })
         }
         Role::Normal if is_raw => {
@@ -114,7 +122,7 @@ fn cook_decoded(mut image: Decoded, usage: Usage, quality: TextureQuality, size:
         }
         Role::Normal => {
             let layout = layout(ImageFormat::Bc5, swizzle(&[0, 1]));
-            chain(image, UnitNormal::from_rgb, layout, &UnitNormal, |plane, _, out| store_channels(plane, out, quality))
+            chain(image, UnitNormal::from_rgb, layout, &UnitNormal, |plane, _, out| encoder.store_channels(plane, out))
         }
         Role::Data(channels) => {
             let read: Vec<usize> = (0..4).filter(|&channel| channels.contains(Channels::ALL_FOUR[channel])).collect();
@@ -122,17 +130,17 @@ fn cook_decoded(mut image: Decoded, usage: Usage, quality: TextureQuality, size:
                 [only] if !is_raw => {
                     let layout = layout(ImageFormat::Bc4, swizzle(&read));
                     let convert = move |texel: [u8; 4]| [pick(texel, only)];
-                    chain(image, convert, layout, &Linear, |plane, _, out| store_channels(plane, out, quality))
+                    chain(image, convert, layout, &Linear, |plane, _, out| encoder.store_channels(plane, out))
                 }
                 [first, second] if !is_raw => {
                     let layout = layout(ImageFormat::Bc5, swizzle(&read));
                     let convert = move |texel: [u8; 4]| [pick(texel, first), pick(texel, second)];
-                    chain(image, convert, layout, &Linear, |plane, _, out| store_channels(plane, out, quality))
+                    chain(image, convert, layout, &Linear, |plane, _, out| encoder.store_channels(plane, out))
                 }
                 _ => {
                     let has_alpha = channels.contains(Channels::ALPHA);
                     let layout = rgba_layout(has_alpha, ImageFormat::Rgba8, ImageFormat::Bc7);
-                    chain(image, rgba(has_alpha), layout, &Linear, |plane, _, out| store_rgba(plane, out, quality))
+                    chain(image, rgba(has_alpha), layout, &Linear, |plane, _, out| encoder.store_rgba(plane, out))
                 }
             }
         }
@@ -154,15 +162,15 @@ fn swizzle(read: &[usize]) -> [Channel; 4] {
     swizzle
 }
 
-/// Palettes and pixel art keep their exact colours, which blocks of several unrelated ones would lose.
-fn quality_for(image: &Decoded, pixelated: bool, asked: TextureQuality) -> TextureQuality {
+/// Palettes and pixel art keep their exact colours, which blocks of several unrelated ones would lose. This returns
+/// the quality that keeps them, if the image is of that kind.
+fn exact_quality(image: &Decoded, pixelated: bool) -> Option<TextureQuality> {
     let (width, height) = (image.size[0] as usize, image.size[1] as usize);
     let most_colors = match (width * height, pixelated) {
-        _ if asked == TextureQuality::Raw => return asked,
         (..=0x1000, true) => usize::MAX,
         (..=0x1000, false) | (..=0x10_0000, true) => 256,
         (..=0x1_0000, false) => 64,
-        _ => return asked,
+        _ => return None,
     };
     let texel = |x: usize, y: usize| &image.bytes[(y * width + x) * image.channels..][..image.channels];
     let (mut colors, mut blocks_are_solid) = (HashSet::new(), true);
@@ -170,9 +178,9 @@ fn quality_for(image: &Decoded, pixelated: bool, asked: TextureQuality) -> Textu
         let is_like_its_corner = texel(x, y) == texel(x & !3, y & !3);
         blocks_are_solid &= is_like_its_corner;
         if (!is_like_its_corner || (x | y) & 3 == 0) && colors.insert(texel(x, y)) && colors.len() > most_colors {
-            return asked;
+            return None;
         }
     }
     // The fast encoders store a block of one colour exactly.
-    if blocks_are_solid { TextureQuality::Fast } else { TextureQuality::Raw }
+    Some(if blocks_are_solid { TextureQuality::Fast } else { TextureQuality::Raw })
 }

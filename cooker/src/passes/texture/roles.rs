@@ -7,6 +7,8 @@ use firepack::{
     TextureUse,
 };
 
+use crate::TextureRole;
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub struct Channels: u8 {
@@ -47,6 +49,20 @@ pub struct Usage {
     pub role: Role,
     /// Whether a sampler shows single texels as squares, as pixel art wants.
     pub pixelated: bool,
+}
+
+impl Usage {
+    /// The usage in the role that a setting asks for. What materials say of its channels stays, where it can.
+    pub fn in_role(self, asked: Option<TextureRole>) -> Self {
+        let role = match (asked, self.role) {
+            (None, role) | (Some(TextureRole::Color), role @ Role::Color(_)) => role,
+            (Some(TextureRole::Data), role @ Role::Data(_)) => role,
+            (Some(TextureRole::Color), _) => Role::Color(Alpha::Plain),
+            (Some(TextureRole::Normal), _) => Role::Normal,
+            (Some(TextureRole::Data), _) => Role::Data(Channels::all()),
+        };
+        Self { role, ..self }
+    }
 }
 
 fn role_in(slot: TextureSlot, material: &Material, has_moving_cutoff: bool) -> Role {

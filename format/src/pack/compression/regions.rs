@@ -95,7 +95,8 @@ impl Finder<'_> {
             |target| matches!(target, Target::Node(_, property) if !matches!(property, NodeProperty::MorphWeight(_)));
         let (clips, mut left) = (content.animations.clips.iter(), records(sections::CLIPS));
         for clip in clips.take_while(|clip| clip.bindings.iter().all(|binding| has_usual_length(binding.target))) {
-            left.split_off(..COUNT_BYTES + clip.name.len() + size_of::<f32>() + size_of::<bool>() + COUNT_BYTES);
+            let head = COUNT_BYTES + clip.name.len() + size_of::<f32>() + size_of::<bool>() + COUNT_BYTES;
+            left = left.get(head..).unwrap_or_default();
             let bindings = left.split_off(..clip.bindings.len() * BINDING_BYTES).unwrap_or_default();
             self.add(bindings, "bindings", words(Word::U32, BINDING_BYTES / 4));
         }

@@ -1,11 +1,13 @@
 //! Watches the packs, and loads them again on a thread of its own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
-use crate::{Loader, Prepared, Result};
+use firepack::SharedImageStore;
+
+use crate::{Loader, Prepared, Result, loader};
 
 /// Polling is cheap, and unlike notifications it works on network drives and through every kind of replacement.
 const POLL: Duration = Duration::from_millis(100);
@@ -15,15 +17,40 @@ pub struct Loaded {
     pub packs: Result<Vec<Prepared>>,
 }
 
-/// Enough to tell that files have changed: each one's length and times, if it exists.
-#[derive(PartialEq)]
-pub struct FileStamps(Vec<Option<(u64, [Option<SystemTime>; 2])>>);
+/// Enough to tell that a file has changed: its length and times, if it exists.
+type Stamp = Option<(u64, [Option<SystemTime>; 2])>;
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|file| (file.len(), [file.modified().ok(), file.created().ok()]))
+}
+
+pub struct FileStamps(Vec<(PathBuf, Stamp)>);
 
 impl FileStamps {
     pub fn of(paths: &[PathBuf]) -> Self {
-        let found = paths.iter().map(|path| path.metadata().ok());
-        Self(found.map(|file| file.map(|file| (file.len(), [file.modified().ok(), file.created().ok()]))).collect())
+        Self(paths.iter().map(|path| (path.clone(), stamp(path))).collect())
     }
+
+    fn have_changed(&self) -> bool {
+        self.0.iter().any(|(path, before)| stamp(path) != *before)
+    }
+}
+
+/// A shared pack never changes under its name, but it may arrive after the pack that needs it. So where a pack fails, its
+/// shared packs are added to `stamps`.
+fn load(loader: &Loader, paths: &[PathBuf], stamps: &mut FileStamps) -> Result<Vec<Prepared>> {
+    let (store, mut packs, mut previous) = (SharedImageStore::default(), Vec::new(), None);
+    for path in paths {
+        // The files are read rather than mapped, since whoever changed one may still be writing it.
+        let file = loader::read(path)?;
+        let shared = loader::open(path, &file)?.shared_images().to_vec();
+        let before = FileStamps::of(&Vec::from_iter(shared.iter().map(|image| path.with_file_name(&image.path))));
+        let verified = loader::verify(path, &file, &store).inspect_err(|_| stamps.0.extend(before.0));
+        packs.push(loader.prepare_file(path, &verified?)?);
+        // While a file is open the store knows its shared images, which the next is likely to want.
+        previous.replace(file);
+    }
+    Ok(packs)
 }
 
 pub struct Reloader {
@@ -45,13 +72,12 @@ impl Reloader {
             loop {
                 let paths: Vec<PathBuf> = match inbox.recv_timeout(POLL) {
                     Ok(paths) => inbox.try_iter().last().unwrap_or(paths),
-                    Err(RecvTimeoutError::Timeout) if FileStamps::of(&watched) != stamps => watched.clone(),
+                    Err(RecvTimeoutError::Timeout) if stamps.have_changed() => watched.clone(),
                     Err(RecvTimeoutError::Timeout) => continue,
                     Err(RecvTimeoutError::Disconnected) => return,
                 };
-                let before = FileStamps::of(&paths);
-                // The files are read rather than mapped, since whoever changed one may still be writing it.
-                let packs: Result<Vec<_>> = paths.iter().map(|path| loader.read(path)).collect();
+                let mut before = FileStamps::of(&paths);
+                let packs = load(&loader, &paths, &mut before);
                 if packs.is_ok() || paths == watched {
                     (watched, stamps) = (paths.clone(), before);
                 }

@@ -6,7 +6,6 @@ use ash::vk;
 use firepack::{Environment, ImageId, Validated};
 
 use super::geometry::{MeshStreams, Plan};
-use super::images;
 use super::materials::{MATERIAL_BYTES, MaterialRecord};
 use super::texture_sets::TextureSets;
 use crate::gpu::{Buffer, BufferSlice, Descriptor, DescriptorPool, Image, Memory};
@@ -22,7 +21,7 @@ pub struct Assets {
     pub environment: Option<Environment>,
     _descriptors: DescriptorPool,
     pub materials: Buffer,
-    images: Vec<Image>,
+    images: Vec<Arc<Image>>,
     pub context: Arc<Context>,
 }
 
@@ -33,24 +32,19 @@ impl Assets {
         if assets.materials.len() > (u32::MAX / MATERIAL_BYTES) as usize {
             return Err(Error::Limit(format!("{} materials are more than one pack can bind", assets.materials.len())));
         }
-        let decodes = gpu.decodes(assets.images.iter().map(|image| images::compressed_texels(&image.layout)).sum());
         let mut plan = Plan::default();
         let meshes = assets.meshes.iter().map(|mesh| plan.add(mesh)).collect();
         let buffers = plan.create_buffers(gpu)?;
-        let images = assets
-            .images
-            .iter()
-            .map(|image| images::create(gpu, &image.layout, decodes))
-            .collect::<Result<Vec<_>>>()?;
+        let images = context.images.find_or_create(gpu, &assets.images)?;
         let materials =
             Buffer::new(gpu, assets.materials.len().max(1) as u64 * u64::from(MATERIAL_BYTES), Memory::Uploaded)?;
-        let textures = TextureSets::new(context, assets, &images)?;
+        let textures = TextureSets::new(context, assets, &images.images)?;
         let records = assets.materials.iter().zip(&textures.of_material);
         let records: Vec<_> = records.map(|(material, bound)| MaterialRecord::new(material, bound)).collect();
         context.upload(content.gpu_bytes(), |uploader| {
             plan.upload(uploader, &buffers)?;
             uploader.write_buffer(&materials, &[(0, bytemuck::cast_slice(&records))])?;
-            images.iter().zip(&assets.images).try_for_each(|(to, image)| images::upload(uploader, to, image, decodes))
+            images.upload(uploader)
         })?;
 
         let mut descriptors = DescriptorPool::new(gpu, 1, 1)?;
@@ -60,7 +54,7 @@ impl Assets {
             environment: assets.environments.first().cloned(),
             buffers,
             meshes,
-            images,
+            images: context.images.publish(images),
             _descriptors: descriptors,
             materials,
             context: Arc::clone(context),

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use ash::vk;
 use firepack::{Channel, ImageFormat, ImageLayout, ImageShape};
-use rayon::prelude::*;
 
 use crate::gpu::{Gpu, Image, ImageSpec, Memory, Uploader};
 use crate::{Error, Result};
@@ -19,9 +18,10 @@ pub fn create_table(gpu: &Arc<Gpu>, side: u32) -> Result<Image> {
     Image::new(gpu, uploaded([side; 2], vk::Format::R16G16B16A16_SFLOAT))
 }
 
-pub fn compressed_texels(layout: &ImageLayout) -> u64 {
+/// How many of its texels are in a BC format.
+pub fn bc_texels(layout: &ImageLayout) -> u64 {
     let blocks = layout.byte_len() as u64 / u64::from(layout.format.block_bytes());
-    if layout.format.block_side() == 1 { 0 } else { blocks * u64::from(layout.format.block_side().pow(2)) }
+    if layout.format.block_side() == 1 || layout.format.is_astc() { 0 } else { blocks * 16 }
 }
 
 /// The format that the device gets.
@@ -42,6 +42,18 @@ pub fn create(gpu: &Arc<Gpu>, layout: &ImageLayout, decodes: bool) -> Result<Ima
         ImageFormat::Bc7 => vk::Format::BC7_UNORM_BLOCK,
         ImageFormat::Bc7Srgb => vk::Format::BC7_SRGB_BLOCK,
         ImageFormat::Rgb9e5 => vk::Format::E5B9G9R9_UFLOAT_PACK32,
+        ImageFormat::Astc4x4 => vk::Format::ASTC_4X4_UNORM_BLOCK,
+        ImageFormat::Astc4x4Srgb => vk::Format::ASTC_4X4_SRGB_BLOCK,
+        ImageFormat::Astc5x5 => vk::Format::ASTC_5X5_UNORM_BLOCK,
+        ImageFormat::Astc5x5Srgb => vk::Format::ASTC_5X5_SRGB_BLOCK,
+        ImageFormat::Astc6x6 => vk::Format::ASTC_6X6_UNORM_BLOCK,
+        ImageFormat::Astc6x6Srgb => vk::Format::ASTC_6X6_SRGB_BLOCK,
+        ImageFormat::Astc8x8 => vk::Format::ASTC_8X8_UNORM_BLOCK,
+        ImageFormat::Astc8x8Srgb => vk::Format::ASTC_8X8_SRGB_BLOCK,
+        ImageFormat::Astc10x10 => vk::Format::ASTC_10X10_UNORM_BLOCK,
+        ImageFormat::Astc10x10Srgb => vk::Format::ASTC_10X10_SRGB_BLOCK,
+        ImageFormat::Astc12x12 => vk::Format::ASTC_12X12_UNORM_BLOCK,
+        ImageFormat::Astc12x12Srgb => vk::Format::ASTC_12X12_SRGB_BLOCK,
         other => return Err(Error::Limit(format!("this player cannot draw {} images", other.name()))),
     };
     let swizzle = layout.swizzle.map(|channel| match channel {
@@ -64,42 +76,7 @@ pub fn upload(uploader: &mut Uploader, to: &Image, image: &firepack::Image<'_>, 
     if device_format(image.layout.format, decodes) == image.layout.format {
         uploader.write_image(to, image.layout.format.block_side(), &image.texels)
     } else {
-        uploader.write_image(to, 1, decode(image).as_flattened())
+        let decoded: Vec<_> = image.layout.levels().map(|level| image.decode_level(&level)).collect();
+        uploader.write_image(to, 1, decoded.concat().as_flattened())
     }
-}
-
-/// All levels as four bytes a texel, with the channels that the format lacks as a sampler would give them.
-fn decode(image: &firepack::Image<'_>) -> Vec<[u8; 4]> {
-    let (format, mut decoded) = (image.layout.format, Vec::new());
-    for level in image.layout.levels() {
-        let (width, height, block_bytes) = (level.width as usize, level.height as usize, format.block_bytes() as usize);
-        let row_bytes = width.div_ceil(4) * block_bytes;
-        for face in image.texels[level.bytes].chunks(row_bytes * height.div_ceil(4)) {
-            let start = decoded.len();
-            decoded.resize(start + width * height, [0; 4]);
-            decoded[start..].par_chunks_mut(width * 4).zip(face.par_chunks(row_bytes)).for_each(|(rows, blocks)| {
-                for (column, block) in blocks.chunks(block_bytes).enumerate() {
-                    for (row, texels) in rows.chunks_mut(width).zip(decode_block(format, block).chunks(4)) {
-                        row[column * 4..].iter_mut().zip(texels).for_each(|(to, from)| *to = *from);
-                    }
-                }
-            });
-        }
-    }
-    decoded
-}
-
-fn decode_block(format: ImageFormat, block: &[u8]) -> [[u8; 4]; 16] {
-    let mut texels = [[0, 0, 0, 255]; 16];
-    if matches!(format, ImageFormat::Bc4 | ImageFormat::Bc5) {
-        // BC5 is two blocks of BC4.
-        for (channel, half) in block.chunks(8).enumerate() {
-            let mut values = [0; 16];
-            bcdec_rs::bc4(half, &mut values, 4, false);
-            texels.iter_mut().zip(values).for_each(|(texel, value)| texel[channel] = value);
-        }
-    } else {
-        bcdec_rs::bc7(block, texels.as_flattened_mut(), 16);
-    }
-    texels
 }

@@ -9,4 +9,5 @@ pub mod geometry;
 pub mod group;
 pub mod images;
 pub mod materials;
+pub mod resident;
 mod texture_sets;

@@ -4,6 +4,7 @@
 //! device can index textures freely, it gets tables that each hold thousands of materials.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use ash::vk;
 use firepack::TextureSlot;
@@ -32,7 +33,7 @@ pub struct TextureSets {
 }
 
 impl TextureSets {
-    pub fn new(context: &Context, assets: &firepack::Assets<'_>, images: &[Image]) -> Result<Self> {
+    pub fn new(context: &Context, assets: &firepack::Assets<'_>, images: &[Arc<Image>]) -> Result<Self> {
         let (gpu, (distinct, positions)) = (&context.gpu, distinct_slots(context, assets, images)?);
         let mut pools = vec![DescriptorPool::new(gpu, distinct.len().max(1) as u32, SLOT_COUNT)?];
         let forward = distinct.iter().map(|slots| forward_set(context, &mut pools[0], slots));
@@ -90,7 +91,7 @@ fn sampler_of(slot: u32, filled: u32) -> u32 {
 fn distinct_slots(
     context: &Context,
     assets: &firepack::Assets<'_>,
-    images: &[Image],
+    images: &[Arc<Image>],
 ) -> Result<(Vec<Slots>, Vec<usize>)> {
     let (mut distinct, mut position_of, mut positions) = (Vec::new(), HashMap::new(), Vec::new());
     for material in &assets.materials {

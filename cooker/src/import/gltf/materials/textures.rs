@@ -143,11 +143,7 @@ impl Textures<'_, '_> {
 
     fn add_image(&mut self, index: usize, name: Option<String>, bytes: ImageBytes) -> ImageId {
         let name = name.unwrap_or_else(|| format!("image {index}"));
-        self.imported.add_image(SourceImage {
-            name,
-            named_in: (self.path.to_owned(), format!("images[{index}]")),
-            bytes,
-        })
+        self.imported.add_image(SourceImage::new(name, (self.path.to_owned(), format!("images[{index}]")), bytes))
     }
 
     fn sampler(&mut self, index: usize, texture_place: &str) -> Result<Sampler> {

@@ -11,6 +11,8 @@ use crate::diagnostic::{Diagnostic, Errors, Kind};
 use crate::import::has_extension;
 
 pub struct Found {
+    /// The folders that were listed.
+    pub folders: Vec<PathBuf>,
     /// These are sorted.
     pub files: Vec<PathBuf>,
     /// A note on the first link that was not followed, which counts them all.
@@ -20,6 +22,7 @@ pub struct Found {
 /// What lies below one folder, short of the links to other folders.
 #[derive(Default)]
 struct Listing {
+    folders: Vec<PathBuf>,
     files: Vec<PathBuf>,
     folder_links: Vec<PathBuf>,
     /// These paths have no links in them.
@@ -41,7 +44,7 @@ pub fn below<'a>(
 ) -> Found {
     let root = root.and_then(|root| fs::canonicalize(root).ok());
     let real_input = real(folder);
-    let mut found = Found { files: Vec::new(), skipped_links: None };
+    let mut found = Found { folders: Vec::new(), files: Vec::new(), skipped_links: None };
     let (mut listed, mut have_links) = (HashSet::new(), HashSet::new());
     let mut waiting = VecDeque::from([folder.to_owned()]);
     while let Some(path) = waiting.pop_front() {
@@ -57,8 +60,9 @@ pub fn below<'a>(
         }
         let listing = (!have_links.contains(&target)).then(|| list(&path, &target));
         match listing.filter(|listing| listing.folder_links.is_empty() || !listed.contains(&target)) {
-            Some(Listing { files, folder_links, real_folders, errors: own_errors }) => {
+            Some(Listing { folders, files, folder_links, real_folders, errors: own_errors }) => {
                 found.files.extend(files.into_iter().filter(|file| has_extension(file, extensions.clone())));
+                found.folders.extend(folders);
                 waiting.extend(folder_links);
                 listed.extend(real_folders);
                 errors.extend(own_errors);
@@ -70,6 +74,7 @@ pub fn below<'a>(
         }
     }
     found.files.sort();
+    found.folders.sort();
     found
 }
 
@@ -90,6 +95,7 @@ fn list(folder: &Path, real_folder: &Path) -> Listing {
         match step {
             Ok(entry) if entry.depth() == 0 || entry.file_type().is_dir() => {
                 listing.real_folders.extend(entry.path().strip_prefix(folder).map(|inner| real_folder.join(inner)));
+                listing.folders.push(entry.into_path());
             }
             Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
                 listing.folder_links.push(entry.into_path());
@@ -111,7 +117,7 @@ fn real(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-fn is_hidden(path: &Path) -> bool {
+pub fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 

@@ -1,6 +1,7 @@
 //! Amounts, as people write and read them.
 
 /// Reads a size such as `4096`, `500 MB` or `1.5GiB`.
+#[cfg(any(feature = "cli", test))]
 pub fn parse_bytes(text: &str) -> Result<u64, String> {
     let text = text.trim();
     let (number, unit) = text.split_at(text.find(|character: char| character.is_alphabetic()).unwrap_or(text.len()));

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use firepack::{NodeId, Scene, SceneContent};
+use firepack::{Aabb, NodeId, Scene, SceneContent};
 use serde::Serialize;
 
-use super::info::label;
-use super::units::counted;
+use super::label;
+use super::links::{JsonBounds, bounds_json};
+use crate::units::counted;
 use crate::text::printable;
 
 /// Deeper nodes state their depth, or a long chain would print its square.
@@ -19,15 +20,47 @@ pub struct JsonNode<'a> {
     render_objects: usize,
     visible: bool,
     extras: &'a str,
+    translation: [f32; 3],
+    rotation: [f32; 4],
+    scale: [f32; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shear: Option<[f32; 3]>,
+    meshes: Vec<u32>,
+    bounds: Option<JsonBounds>,
 }
 
-pub fn json_nodes<'a>(scene: &'a Scene<'_>) -> impl Iterator<Item = JsonNode<'a>> {
-    scene.nodes().map(|node| JsonNode {
+/// For each node, the box in the scene's space around the meshes at and below it, with no animation, skinning or morphing.
+pub fn subtree_bounds(content: &SceneContent<'_>) -> Vec<Aabb> {
+    let (assets, scene) = (&content.assets, &content.scene);
+    let own = scene.nodes().zip(scene.rest_transforms()).map(|(node, matrix)| {
+        let objects = node.render_objects.iter().filter_map(|id| assets.render_objects.get(id.index()));
+        let meshes = objects.filter_map(|object| assets.meshes.get(object.mesh.index()));
+        meshes.fold(Aabb::EMPTY, |all, mesh| all.union(&mesh.bounds.transformed(&matrix)))
+    });
+    let mut bounds: Vec<Aabb> = own.collect();
+    for (index, node) in scene.nodes().enumerate().rev() {
+        if let Some(parent) = node.parent.map(NodeId::index).filter(|parent| *parent < index) {
+            bounds[parent] = bounds[parent].union(&bounds[index]);
+        }
+    }
+    bounds
+}
+
+/// `bounds` are from [`subtree_bounds`].
+pub fn json_nodes<'a>(content: &'a SceneContent<'_>, bounds: &'a [Aabb]) -> impl Iterator<Item = JsonNode<'a>> {
+    let objects = &content.assets.render_objects;
+    content.scene.nodes().zip(bounds).map(|(node, bounds)| JsonNode {
         name: node.name,
         parent: node.parent.map(|id| id.0),
         render_objects: node.render_objects.len(),
         visible: node.visible,
         extras: node.extras,
+        translation: node.transform.translation,
+        rotation: node.transform.rotation,
+        scale: node.transform.scale,
+        shear: Some(node.transform.shear).filter(|shear| *shear != [0.0; 3]),
+        meshes: node.render_objects.iter().filter_map(|id| Some(objects.get(id.index())?.mesh.0)).collect(),
+        bounds: bounds_json(bounds),
     })
 }
 

@@ -1,4 +1,8 @@
-//! `firecook info`. It reads a pack's tables and none of its bulk data, so ids may be out of range here.
+//! `firecook info`. It verifies no bulk data, so ids may be out of range here.
+
+mod build;
+mod links;
+mod tree;
 
 use std::path::Path;
 
@@ -6,10 +10,11 @@ use firepack::{Image, Mesh, SceneContent};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::links::{Links, bounds_json};
 use super::outcome::Outcome;
 use super::terminal::Terminal;
-use super::units::{bytes, counted, grouped};
-use super::{budget, tree};
+use crate::units::{bytes, counted, grouped};
+use super::budget;
 use crate::diagnostic::Errors;
 use crate::pack_file;
 use crate::text::printable;
@@ -24,16 +29,29 @@ struct Part {
 }
 
 pub fn run(path: &Path, with_tree: bool, top: usize, terminal: &Terminal) -> Result<bool, Errors> {
+    if path.is_dir() {
+        return build::run(path, top, terminal);
+    }
     let file = pack_file::map(path)?;
     let pack = pack_file::open(path, &file)?;
     let (content, file_bytes) = (pack.unverified(), file.bytes().len() as u64);
     let (assets, gpu_bytes) = (&content.assets, content.gpu_bytes());
-    let on_gpu = gpu_parts(content);
-    let (on_disk, on_gpu) = (largest(disk_parts(content, &on_gpu, file_bytes), top), largest(on_gpu, top));
+    let plain_bytes = file.plain_bytes().map_or(0, |bytes| bytes.len() as u64);
+    let is_compressed = file.plain_bytes().is_ok_and(|plain| plain.as_ptr() != file.bytes().as_ptr());
+    let (on_gpu, links, node_bounds) = (gpu_parts(content), Links::new(&pack), tree::subtree_bounds(content));
+    let (on_disk, on_gpu) = (largest(disk_parts(&pack, &on_gpu, plain_bytes), top), largest(on_gpu, top));
+    let bounds = node_bounds.iter().fold(firepack::Aabb::EMPTY, |all, one| all.union(one));
     let counts = counts(content);
 
     let mut text = format!("{}: format {}, ", printable(&path.to_string_lossy()), pack.format_version());
     text += &format!("{} on disk, {} on the GPU\n", bytes(file_bytes), bytes(gpu_bytes));
+    if is_compressed {
+        text += &format!("Compressed from {}\n", bytes(plain_bytes));
+    }
+    for shared in pack.shared_images() {
+        let name = label(&assets.images[shared.image.index()].name, shared.image.index());
+        text += &format!("Shared: {} is in {}\n", printable(&name), printable(&shared.path));
+    }
     for (label, value) in [("Scene", &content.scene.name), ("Copyright", &content.metadata.copyright)] {
         if !value.is_empty() {
             text += &format!("{label}: {}\n", printable(value));
@@ -43,7 +61,7 @@ pub fn run(path: &Path, with_tree: bool, top: usize, terminal: &Terminal) -> Res
     for (name, count) in counts.iter().filter(|(_, count)| *count > 0) {
         text += &format!("{:>13}  {}\n", grouped(*count), name.replace('_', " "));
     }
-    text += &ranking("Largest on disk", &on_disk, file_bytes);
+    text += &ranking(if is_compressed { "Largest before compression" } else { "Largest on disk" }, &on_disk, plain_bytes);
     text += &ranking("Largest on the GPU", &on_gpu, gpu_bytes);
     let clips = &content.animations.clips;
     if !clips.is_empty() {
@@ -58,25 +76,31 @@ pub fn run(path: &Path, with_tree: bool, top: usize, terminal: &Terminal) -> Res
         "format_version": pack.format_version(),
         "file_bytes": file_bytes,
         "gpu_bytes": gpu_bytes,
+        "compressed": is_compressed,
+        "plain_bytes": plain_bytes,
+        "bundle": content.metadata.is_bundle,
+        "bounds": bounds_json(&bounds),
         "scene": content.scene.name,
         "copyright": content.metadata.copyright,
         "counts": counts.into_iter().collect::<Value>(),
-        "images": assets.images.iter().map(image_json).collect::<Value>(),
-        "meshes": assets.meshes.iter().map(mesh_json).collect::<Value>(),
+        "images": assets.images.iter().enumerate().map(|(index, image)| image_json(image, index, &links)).collect::<Value>(),
+        "meshes": assets.meshes.iter().enumerate().map(|(index, mesh)| mesh_json(mesh, index, &links)).collect::<Value>(),
         "materials": assets.materials.iter().map(|material| json!({
             "name": material.name, "shading": material.shading.name(), "alpha_mode": material.alpha_mode.name(),
+            "textures": links::textures_json(material, assets),
         })).collect::<Value>(),
         "animations": clips.iter().map(|clip| json!({
             "name": clip.name, "duration": clip.duration, "channels": clip.bindings.len(),
         })).collect::<Value>(),
         "variants": assets.variants,
+        "models": links.models_json(),
         "sections": pack.sections().iter().map(|section| json!({
             "name": section.name, "bytes": section.byte_len,
         })).collect::<Value>(),
         "largest_on_disk": on_disk,
         "largest_on_gpu": on_gpu,
     });
-    let nodes = with_tree.then(|| ("nodes", tree::json_nodes(&content.scene)));
+    let nodes = with_tree.then(|| ("nodes", tree::json_nodes(content, &node_bounds)));
     let outcome = Outcome { ok: true, text, json };
     Ok(terminal.finish_long(outcome, nodes, |out| if with_tree { tree::write_text(content, out) } else { Ok(()) }))
 }
@@ -113,24 +137,27 @@ fn counts(content: &SceneContent<'_>) -> Vec<(&'static str, u64)> {
     counts.map(|(name, count)| (name, count as u64)).into()
 }
 
-fn image_json(Image { name, layout, texels, .. }: &Image<'_>) -> Value {
+fn image_json(Image { name, layout, .. }: &Image<'_>, index: usize, links: &Links<'_>) -> Value {
     json!({
         "name": name, "width": layout.width, "height": layout.height, "format": layout.format.name(),
-        "shape": layout.shape.name(), "mips": layout.mip_count, "bytes": texels.len(),
+        "shape": layout.shape.name(), "mips": layout.mip_count, "bytes": layout.byte_len(),
+        "materials": links.materials_of_image[index], "shared": links.shared_path(index),
     })
 }
 
-fn mesh_json(mesh: &Mesh<'_>) -> Value {
+fn mesh_json(mesh: &Mesh<'_>, index: usize, links: &Links<'_>) -> Value {
     let lods = mesh.levels().skip(1).map(|(indices, error)| json!({ "triangles": indices.len() / 3, "error": error }));
     json!({
         "name": mesh.name, "topology": mesh.topology.name(), "vertices": mesh.vertex_count(), "indices": mesh.indices.len(),
         "morph_targets": mesh.morphs.targets.len(), "lods": lods.collect::<Value>(), "bytes": mesh.byte_len(),
         "clusters": mesh.hierarchy().map_or(0, |hierarchy| hierarchy.clusters.len()),
+        "bounds": bounds_json(&mesh.bounds), "materials": links.materials_of_mesh[index],
+        "model": links.models_of_mesh[index].first(), "models": links.models_of_mesh[index],
     })
 }
 
 fn gpu_parts(content: &SceneContent<'_>) -> Vec<Part> {
-    let images = content.assets.images.iter().enumerate().map(|(index, Image { name, layout, texels, .. })| Part {
+    let images = content.assets.images.iter().enumerate().map(|(index, Image { name, layout, .. })| Part {
         kind: "image",
         name: label(name, index),
         detail: format!(
@@ -140,7 +167,7 @@ fn gpu_parts(content: &SceneContent<'_>) -> Vec<Part> {
             layout.format.name(),
             counted(layout.mip_count as usize, "level")
         ),
-        bytes: texels.len() as u64,
+        bytes: layout.byte_len() as u64,
     });
     let meshes = content.assets.meshes.iter().enumerate().map(|(index, mesh)| {
         let counts =
@@ -152,8 +179,11 @@ fn gpu_parts(content: &SceneContent<'_>) -> Vec<Part> {
 }
 
 /// A curve counts towards the first clip that uses it, and shared key times once.
-fn disk_parts(content: &SceneContent<'_>, on_gpu: &[Part], file_bytes: u64) -> Vec<Part> {
+fn disk_parts(pack: &firepack::Pack<'_>, on_gpu: &[Part], file_bytes: u64) -> Vec<Part> {
     let (mut parts, mut counted_arrays) = (on_gpu.to_vec(), std::collections::HashSet::new());
+    // The images come first, and the texels of a shared one are in another file.
+    pack.shared_images().iter().for_each(|shared| parts[shared.image.index()].bytes = 0);
+    let content = pack.unverified();
     for (index, clip) in content.animations.clips.iter().enumerate() {
         let curves = clip.bindings.iter().filter_map(|binding| content.animations.curves.get(binding.curve.index()));
         let arrays = curves.flat_map(|curve| [bytemuck::cast_slice(&curve.times), curve.values.as_bytes()]);
@@ -165,7 +195,7 @@ fn disk_parts(content: &SceneContent<'_>, on_gpu: &[Part], file_bytes: u64) -> V
             bytes,
         });
     }
-    let bytes = file_bytes.saturating_sub(parts.iter().map(|part| part.bytes).sum());
+    let bytes = file_bytes.saturating_sub(parts.iter().map(|part| part.bytes).fold(0, u64::saturating_add));
     parts.push(Part {
         kind: "other",
         name: "nodes and tables".into(),
