@@ -79,7 +79,8 @@ impl Cache {
     pub(crate) fn load(&self, key: Key) -> Option<Cooked> {
         let found = self.peek(key)?;
         // A read-only cache still serves.
-        let _ = File::options().write(true).open(self.path(key)).and_then(|entry| entry.set_modified(SystemTime::now()));
+        let _ =
+            File::options().write(true).open(self.path(key)).and_then(|entry| entry.set_modified(SystemTime::now()));
         Some(found)
     }
 

@@ -96,7 +96,8 @@ fn pipeline(task: Task<'_>, sharing: Option<&Sharing>, log: &mut Log) -> Result<
         refuse_to_overwrite(pack, &log.files_read).map(|()| imported)
     })?;
     let (plan, mesh_uses) = on_the_pool(&span, || {
-        let plan = debug_span!("probe_images").in_scope(|| ImagePlan::new(&mut content, &images, &skies, options, log))?;
+        let plan =
+            debug_span!("probe_images").in_scope(|| ImagePlan::new(&mut content, &images, &skies, options, log))?;
         if options.optimize {
             debug_span!("materials").in_scope(|| materials::merge_equal(&mut content));
         }
@@ -121,7 +122,8 @@ fn pipeline(task: Task<'_>, sharing: Option<&Sharing>, log: &mut Log) -> Result<
                 debug_span!(parent: &span, "meshes")
                     .in_scope(|| mesh::cook_all(&mut content.assets, &mesh_uses, &own_options, &context));
                 let options_of = |curve| own_options.of_curve(curve).unwrap_or(options);
-                debug_span!(parent: &span, "animation").in_scope(|| animation::compress(&mut content.animations, options_of));
+                debug_span!(parent: &span, "animation")
+                    .in_scope(|| animation::compress(&mut content.animations, options_of));
             },
         );
         let linked = stored.map_err(cannot_write)?.link(&mut content.assets, log)?;

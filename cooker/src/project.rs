@@ -11,7 +11,13 @@ pub trait Project: Sync {
     fn settings(&self, source: &Path) -> Settings;
 
     /// The options of a model in a level, if they are not the level's own `options`.
-    fn options_in_level(&self, model: &Path, level: &Path, options: &Options, log: &mut Log) -> Result<Option<Options>, Errors>;
+    fn options_in_level(
+        &self,
+        model: &Path,
+        level: &Path,
+        options: &Options,
+        log: &mut Log,
+    ) -> Result<Option<Options>, Errors>;
 }
 
 #[derive(Clone, Debug, Default)]

@@ -55,5 +55,8 @@ pub use model::space::{Aabb, Affine, Transform};
 pub use model::vertex::{Influences, PackedNormal, PackedTangent};
 #[cfg(feature = "zstd")]
 pub use pack::{Effort, compress};
-pub use pack::{FORMAT_VERSION, Pack, PackFile, PackWriter, ReadError, Section, SectionTable, SharedImage, SharedImageStore, WriteError, write_file};
+pub use pack::{
+    FORMAT_VERSION, Pack, PackFile, PackWriter, ReadError, Section, SectionTable, SharedImage, SharedImageStore,
+    WriteError, write_file,
+};
 pub use validate::{Fault, FaultKind, Faults, Validated};

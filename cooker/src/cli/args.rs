@@ -7,8 +7,8 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
-use crate::units::parse_bytes;
 use crate::import::IMPORTERS;
+use crate::units::parse_bytes;
 
 const EXAMPLES: &str = "\
 Examples:

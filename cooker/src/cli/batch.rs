@@ -33,8 +33,14 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<Outcome, Errors> {
 /// The options that no settings file can change.
 pub fn base_options(args: &CookArgs, terminal: &Terminal) -> Result<Options, Diagnostic> {
     let folder_flags = [("--bundle", args.kit.bundle), ("--share", args.kit.share), ("--prune", args.kit.prune)];
-    if let Some((file, (flag, _))) = args.input.as_ref().filter(|it| it.is_file()).zip(folder_flags.iter().find(|it| it.1)) {
-        return Err(Diagnostic::about(Kind::Usage, file, format!("{flag} is for a folder; name the one that this file is in")));
+    if let Some((file, (flag, _))) =
+        args.input.as_ref().filter(|it| it.is_file()).zip(folder_flags.iter().find(|it| it.1))
+    {
+        return Err(Diagnostic::about(
+            Kind::Usage,
+            file,
+            format!("{flag} is for a folder; name the one that this file is in"),
+        ));
     }
     let mut options = Options::default();
     options.root.clone_from(&args.root);
@@ -63,7 +69,12 @@ impl<'a> Round<'a> {
     }
 
     /// Prints each outcome that `is_news` as it comes, and returns them all in the jobs' order.
-    pub fn cook(&self, jobs: &[&Job], records: &mut Records, is_news: impl Fn(&Job, &PackOutcome) -> bool + Sync) -> Vec<PackOutcome> {
+    pub fn cook(
+        &self,
+        jobs: &[&Job],
+        records: &mut Records,
+        is_news: impl Fn(&Job, &PackOutcome) -> bool + Sync,
+    ) -> Vec<PackOutcome> {
         // A mistake in a settings file is printed once, not for each source under it.
         let mut printed = Vec::new();
         for error in jobs.iter().flat_map(|job| &job.known_errors) {
@@ -116,19 +127,30 @@ impl<'a> Round<'a> {
     /// The stamp is written only for a build that `is_whole`, so that a build system tries again after a failure.
     fn write_build_files(&self, all: &[PackOutcome], is_whole: bool) -> Result<(), Diagnostic> {
         let made = || all.iter().filter_map(|pack| Some((pack, pack.result.as_ref().ok()?)));
-        let spared = || all.iter().flat_map(|pack| pack.trace().files_read.iter().chain([&pack.output, &pack.input])).map(PathBuf::as_path);
+        let spared = || {
+            all.iter()
+                .flat_map(|pack| pack.trace().files_read.iter().chain([&pack.output, &pack.input]))
+                .map(PathBuf::as_path)
+        };
         // A folder's time changes when a source arrives in it, which changes a bundle and a stamp.
         let folders = || self.plan.folders.iter().filter(|_| self.plan.output.is_none() || self.args.stamp.is_some());
         let rules: Vec<(&Path, Vec<&PathBuf>)> = match &self.args.stamp {
-            None => made().map(|(pack, report)| (&*pack.output, report.trace.files_read.iter().chain(folders()).collect())).collect(),
+            None => made()
+                .map(|(pack, report)| (&*pack.output, report.trace.files_read.iter().chain(folders()).collect()))
+                .collect(),
             Some(_) if !is_whole => Vec::new(),
             Some(stamp) => {
                 let line = |(pack, report): (&PackOutcome, &crate::Report)| {
-                    format!("{} {}\n", fingerprint_text(report.details.fingerprint), printable(&pack.output.to_string_lossy()))
+                    format!(
+                        "{} {}\n",
+                        fingerprint_text(report.details.fingerprint),
+                        printable(&pack.output.to_string_lossy())
+                    )
                 };
                 files::write_report(stamp, made().map(line).collect::<String>().as_bytes(), spared())?;
                 // With the packs among the inputs, one that is deleted is made again.
-                let files = made().flat_map(|(pack, it)| it.trace.files_read.iter().chain(&it.shared_packs).chain([&pack.output]));
+                let files = made()
+                    .flat_map(|(pack, it)| it.trace.files_read.iter().chain(&it.shared_packs).chain([&pack.output]));
                 vec![(stamp, files.chain(folders()).collect::<BTreeSet<_>>().into_iter().collect())]
             }
         };
@@ -143,42 +165,41 @@ fn texts(paths: &[PathBuf]) -> Value {
     paths.iter().map(|path| path.to_string_lossy()).collect()
 }
 
-    fn print(pack: &PackOutcome, started: Instant, has_cache_warning: &AtomicBool, terminal: &Terminal) {
-        pack.trace().warnings.iter().chain(&pack.trace().notes).for_each(|warning| terminal.warning(warning));
-        let report = match &pack.result {
-            Ok(report) => report,
-            Err(failure) => return failure.errors.iter().for_each(|error| terminal.error(error)),
-        };
-        if let Some(warning) = report.cache_warning.as_ref().filter(|_| !has_cache_warning.swap(true, Relaxed)) {
-            terminal.warning(warning);
-        }
-        let holds = [(report.meshes, "mesh"), (report.triangles as usize, "triangle"), (report.images, "image")];
-        let holds = holds.map(|(count, noun)| counted(count, noun)).join(", ");
-        let (size, seconds) = (bytes(report.file_bytes), started.elapsed().as_secs_f64());
-        let cached =
-            if report.cache_hits > 0 { format!(" ({} from the cache)", report.cache_hits) } else { String::new() };
-        let summary = format!("{}: {holds}, {size} in {seconds:.2} s{cached}", pack.output.display());
-        terminal.status(if report.written { "Cooked" } else { "Unchanged" }, &summary);
+fn print(pack: &PackOutcome, started: Instant, has_cache_warning: &AtomicBool, terminal: &Terminal) {
+    pack.trace().warnings.iter().chain(&pack.trace().notes).for_each(|warning| terminal.warning(warning));
+    let report = match &pack.result {
+        Ok(report) => report,
+        Err(failure) => return failure.errors.iter().for_each(|error| terminal.error(error)),
+    };
+    if let Some(warning) = report.cache_warning.as_ref().filter(|_| !has_cache_warning.swap(true, Relaxed)) {
+        terminal.warning(warning);
     }
+    let holds = [(report.meshes, "mesh"), (report.triangles as usize, "triangle"), (report.images, "image")];
+    let holds = holds.map(|(count, noun)| counted(count, noun)).join(", ");
+    let (size, seconds) = (bytes(report.file_bytes), started.elapsed().as_secs_f64());
+    let cached = if report.cache_hits > 0 { format!(" ({} from the cache)", report.cache_hits) } else { String::new() };
+    let summary = format!("{}: {holds}, {size} in {seconds:.2} s{cached}", pack.output.display());
+    terminal.status(if report.written { "Cooked" } else { "Unchanged" }, &summary);
+}
 
-    fn pack_json(pack: &PackOutcome) -> Value {
-        let report = pack.result.as_ref().ok();
-        let warnings = pack.trace().warnings.iter().chain(report.and_then(|report| report.cache_warning.as_ref()));
-        json!({
-            "input": pack.input.to_string_lossy(),
-            "output": pack.output.to_string_lossy(),
-            "status": report.map_or("failed", |report| if report.written { "cooked" } else { "unchanged" }),
-            "errors": to_json(pack.result.as_ref().err().into_iter().flat_map(|failure| &failure.errors)),
-            "warnings": to_json(warnings),
-            "notes": to_json(&pack.trace().notes),
-            "files_read": texts(&pack.trace().files_read),
-            "shared_packs": report.map(|report| texts(&report.shared_packs)),
-            "file_bytes": report.map(|report| report.file_bytes),
-            "images": report.map(|report| report.images),
-            "meshes": report.map(|report| report.meshes),
-            "triangles": report.map(|report| report.triangles),
-            "images_cooked": report.map(|report| report.images_cooked),
-            "meshes_cooked": report.map(|report| report.meshes_cooked),
-            "cache_hits": report.map(|report| report.cache_hits),
-        })
-    }
+fn pack_json(pack: &PackOutcome) -> Value {
+    let report = pack.result.as_ref().ok();
+    let warnings = pack.trace().warnings.iter().chain(report.and_then(|report| report.cache_warning.as_ref()));
+    json!({
+        "input": pack.input.to_string_lossy(),
+        "output": pack.output.to_string_lossy(),
+        "status": report.map_or("failed", |report| if report.written { "cooked" } else { "unchanged" }),
+        "errors": to_json(pack.result.as_ref().err().into_iter().flat_map(|failure| &failure.errors)),
+        "warnings": to_json(warnings),
+        "notes": to_json(&pack.trace().notes),
+        "files_read": texts(&pack.trace().files_read),
+        "shared_packs": report.map(|report| texts(&report.shared_packs)),
+        "file_bytes": report.map(|report| report.file_bytes),
+        "images": report.map(|report| report.images),
+        "meshes": report.map(|report| report.meshes),
+        "triangles": report.map(|report| report.triangles),
+        "images_cooked": report.map(|report| report.images_cooked),
+        "meshes_cooked": report.map(|report| report.meshes_cooked),
+        "cache_hits": report.map(|report| report.cache_hits),
+    })
+}

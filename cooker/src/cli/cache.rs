@@ -4,10 +4,10 @@ use std::env;
 
 use super::args::{CacheAction, CachePlace};
 use super::outcome::Outcome;
-use crate::units::{bytes, counted, parse_bytes};
 use crate::Cache;
 use crate::diagnostic::{Diagnostic, Errors, Kind};
 use crate::text::printable;
+use crate::units::{bytes, counted, parse_bytes};
 use serde_json::json;
 
 pub const NO_FOLDER: &str = "this user has no cache folder; name one with --cache or FIRECOOK_CACHE";

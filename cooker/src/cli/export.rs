@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::outcome::{Outcome, to_json};
 use super::terminal::Terminal;
-use crate::units::bytes;
 use crate::diagnostic::Errors;
+use crate::units::bytes;
 
 pub fn run(pack: &Path, output: &Path, terminal: &Terminal) -> Result<Outcome, Errors> {
     let exported = crate::export(pack, output).map_err(|error| error.errors)?;

@@ -55,12 +55,15 @@ impl Totals {
             self.files.insert(real(&file), file.metadata().map_or(0, |found| found.len()));
         }
         for (index, image) in content.assets.images.iter().enumerate() {
-            let elsewhere = shared.binary_search_by_key(&index, |shared| shared.image.index()).ok().map(|at| shared[at].hash);
+            let elsewhere =
+                shared.binary_search_by_key(&index, |shared| shared.image.index()).ok().map(|at| shared[at].hash);
             let (hash, bytes) = (elsewhere.unwrap_or_else(|| image.content_hash()), image.layout.byte_len() as u64);
             self.gpu_bytes = self.gpu_bytes.saturating_add(if self.images.insert(hash) { bytes } else { 0 });
-            self.repeated_bytes += if elsewhere.is_some() || self.stored_images.insert(hash) { 0 } else { image.texels.len() as u64 };
+            self.repeated_bytes +=
+                if elsewhere.is_some() || self.stored_images.insert(hash) { 0 } else { image.texels.len() as u64 };
         }
-        self.gpu_bytes = content.assets.meshes.iter().map(|mesh| mesh.byte_len()).fold(self.gpu_bytes, u64::saturating_add);
+        self.gpu_bytes =
+            content.assets.meshes.iter().map(|mesh| mesh.byte_len()).fold(self.gpu_bytes, u64::saturating_add);
         self.triangles += triangles_drawn(content);
         self.materials += content.assets.materials.len() as u64;
     }

@@ -9,12 +9,12 @@ use super::args::ValidateArgs;
 use super::budget::{self, Overrun};
 use super::config::Config;
 use super::outcome::{Outcome, to_json};
-use super::terminal::Terminal;
-use crate::units::counted;
 use super::packs::{self, Totals};
+use super::terminal::Terminal;
 use super::{files, junit};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Line};
 use crate::pack_file;
+use crate::units::counted;
 
 pub fn run(args: &ValidateArgs, terminal: &Terminal) -> Result<Outcome, Errors> {
     let (mut errors, mut notes) = (Vec::new(), Vec::new());

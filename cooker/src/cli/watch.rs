@@ -70,7 +70,8 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
         let (plan, sources_before) = (&round.plan, watched.len());
         watched.retain(|source, _| plan.jobs.binary_search_by_key(&source, |job| &job.source).is_ok());
         let mut seen = Stamps::new();
-        for path in plan.jobs.iter().flat_map(own_files).chain(watched.values().flat_map(|source| source.stamps.keys())) {
+        for path in plan.jobs.iter().flat_map(own_files).chain(watched.values().flat_map(|source| source.stamps.keys()))
+        {
             seen.entry(path.clone()).or_insert_with(|| Stamp::of(path));
         }
 
@@ -79,7 +80,8 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
         let is_due = |job: &Job| match watched.get(&job.source) {
             None => last_errors.is_none() || job.sources().into_iter().all(is_at_rest),
             Some(old) => {
-                let has_changed = old.stamps.iter().any(|(path, stamp)| seen[path] != *stamp) || old.brief != brief(job);
+                let has_changed =
+                    old.stamps.iter().any(|(path, stamp)| seen[path] != *stamp) || old.brief != brief(job);
                 has_changed && old.stamps.keys().chain(job.sources()).all(is_at_rest)
             }
         };
@@ -94,7 +96,8 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
             let is_news = |job: &Job, outcome: &PackOutcome| {
                 due.contains(&job.source) || outcome.result.as_ref().map_or(true, |report| report.written)
             };
-            let records = records.get_or_insert_with(|| Records::load(plan, options.cache.as_ref()).kept_in_memory(is_shared));
+            let records =
+                records.get_or_insert_with(|| Records::load(plan, options.cache.as_ref()).kept_in_memory(is_shared));
             let mut now = Vec::new();
             for (job, outcome) in jobs.iter().zip(round.cook(&jobs, records, is_news)) {
                 let trace = outcome.trace();
@@ -102,7 +105,8 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
                 let earlier = watched.remove(&job.source).filter(|_| outcome.result.is_err());
                 let paths = trace.files_read.iter().chain(&trace.files_missed).chain(job.sources());
                 let paths = paths.chain(earlier.iter().flat_map(|old| old.stamps.keys()));
-                let stamps = paths.map(|path| (path.clone(), stamp_as_read(path, &seen, plan.started, &outcome))).collect();
+                let stamps =
+                    paths.map(|path| (path.clone(), stamp_as_read(path, &seen, plan.started, &outcome))).collect();
                 now.extend(is_news(job, &outcome).then(|| outcome.clone()));
                 watched.insert(job.source.clone(), Watched { outcome, stamps, brief: brief(job) });
             }

@@ -76,7 +76,8 @@ impl Log {
             message: format!("{} (an error under --strict)", warning.message),
             ..warning
         };
-        let errors: Errors = self.warnings.take(|kind| is_strict && !kind.is_note()).into_iter().map(as_error).collect();
+        let errors: Errors =
+            self.warnings.take(|kind| is_strict && !kind.is_note()).into_iter().map(as_error).collect();
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 }

@@ -73,4 +73,3 @@ fn conversion(source: Channel, is_format_srgb: bool, wants_srgb: bool) -> (usize
     };
     (from, std::array::from_fn(|byte| (convert(byte as f32 / 255.0) * 255.0).round() as u8))
 }
-

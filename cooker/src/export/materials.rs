@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::builder::{Builder, Place, name};
 use super::images::{self, Encoding};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::passes::mesh::Animated;
 use crate::schema::material_properties::{SPECULAR_GLOSSINESS_PATH, UNLIT_PATH, groups};
 use crate::schema::samplers::{MAG_FILTERS, MIN_FILTERS, WRAP_MODES};

@@ -47,7 +47,13 @@ impl Job {
     }
 
     fn task<'a>(&'a self, project: &'a dyn Project) -> Task<'a> {
-        Task { source: &self.source, pack: &self.pack, options: &self.options, members: self.members.as_deref(), project }
+        Task {
+            source: &self.source,
+            pack: &self.pack,
+            options: &self.options,
+            members: self.members.as_deref(),
+            project,
+        }
     }
 
     /// The settings files are among the files that it reports as read.
@@ -97,7 +103,10 @@ pub fn cook_all(
         let uses = in_parallel(jobs.len(), |index| match (&recalled[index], jobs[index]) {
             (Some(report), _) => report.details.images.iter().map(|image| image.key).collect(),
             (None, job) if job.known_errors.is_empty() => {
-                catch_unwind(AssertUnwindSafe(|| job.task(plan.project).image_keys())).ok().flatten().unwrap_or_default()
+                catch_unwind(AssertUnwindSafe(|| job.task(plan.project).image_keys()))
+                    .ok()
+                    .flatten()
+                    .unwrap_or_default()
             }
             (None, _) => Default::default(),
         });
@@ -105,7 +114,9 @@ pub fn cook_all(
     });
     // A pack changes with its neighbours when one of its images gains a second user, or loses it.
     for (report, sharing) in recalled.iter_mut().zip(sharing.iter().cycle()) {
-        report.take_if(|report| report.details.images.iter().any(|image| image.is_shared != sharing.is_shared(image.key)));
+        report.take_if(|report| {
+            report.details.images.iter().any(|image| image.is_shared != sharing.is_shared(image.key))
+        });
     }
 
     // Without a cache, this keeps the images of one source for those that have not started yet.

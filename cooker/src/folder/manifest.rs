@@ -40,7 +40,11 @@ pub fn fingerprint_text(fingerprint: u64) -> String {
 /// The list is the same on every system.
 fn stored(path: &Path, output: &Path) -> StoredPath {
     let relative = paths::relative(path, output);
-    if relative.is_relative() && relative.to_str().is_some() { StoredPath::Text(paths::slashed(&relative)) } else { StoredPath::new(relative) }
+    if relative.is_relative() && relative.to_str().is_some() {
+        StoredPath::Text(paths::slashed(&relative))
+    } else {
+        StoredPath::new(relative)
+    }
 }
 
 /// Adds the packs that were made, prunes if the settings say so, and writes the list if it has changed.
@@ -92,25 +96,30 @@ impl Manifest {
         let shared_folder = output.join(sharing::FOLDER);
         let mut still_needed = HashSet::new();
         self.packs.retain(|entry| {
-            let (pack, source) = (output.join(entry.pack.as_path()), paths::absolute(&output.join(entry.source.as_path())));
+            let (pack, source) =
+                (output.join(entry.pack.as_path()), paths::absolute(&output.join(entry.source.as_path())));
             let is_wanted = wanted.contains(&source) || wanted.contains(&paths::absolute(&pack));
             // Another folder may cook into this one too, and its sources count until they are gone.
             let is_stale = !is_wanted && (source.starts_with(&input) || matches!(source.try_exists(), Ok(false)));
-            let is_ours = || pack_file::fingerprint(&pack).is_ok_and(|found| fingerprint_text(found) == entry.fingerprint);
+            let is_ours =
+                || pack_file::fingerprint(&pack).is_ok_and(|found| fingerprint_text(found) == entry.fingerprint);
             let stays = !is_stale || !is_below(entry.pack.as_path()) || !remove(&pack, is_ours(), report);
             still_needed.extend(entry.shared.iter().filter(|_| stays).cloned());
             stays
         });
         self.shared.retain(|name| {
             let path = shared_folder.join(name);
-            still_needed.contains(name) || !is_below(Path::new(name)) || !remove(&path, overwrite::is_pack(&path), report)
+            still_needed.contains(name)
+                || !is_below(Path::new(name))
+                || !remove(&path, overwrite::is_pack(&path), report)
         });
     }
 }
 
 /// The list is a file like any other, and must not lead out of its folder whatever it says.
 fn is_below(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, Component::Normal(_))) && path.extension().is_some_and(|it| it == "pack")
+    path.components().all(|part| matches!(part, Component::Normal(_)))
+        && path.extension().is_some_and(|it| it == "pack")
 }
 
 /// Returns whether the list is done with the file.

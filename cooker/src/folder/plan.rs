@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Errors, Kind};
 use crate::import::{IMPORTERS, Member};
 use crate::project::{Project, Settings};
 use crate::units::{bytes, counted};
-use crate::{Options, overwrite, paths};
+use crate::{overwrite, paths};
 
 pub struct Plan<'a> {
     pub project: &'a dyn Project,
@@ -92,7 +92,9 @@ impl<'a> Plan<'a> {
             return self.errors.push(Diagnostic::about(Kind::Usage, output, message));
         }
         self.output = Some(output.to_owned());
-        for (source, name, settings) in self.find_sources(|name| format!("both make {}", pack_in(output, name).display())) {
+        for (source, name, settings) in
+            self.find_sources(|name| format!("both make {}", pack_in(output, name).display()))
+        {
             self.add_job(&source, pack_in(output, &name), settings);
         }
     }
@@ -109,12 +111,14 @@ impl<'a> Plan<'a> {
         let (input, mut whole) = (self.input.clone(), self.settings.clone());
         // What is asked of a source is done to it by itself, and only the container is the bundle's.
         (whole.options.flatten, whole.options.strict) = (false, sources.iter().all(|(.., own)| own.options.strict));
-        whole.options.compress = sources.iter().map(|(.., own)| own.options.compress).fold(whole.options.compress, Ord::max);
+        whole.options.compress =
+            sources.iter().map(|(.., own)| own.options.compress).fold(whole.options.compress, Ord::max);
         let named = if input.file_name().is_some() { input.components().collect() } else { paths::absolute(&input) };
         let job = self.add_job(&input, pack_at(output, named.with_added_extension("pack")), whole);
         for (path, name, Settings { options, config, errors, .. }) in sources {
             job.configs.extend(config.filter(|config| !job.configs.contains(config)));
-            job.known_errors.extend(errors.into_iter().filter(|error| !job.known_errors.contains(error)).collect::<Errors>());
+            job.known_errors
+                .extend(errors.into_iter().filter(|error| !job.known_errors.contains(error)).collect::<Errors>());
             let file_name = paths::slashed(path.strip_prefix(&input).unwrap_or(&path));
             let member = Member { path, file_name, root_name: paths::slashed(&name), options: Arc::new(options) };
             job.members.get_or_insert_default().push(member);
@@ -143,7 +147,11 @@ impl<'a> Plan<'a> {
         }
         if sources.is_empty() && self.skipped.is_empty() && self.errors.is_empty() {
             let kinds = IMPORTERS.describe(|importer| importer.is_included(&options.include));
-            self.errors.push(Diagnostic::about(Kind::NotFound, &self.input, format!("there is no {kinds} file in this folder")));
+            self.errors.push(Diagnostic::about(
+                Kind::NotFound,
+                &self.input,
+                format!("there is no {kinds} file in this folder"),
+            ));
         }
         name_sources(&self.input, &mut sources, clash);
         sources
@@ -151,8 +159,12 @@ impl<'a> Plan<'a> {
 
     /// Prunes the output, and gives the advice that needs `all` the packs. The report lists none of them.
     pub fn wrap_up(&self, all: &[PackOutcome]) -> FolderReport {
-        let mut report =
-            FolderReport { packs: Vec::new(), pruned: Vec::new(), notes: self.notes.clone(), errors: self.errors.clone() };
+        let mut report = FolderReport {
+            packs: Vec::new(),
+            pruned: Vec::new(),
+            notes: self.notes.clone(),
+            errors: self.errors.clone(),
+        };
         report.notes.extend(self.note_on_left_out(all).into_iter().chain(self.note_on_repeated_images(all)));
         if let Some(output) = self.output.as_deref().filter(|output| output.is_dir()) {
             manifest::update(self, output, all, &mut report);
@@ -163,9 +175,11 @@ impl<'a> Plan<'a> {
     /// A model's own textures are cooked with it, and are not counted.
     fn note_on_left_out(&self, all: &[PackOutcome]) -> Option<Diagnostic> {
         let read = all.iter().flat_map(|pack| &pack.trace().files_read).filter(|_| !self.left_out.is_empty());
-        let read: HashSet<PathBuf> = read.collect::<HashSet<_>>().into_iter().map(|path| paths::absolute(path)).collect();
+        let read: HashSet<PathBuf> =
+            read.collect::<HashSet<_>>().into_iter().map(|path| paths::absolute(path)).collect();
         let unread: Vec<_> = self.left_out.iter().filter(|path| !read.contains(&paths::absolute(path))).collect();
-        let is_among_them = |kind: &&str| unread.iter().any(|path| IMPORTERS.find(path).and_then(|it| it.included_as) == Some(kind));
+        let is_among_them =
+            |kind: &&str| unread.iter().any(|path| IMPORTERS.find(path).and_then(|it| it.included_as) == Some(kind));
         let kinds = IMPORTERS.optional_kinds().filter(is_among_them).collect::<Vec<_>>().join(",");
         let (count, first) = (counted(unread.len(), "file"), unread.first()?.display());
         let message = format!("nothing is cooked from {count}, such as {first}; --include {kinds} takes those too");
@@ -180,7 +194,8 @@ impl<'a> Plan<'a> {
             saved += image.bytes;
         }
         let (images, saved) = (counted(repeated.len(), "image"), bytes(saved));
-        let message = format!("its packs repeat {images}; --share or --bundle would save {saved}, before any compression");
+        let message =
+            format!("its packs repeat {images}; --share or --bundle would save {saved}, before any compression");
         (!repeated.is_empty()).then(|| Diagnostic::about(Kind::RepeatedImages, &self.input, message))
     }
 }

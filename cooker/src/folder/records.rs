@@ -103,7 +103,8 @@ impl Record {
 
     /// The report of a cook that finds everything in the cache, and its pack as it should be.
     fn report(&self) -> Option<Report> {
-        let paths = |stamped: &[(StoredPath, Stamp)]| stamped.iter().map(|(path, _)| path.as_path().to_owned()).collect();
+        let paths =
+            |stamped: &[(StoredPath, Stamp)]| stamped.iter().map(|(path, _)| path.as_path().to_owned()).collect();
         let remark = |(name, file, place, message, count): &(String, StoredPath, String, String, usize)| {
             let kind = *Kind::ALL.iter().find(|kind| kind.name() == name)?;
             Some(Diagnostic { count: *count, ..Diagnostic::new(kind, place, message).in_file(file.as_path()) })
@@ -144,7 +145,9 @@ impl Records {
         let Some((cache, program)) = cache.zip(program).filter(|_| plan.is_folder) else { return Self::default() };
         let output = plan.output.as_ref().or(plan.jobs.first().map(|job| &job.pack));
         let key = Key::of((program, paths::absolute(Path::new(".")), &plan.input, output));
-        let read = |content: &SceneContent<'_>| serde_json::from_slice::<Vec<Record>>(&content.custom_sections.first()?.bytes).ok();
+        let read = |content: &SceneContent<'_>| {
+            serde_json::from_slice::<Vec<Record>>(&content.custom_sections.first()?.bytes).ok()
+        };
         let records = cache.peek(key).and_then(|entry| entry.read(read)).unwrap_or_default();
         let known = records.into_iter().map(|record| (record.key, record)).collect();
         Self { known, is_kept: true, entry: Some((cache.clone(), key)) }
@@ -184,7 +187,9 @@ impl Records {
         if let Some(current) = current.map(HashSet::<&Key>::from_iter) {
             self.known.retain(|key, _| current.contains(key));
         }
-        if let Some(((cache, key), json)) = self.entry.as_ref().zip(serde_json::to_vec(&Vec::from_iter(self.known.values())).ok()) {
+        if let Some(((cache, key), json)) =
+            self.entry.as_ref().zip(serde_json::to_vec(&Vec::from_iter(self.known.values())).ok())
+        {
             let mut content = SceneContent::default();
             content.custom_sections.push(CustomSection::new(*b"made", json));
             // Whatever keeps the cache from taking this has had its warning from a cook, or costs only time.

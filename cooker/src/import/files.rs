@@ -27,7 +27,7 @@ pub struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(options: &log: &'a mut Log) -> Result<Self> {
+    pub fn new(options: &Options, log: &'a mut Log) -> Result<Self> {
         let root = options.root.as_deref().map(|root| {
             or_current_folder(root).canonicalize().map_err(|error| {
                 Diagnostic::new(Kind::Io, "", format!("the root folder {} cannot be opened: {error}", root.display()))

@@ -35,12 +35,25 @@ pub const IMPORTERS: Importers = Importers(&[
         extensions: &["gltf", "glb", "vrm"],
         companions: &["bin"],
         role: Role::Model { has_up_axis: true },
-        included_as: None, plan: gltf::plan,
+        included_as: None,
+        plan: gltf::plan,
     },
-    Importer { extensions: &["obj"], companions: &["mtl"], role: Role::Model { has_up_axis: false }, included_as: None, plan: obj::plan },
+    Importer {
+        extensions: &["obj"],
+        companions: &["mtl"],
+        role: Role::Model { has_up_axis: false },
+        included_as: None,
+        plan: obj::plan,
+    },
     Importer { extensions: &["scene"], companions: &[], role: Role::Standalone, included_as: None, plan: level::plan },
     Importer { extensions: &["hdr"], companions: &[], role: Role::Standalone, included_as: None, plan: sky::plan },
-    Importer { extensions: &picture::EXTENSIONS, companions: &[], role: Role::Standalone, included_as: Some("images"), plan: sprite::plan },
+    Importer {
+        extensions: &picture::EXTENSIONS,
+        companions: &[],
+        role: Role::Standalone,
+        included_as: Some("images"),
+        plan: sprite::plan,
+    },
 ]);
 
 /// Reads a source of any kind. What it returns passes [`SceneContent::check`](firepack::SceneContent::check).

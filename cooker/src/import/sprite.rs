@@ -22,7 +22,9 @@ pub fn plan(request: &Request<'_>, _: &mut Files<'_>) -> Result<Box<dyn Plan>, E
         // The pass that cooks the image meets the same fault, and puts a checkerboard in its place.
         Err(_) if request.options.placeholders => ([1; 2], false),
         Err(cause) => {
-            return Err(Diagnostic::about(cause.kind, path, format!("the image cannot be read: {}", cause.message)).into());
+            return Err(
+                Diagnostic::about(cause.kind, path, format!("the image cannot be read: {}", cause.message)).into()
+            );
         }
     };
     let source = SourceImage::from_file(path, (path.to_owned(), String::new()));

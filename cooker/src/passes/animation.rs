@@ -248,7 +248,8 @@ mod tests {
                 let allowed = key_error * largest.min(1.0) + largest * 5e-7;
                 assert!(Vec3::from(a).abs_diff_eq(b.into(), allowed), "round {round}: {a:?} became {b:?}");
             }
-            (before, after) = (before + compressed(&turning, NodeProperty::Rotation).times.len(), after + turned.times.len());
+            (before, after) =
+                (before + compressed(&turning, NodeProperty::Rotation).times.len(), after + turned.times.len());
         }
         assert!(after * 4 < before * 3, "{after} of {before} keys are left");
     }

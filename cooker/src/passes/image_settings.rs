@@ -20,7 +20,8 @@ pub struct ImageSettings {
 /// The patterns of `rule` that match the image's name or one of its files.
 fn matches<'r>(rule: &'r TextureRule, source: &SourceImage) -> impl Iterator<Item = &'r Pattern> {
     let (name, files) = (Path::new(&source.name), source.files());
-    let is_match = move |pattern: &&Pattern| pattern.matches_name(name) || files.iter().any(|file| pattern.matches_file(file));
+    let is_match =
+        move |pattern: &&Pattern| pattern.matches_name(name) || files.iter().any(|file| pattern.matches_file(file));
     rule.patterns.iter().filter(is_match)
 }
 
@@ -33,7 +34,8 @@ pub fn globs_used<'a>(source: &'a SourceImage, of_pack: &'a Options) -> impl Ite
 impl ImageSettings {
     pub fn of(source: &SourceImage, of_pack: &Options) -> Self {
         let options = source.options.as_deref().unwrap_or(of_pack);
-        let rules: Vec<_> = options.texture_rules.iter().filter(|rule| matches(rule, source).next().is_some()).collect();
+        let rules: Vec<_> =
+            options.texture_rules.iter().filter(|rule| matches(rule, source).next().is_some()).collect();
         let latest_first = || rules.iter().rev();
         let texel_error = latest_first().find_map(|rule| rule.texel_error).unwrap_or(options.texel_error);
         // What the target has no use for is left out, so that it does not part equal images in the cache.

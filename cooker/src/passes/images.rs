@@ -15,10 +15,10 @@ use super::probe::{self, Encoded, Probe};
 use super::stored_images::{Outcome, StoredImages, about, unreadable, warn_of_stand_in};
 use super::stream::{self, Cost};
 use super::texture::{self, Usage};
-use crate::{Options, Target};
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, refuse};
 use crate::import::{ImageBytes, Imported, SourceImage};
+use crate::{Options, Target};
 
 /// The images to cook, in the pack's order.
 pub struct ImagePlan<'a> {
@@ -103,7 +103,9 @@ impl<'a> ImagePlan<'a> {
         for (source, probe) in skies {
             match probe {
                 Ok(Probe { bytes: None, .. }) => {}
-                Ok(probe) => jobs.push(Job { source, probe, settings: ImageSettings::of(source, options), usage: None }),
+                Ok(probe) => {
+                    jobs.push(Job { source, probe, settings: ImageSettings::of(source, options), usage: None })
+                }
                 Err(cause) => errors.push(unreadable(source, &cause)),
             }
         }
@@ -119,7 +121,9 @@ impl<'a> ImagePlan<'a> {
     fn with_decoding_errors(self, mut errors: Vec<Diagnostic>) -> Errors {
         let mut jobs = self.jobs;
         // One without bytes has had its header refused already.
-        jobs.retain(|job| job.usage.is_some() && job.probe.bytes.is_some() && !can_do_without(job.source, &job.settings));
+        jobs.retain(|job| {
+            job.usage.is_some() && job.probe.bytes.is_some() && !can_do_without(job.source, &job.settings)
+        });
         jobs.dedup_by_key(|job| job.probe.bytes);
         let check = |index: usize| Encoded::read(jobs[index].source)?.decode(false).map(drop);
         let ticket = GATE.admit(jobs.iter().map(|job| Need { key: None, cost: job.cost() }).collect(), |_| false);
@@ -191,7 +195,9 @@ impl Job<'_> {
             // A layer is in memory beside the result.
             (_, ImageBytes::Derived(_)) => 12,
             // So is a copy of the largest level, where it cannot be encoded in strips.
-            _ if self.settings.encoding.target == Target::Mobile || self.settings.encoding.texel_error_percent > 0 => 12,
+            _ if self.settings.encoding.target == Target::Mobile || self.settings.encoding.texel_error_percent > 0 => {
+                12
+            }
             _ => 8,
         };
         Cost { while_running: texels * bytes_per_texel, while_waiting: texels * 2 }
@@ -236,12 +242,9 @@ impl Job<'_> {
             refuse!(Io, "", "it changed while it was being cooked; cook again");
         }
         let content = match self.usage {
-            Some(usage) => holding(texture::cook(
-                |is_color| encoded.decode(is_color),
-                usage,
-                self.settings.encoding,
-                self.size(),
-            )?),
+            Some(usage) => {
+                holding(texture::cook(|is_color| encoded.decode(is_color), usage, self.settings.encoding, self.size())?)
+            }
             None => environment::cook(encoded.first_file(), self.size()[0])?,
         };
         Ok(context.store_image(key, content))
@@ -267,4 +270,3 @@ fn holding(image: Image<'static>) -> SceneContent<'static> {
     content.assets.add_image(image);
     content
 }
-

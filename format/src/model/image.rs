@@ -76,7 +76,17 @@ impl ImageFormat {
 
     /// Whether sampling decodes the sRGB curve.
     pub const fn is_srgb(self) -> bool {
-        matches!(self, Self::Rgba8Srgb | Self::Bc7Srgb | Self::Astc4x4Srgb | Self::Astc5x5Srgb | Self::Astc6x6Srgb | Self::Astc8x8Srgb | Self::Astc10x10Srgb | Self::Astc12x12Srgb)
+        matches!(
+            self,
+            Self::Rgba8Srgb
+                | Self::Bc7Srgb
+                | Self::Astc4x4Srgb
+                | Self::Astc5x5Srgb
+                | Self::Astc6x6Srgb
+                | Self::Astc8x8Srgb
+                | Self::Astc10x10Srgb
+                | Self::Astc12x12Srgb
+        )
     }
 
     /// Whether it is one of the ASTC formats, which phones and headsets sample in place of BC.

@@ -99,7 +99,8 @@ impl PackFile {
         if self.shared.get().is_none() {
             let load: fn(&Path) -> _ = if origin.is_mapped { |path| Self::map(path) } else { |path| Self::read(path) };
             let find = |shared: &SharedImage| {
-                let fault = |(kind, cause): (FaultKind, String)| shared.fault(&pack.unverified().assets.images, kind, &cause);
+                let fault =
+                    |(kind, cause): (FaultKind, String)| shared.fault(&pack.unverified().assets.images, kind, &cause);
                 store.find(&origin.path, shared, load).map_err(fault)
             };
             let found: Vec<_> = pack.shared_images().par_iter().map(find).collect();

@@ -8,7 +8,9 @@ use super::error::WriteError;
 use super::payload::{Payload, Unwritten};
 use super::sections::{self, SectionType};
 use super::{SharedImage, codecs, shared};
-use crate::{AtomicFile, Committed, CustomSection, Fault, FaultKind, Faults, Image, ImageId, ImageLayout, SceneContent, validate};
+use crate::{
+    AtomicFile, Committed, CustomSection, Fault, FaultKind, Faults, Image, ImageId, ImageLayout, SceneContent, validate,
+};
 
 /// Validates `content` and replaces the file at `path` with its pack, through an [`AtomicFile`].
 pub fn write_file(content: &SceneContent<'_>, path: impl AsRef<Path>) -> Result<Committed, WriteError> {
@@ -31,7 +33,11 @@ pub struct PackWriter<W: Write + Seek> {
 impl<W: Write + Seek> PackWriter<W> {
     /// Starts a pack at the position of `out`.
     pub fn new(out: W) -> io::Result<Self> {
-        Ok(Self { container: ContainerWriter::new(BufWriter::with_capacity(1 << 16, out))?, images: Vec::new(), shared: Vec::new() })
+        Ok(Self {
+            container: ContainerWriter::new(BufWriter::with_capacity(1 << 16, out))?,
+            images: Vec::new(),
+            shared: Vec::new(),
+        })
     }
 
     /// Writes the next image.

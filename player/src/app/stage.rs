@@ -65,8 +65,9 @@ pub fn open(arguments: &Arguments, make_player: impl FnOnce() -> Result<Player>)
     let (files, map_time) = timed(|| paths.iter().map(|path| loader::map(path)).collect::<Result<Vec<_>>>());
     let (files, store) = (files?, SharedImageStore::default());
     let ((contents, verify_time), (player, device_time)) = std::thread::scope(|scope| {
-        let verify =
-            || paths.iter().zip(&files).map(|(path, file)| loader::verify(path, file, &store)).collect::<Result<Vec<_>>>();
+        let verify = || {
+            paths.iter().zip(&files).map(|(path, file)| loader::verify(path, file, &store)).collect::<Result<Vec<_>>>()
+        };
         let verifying = scope.spawn(move || timed(verify));
         let player = timed(make_player);
         (verifying.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), player)

@@ -42,7 +42,10 @@ impl Config {
         } else {
             std::fs::read(path)
         };
-        reader::read(path, &bytes.map_err(|error| Diagnostic::about(Kind::Io, path, format!("cannot read it: {error}")))?)
+        reader::read(
+            path,
+            &bytes.map_err(|error| Diagnostic::about(Kind::Io, path, format!("cannot read it: {error}")))?,
+        )
     }
 
     pub fn budget_for(&self, pack: &Path) -> Budget {
@@ -67,7 +70,8 @@ impl Rule {
 
     /// A pack also goes by the names that its source may have had, if that is of a kind that every folder cooks.
     fn matches_pack(&self, pack: &Path) -> bool {
-        let usual = IMPORTERS.0.iter().filter(|importer| importer.is_included(&[])).flat_map(|importer| importer.extensions);
+        let usual =
+            IMPORTERS.0.iter().filter(|importer| importer.is_included(&[])).flat_map(|importer| importer.extensions);
         self.matches(pack) || usual.into_iter().any(|extension| self.matches(&pack.with_extension(extension)))
     }
 }

@@ -64,7 +64,9 @@ impl Reader<'_> {
                     config.rules.extend(tables.iter().filter_map(|table| self.an_override(table)))
                 }
                 ("override", _) => self.report(value.span(), "write each override as [[override]]".into()),
-                ("texture", DeValue::Array(tables)) => config.textures.extend(tables.iter().map(|table| self.texture(table))),
+                ("texture", DeValue::Array(tables)) => {
+                    config.textures.extend(tables.iter().map(|table| self.texture(table)))
+                }
                 ("texture", _) => self.report(value.span(), "write each texture's settings as [[texture]]".into()),
                 _ => self.report(value.span(), "write the defaults under [defaults]".into()),
             }
@@ -96,7 +98,8 @@ impl Reader<'_> {
 
     fn an_override(&mut self, value: &Value<'_>) -> Option<Rule> {
         let known = [&["match", "budget"][..], &KEYS].concat();
-        let rule = value.get_ref().as_table().map(|table| self.rule(table, &known)).filter(|rule| rule.patterns.is_some());
+        let rule =
+            value.get_ref().as_table().map(|table| self.rule(table, &known)).filter(|rule| rule.patterns.is_some());
         if rule.is_none() {
             self.report(value.span(), "an override needs a glob, such as match = \"characters/**\"".into());
         }
@@ -127,7 +130,8 @@ impl Reader<'_> {
 
     /// Returns its line too.
     fn texture(&mut self, value: &Value<'_>) -> (usize, TextureRule) {
-        let entries = value.get_ref().as_table().map(|table| self.known_entries(table, &TEXTURE_KEYS)).unwrap_or_default();
+        let entries =
+            value.get_ref().as_table().map(|table| self.known_entries(table, &TEXTURE_KEYS)).unwrap_or_default();
         if entries.iter().all(|(key, _)| *key != "match") {
             self.report(value.span(), "a texture's settings need a glob, such as match = \"ui/*.png\"".into());
         }
@@ -148,12 +152,16 @@ impl Reader<'_> {
             return Budget::new();
         };
         let mut budget = Budget::new();
-        let known: Vec<_> = Measure::ALL.map(Measure::key).into_iter().chain(total.is_some().then_some("total")).collect();
+        let known: Vec<_> =
+            Measure::ALL.map(Measure::key).into_iter().chain(total.is_some().then_some("total")).collect();
         for (key, value) in self.known_entries(table, &known) {
             if let Some(total) = total.as_deref_mut().filter(|_| key == "total") {
                 *total = self.budget(value, None);
                 for measure in total.keys().filter(|measure| !measure.adds_up()) {
-                    self.report(value.span(), format!("`{}` does not add up; it belongs under [budget]", measure.key()));
+                    self.report(
+                        value.span(),
+                        format!("`{}` does not add up; it belongs under [budget]", measure.key()),
+                    );
                 }
             }
             for measure in Measure::ALL.into_iter().filter(|measure| measure.key() == key) {
@@ -196,4 +204,3 @@ fn advice(unknown: &str, known: &[&str]) -> String {
         format!("the keys here are {}", known.join(", "))
     }
 }
-

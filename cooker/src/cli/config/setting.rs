@@ -8,8 +8,26 @@ use crate::import::IMPORTERS;
 use crate::{Options, TextureRole, TextureRule};
 
 pub const KEYS: [&str; 20] = [
-    "textures", "max-texture-size", "target", "astc-block", "optimize", "lods", "scene", "flatten", "placeholders", "strict",
-    "compress", "texel-error", "position-error", "key-error", "bundle", "share", "prune", "include", "follow-overrides", "skip",
+    "textures",
+    "max-texture-size",
+    "target",
+    "astc-block",
+    "optimize",
+    "lods",
+    "scene",
+    "flatten",
+    "placeholders",
+    "strict",
+    "compress",
+    "texel-error",
+    "position-error",
+    "key-error",
+    "bundle",
+    "share",
+    "prune",
+    "include",
+    "follow-overrides",
+    "skip",
 ];
 
 /// The keys of a `[[texture]]`. Two of them also go by the names that they have under `[defaults]`.
@@ -196,7 +214,10 @@ fn switch(value: &DeValue<'_>) -> Result<bool, &'static str> {
 }
 
 fn side(value: &DeValue<'_>) -> Result<u32, &'static str> {
-    whole_number(value).and_then(|side| u32::try_from(side).ok()).filter(|side| *side > 0).ok_or("a positive whole number")
+    whole_number(value)
+        .and_then(|side| u32::try_from(side).ok())
+        .filter(|side| *side > 0)
+        .ok_or("a positive whole number")
 }
 
 fn astc_block(value: &DeValue<'_>) -> Result<u32, &'static str> {
@@ -222,8 +243,13 @@ fn one_of<T: ValueEnum>(value: &DeValue<'_>) -> Result<T, String> {
 }
 
 fn kinds(value: &DeValue<'_>) -> Result<Vec<String>, String> {
-    let items: Vec<_> = value.as_array().map_or_else(|| vec![value], |array| array.iter().map(|it| it.get_ref()).collect());
+    let items: Vec<_> =
+        value.as_array().map_or_else(|| vec![value], |array| array.iter().map(|it| it.get_ref()).collect());
     let words = items.into_iter().flat_map(|item| item.as_str().unwrap_or_default().split(','));
-    let known = |word: &str| IMPORTERS.optional_kinds().find(|kind| kind.eq_ignore_ascii_case(word.trim())).map(str::to_owned);
-    words.map(known).collect::<Option<_>>().ok_or_else(|| format!("a list of {}", alternatives(IMPORTERS.optional_kinds())))
+    let known =
+        |word: &str| IMPORTERS.optional_kinds().find(|kind| kind.eq_ignore_ascii_case(word.trim())).map(str::to_owned);
+    words
+        .map(known)
+        .collect::<Option<_>>()
+        .ok_or_else(|| format!("a list of {}", alternatives(IMPORTERS.optional_kinds())))
 }

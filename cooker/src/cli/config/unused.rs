@@ -20,7 +20,8 @@ const MOST_LISTED: usize = 5_000;
 
 impl Workspace<'_> {
     pub fn notes_on_unused_rules(&self, plan: &Plan<'_>, all: &[PackOutcome]) -> Vec<Diagnostic> {
-        let paths: BTreeSet<&PathBuf> = plan.jobs.iter().flat_map(|job| &job.configs).chain(&plan.settings.config).collect();
+        let paths: BTreeSet<&PathBuf> =
+            plan.jobs.iter().flat_map(|job| &job.configs).chain(&plan.settings.config).collect();
         let configs = paths.into_iter().filter_map(|path| Some((path, self.config(path).ok()?)));
         configs.flat_map(|(path, config)| self.unused_in(path, &config, plan, all)).collect()
     }
@@ -34,7 +35,9 @@ impl Workspace<'_> {
             can_tell.then(|| files_below(&folder, if covers_all { usize::MAX } else { MOST_LISTED }))?
         });
         let is_source = |file: &&PathBuf| {
-            IMPORTERS.find(file).is_some_and(|it| it.is_included(&[]) || it.is_included(&self.settings(file).options.include))
+            IMPORTERS
+                .find(file)
+                .is_some_and(|it| it.is_included(&[]) || it.is_included(&self.settings(file).options.include))
         };
         let asked = || plan.jobs.iter().flat_map(|job| job.sources()).chain(&plan.skipped).chain([&plan.input]);
         let read = || all.iter().flat_map(|pack| &pack.trace().files_read);
@@ -44,22 +47,29 @@ impl Workspace<'_> {
         for rule in config.rules.iter().filter(|rule| rule.patterns.is_some() && !rule.settings.is_empty()) {
             let is_used = asked().any(|source| rule.matches(source))
                 || read().filter(|file| rule.matches(file)).any(|file| is_source(&file))
-                || around.as_ref().is_none_or(|files| files.iter().filter(|file| rule.matches(file)).any(|it| is_source(&it)));
+                || around
+                    .as_ref()
+                    .is_none_or(|files| files.iter().filter(|file| rule.matches(file)).any(|it| is_source(&it)));
             if !is_used {
-                notes.push(note(rule.line, "this override matches no source; settings for an image go under [[texture]]"));
+                notes.push(note(
+                    rule.line,
+                    "this override matches no source; settings for an image go under [[texture]]",
+                ));
             }
         }
 
         // An image inside a model is known only by cooking that, so a model that was not cooked might hold the match.
         let reports = all.iter().map(|pack| pack.result.as_ref().ok()).collect::<Option<Vec<_>>>();
         let Some(reports) = reports else { return notes };
-        let used: HashSet<&str> = reports.iter().flat_map(|report| &report.details.globs_used).map(String::as_str).collect();
+        let used: HashSet<&str> =
+            reports.iter().flat_map(|report| &report.details.globs_used).map(String::as_str).collect();
         for (line, rule) in &config.textures {
             let is_used = rule.patterns.iter().any(|pattern| used.contains(pattern.as_str()))
                 || around.as_ref().is_none_or(|files| {
                     let others = files.iter().filter(|file| !file.starts_with(&input));
                     others.into_iter().any(|file| {
-                        rule.patterns.iter().any(|pattern| pattern.matches_file(file)) || (!plan.is_folder && is_source(&file))
+                        rule.patterns.iter().any(|pattern| pattern.matches_file(file))
+                            || (!plan.is_folder && is_source(&file))
                     })
                 });
             if !is_used {
@@ -72,7 +82,8 @@ impl Workspace<'_> {
 
 /// Returns `None` if there are more than `most` entries.
 fn files_below(folder: &Path, most: usize) -> Option<Vec<PathBuf>> {
-    let walk = WalkDir::new(folder).into_iter().filter_entry(|entry| entry.depth() == 0 || !walk::is_hidden(entry.path()));
+    let walk =
+        WalkDir::new(folder).into_iter().filter_entry(|entry| entry.depth() == 0 || !walk::is_hidden(entry.path()));
     let paths: Vec<PathBuf> = walk.flatten().map(|entry| entry.into_path()).take(most).collect();
     (paths.len() < most).then_some(paths)
 }

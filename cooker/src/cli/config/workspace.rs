@@ -23,8 +23,11 @@ pub struct Workspace<'a> {
 /// The path is relative to the working folder if the source's is, so that a depfile can be moved with its checkout.
 fn nearest_config(source: &Path, root: Option<&Path>) -> Option<PathBuf> {
     let absolute = paths::absolute(source);
-    let found =
-        absolute.ancestors().skip(usize::from(!source.is_dir())).map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())?;
+    let found = absolute
+        .ancestors()
+        .skip(usize::from(!source.is_dir()))
+        .map(|folder| folder.join(FILE_NAME))
+        .find(|path| path.is_file())?;
     if root.is_some_and(
         |root| !matches!((root.canonicalize(), found.canonicalize()), (Ok(root), Ok(real)) if real.starts_with(&root)),
     ) {
@@ -63,10 +66,18 @@ impl<'a> Workspace<'a> {
     }
 
     /// The level's `options` with the model's own settings on top, and the line of the first override among those.
-    fn with_own_settings(&self, model: &Path, config: &Config, level: Option<&Path>, options: &Options) -> (Options, Option<usize>) {
+    fn with_own_settings(
+        &self,
+        model: &Path,
+        config: &Config,
+        level: Option<&Path>,
+        options: &Options,
+    ) -> (Options, Option<usize>) {
         let (mut choices, mut first_line) = (Choices { options: options.clone(), ..Choices::default() }, None);
         // What matches the level too has had its turn, and may have been overridden for it.
-        for rule in config.rules.iter().filter(|rule| rule.matches(model) && !level.is_some_and(|level| rule.matches(level))) {
+        for rule in
+            config.rules.iter().filter(|rule| rule.matches(model) && !level.is_some_and(|level| rule.matches(level)))
+        {
             for setting in rule.settings.iter().filter(|setting| setting.is_for_a_model()) {
                 setting.apply(&mut choices);
                 first_line = first_line.or(rule.patterns.as_ref().map(|_| rule.line));
@@ -89,7 +100,13 @@ impl Project for Workspace<'_> {
         Settings { options, config: path, errors: config.err().unwrap_or_default(), is_skipped }
     }
 
-    fn options_in_level(&self, model: &Path, level: &Path, options: &Options, log: &mut Log) -> Result<Option<Options>, Errors> {
+    fn options_in_level(
+        &self,
+        model: &Path,
+        level: &Path,
+        options: &Options,
+        log: &mut Log,
+    ) -> Result<Option<Options>, Errors> {
         let (level_path, path) = (self.config_path(level), self.config_path(model));
         let level_config = level_path.as_deref().and_then(|path| self.config(path).ok());
         let follows = self.choices(level, level_config.as_deref()).follows_overrides;
@@ -110,7 +127,8 @@ impl Project for Workspace<'_> {
         let own = Some(own).filter(|own| own.identity() != options.identity());
         if own.is_some() && !follows {
             let (model, level) = (model.display(), level.display());
-            let message = format!("the settings for {model} do not apply in {level}; follow-overrides = true makes them");
+            let message =
+                format!("the settings for {model} do not apply in {level}; follow-overrides = true makes them");
             let place = line.map(|line| Line(line).to_string()).unwrap_or_default();
             log.warnings.push(Diagnostic::new(Kind::LostOverride, place, message).in_file(&path));
         }

@@ -102,6 +102,8 @@ impl PackChange {
     fn lines(&self) -> String {
         let sizes = self.file_bytes.into_iter().flatten().map(bytes).collect::<Vec<_>>().join(" -> ");
         let head = format!("{:<7} {} {}: {sizes}\n", self.change, self.kind, printable(&self.name));
-        std::iter::once(head).chain(self.changes.iter().map(|change| format!("  {}\n", printable(&change.line())))).collect()
+        std::iter::once(head)
+            .chain(self.changes.iter().map(|change| format!("  {}\n", printable(&change.line()))))
+            .collect()
     }
 }

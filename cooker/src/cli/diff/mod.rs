@@ -13,10 +13,10 @@ use serde_json::json;
 use self::describe::{Describer, Facts, TABLES, Table};
 use super::outcome::Outcome;
 use super::terminal::Terminal;
-use crate::units::{bytes, counted};
 use crate::diagnostic::Errors;
 use crate::pack_file;
 use crate::text::printable;
+use crate::units::{bytes, counted};
 
 #[derive(Serialize)]
 struct Change {

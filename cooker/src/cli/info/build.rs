@@ -16,7 +16,8 @@ use crate::{pack_file, paths};
 /// A pack that cannot be opened is an error, and the others are still described.
 pub fn run(folder: &Path, top: usize, terminal: &Terminal) -> Result<bool, Errors> {
     let (mut errors, mut notes, mut totals) = (Vec::new(), Vec::new(), Totals::default());
-    let (mut listed, mut on_disk, mut on_gpu, mut sums) = (Vec::new(), Vec::new(), Vec::new(), counts(&Default::default()));
+    let (mut listed, mut on_disk, mut on_gpu, mut sums) =
+        (Vec::new(), Vec::new(), Vec::new(), counts(&Default::default()));
     for path in packs::below(folder, &mut errors, &mut notes) {
         let mut describe = || -> Result<(), Errors> {
             let file = pack_file::map(&path)?;
@@ -27,7 +28,12 @@ pub fn run(folder: &Path, top: usize, terminal: &Terminal) -> Result<bool, Error
             sums.iter_mut().zip(&own).filter(|_| !is_shared).for_each(|((_, sum), (_, count))| *sum += count);
             let detail = [(content.assets.meshes.len(), "mesh"), (content.assets.images.len(), "image")];
             let detail = detail.map(|(count, noun)| counted(count, noun)).join(", ");
-            let part = Part { kind: if is_shared { "shared" } else { "pack" }, name, detail, bytes: file.bytes().len() as u64 };
+            let part = Part {
+                kind: if is_shared { "shared" } else { "pack" },
+                name,
+                detail,
+                bytes: file.bytes().len() as u64,
+            };
             listed.push(json!({
                 "pack": path.to_string_lossy(), "name": part.name, "shared": is_shared, "file_bytes": part.bytes,
                 "gpu_bytes": content.gpu_bytes(), "counts": own.into_iter().collect::<Value>(),
@@ -42,7 +48,8 @@ pub fn run(folder: &Path, top: usize, terminal: &Terminal) -> Result<bool, Error
     notes.iter().for_each(|note| terminal.warning(note));
     sums.push(("distinct_images", totals.distinct_images() as u64));
 
-    let (file_bytes, gpu_bytes, on_disk, on_gpu) = (totals.file_bytes(), totals.gpu_bytes, largest(on_disk, top), largest(on_gpu, top));
+    let (file_bytes, gpu_bytes, on_disk, on_gpu) =
+        (totals.file_bytes(), totals.gpu_bytes, largest(on_disk, top), largest(on_gpu, top));
     let mut text = format!("{}: {}, ", printable(&folder.to_string_lossy()), counted(listed.len(), "pack"));
     text += &format!("{} on disk, {} on the GPU with all loaded\n", bytes(file_bytes), bytes(gpu_bytes));
     if totals.repeated_bytes > 0 {

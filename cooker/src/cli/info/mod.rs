@@ -11,13 +11,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::links::{Links, bounds_json};
+use super::budget;
 use super::outcome::Outcome;
 use super::terminal::Terminal;
-use crate::units::{bytes, counted, grouped};
-use super::budget;
 use crate::diagnostic::Errors;
 use crate::pack_file;
 use crate::text::printable;
+use crate::units::{bytes, counted, grouped};
 
 /// Something that takes room.
 #[derive(Clone, Serialize)]
@@ -61,7 +61,8 @@ pub fn run(path: &Path, with_tree: bool, top: usize, terminal: &Terminal) -> Res
     for (name, count) in counts.iter().filter(|(_, count)| *count > 0) {
         text += &format!("{:>13}  {}\n", grouped(*count), name.replace('_', " "));
     }
-    text += &ranking(if is_compressed { "Largest before compression" } else { "Largest on disk" }, &on_disk, plain_bytes);
+    text +=
+        &ranking(if is_compressed { "Largest before compression" } else { "Largest on disk" }, &on_disk, plain_bytes);
     text += &ranking("Largest on the GPU", &on_gpu, gpu_bytes);
     let clips = &content.animations.clips;
     if !clips.is_empty() {

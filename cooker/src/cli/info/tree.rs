@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::label;
 use super::links::{JsonBounds, bounds_json};
-use crate::units::counted;
 use crate::text::printable;
+use crate::units::counted;
 
 /// Deeper nodes state their depth, or a long chain would print its square.
 const MAX_INDENT: usize = 40;

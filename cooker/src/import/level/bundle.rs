@@ -36,7 +36,10 @@ pub fn import(folder: &Path, members: &[Member], project: &dyn Project, log: &mu
     });
     let check_size = |footprints: &[Footprint]| {
         let mut total = SceneSize::default();
-        footprints.iter().zip(members).try_for_each(|(one, member)| total.add(one.placed_once(), false, &member.file_name))
+        footprints
+            .iter()
+            .zip(members)
+            .try_for_each(|(one, member)| total.add(one.placed_once(), false, &member.file_name))
     };
     let whole = Request { path: folder, options: &Options::default(), importers: IMPORTERS, project };
     let (attempts, too_large) = models::import_all(&wanted.collect::<Vec<_>>(), &whole, |_| true, check_size);

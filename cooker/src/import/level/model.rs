@@ -5,8 +5,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
 use firepack::{
-    Animations, Binding, CameraId, Clip, CurveId, ImageId, LightId, MaterialId, MeshId, NodeId, Parameter, RenderObjectId,
-    SkinId, Target, TextureId, TextureSlot, TextureUse, Transform, VariantId,
+    Animations, Binding, CameraId, Clip, CurveId, ImageId, LightId, MaterialId, MeshId, NodeId, Parameter,
+    RenderObjectId, SkinId, Target, TextureId, TextureSlot, TextureUse, Transform, VariantId,
 };
 
 use super::models::SourceModel;
@@ -84,7 +84,8 @@ fn attribute(SourceModel { mut imported, name, own_options, .. }: SourceModel, l
         image.options.clone_from(&own_options);
     }
     let (first, count) = (level.content.animations.curves.len(), imported.content.animations.curves.len());
-    let ranges = inner.of_curves.into_iter().chain(own_options.filter(|_| count > 0).map(|options| (0..count, options)));
+    let ranges =
+        inner.of_curves.into_iter().chain(own_options.filter(|_| count > 0).map(|options| (0..count, options)));
     outer.of_curves.extend(ranges.map(|(curves, options)| (first + curves.start..first + curves.end, options)));
     imported
 }
@@ -118,7 +119,8 @@ impl Model {
     pub fn place(&mut self, placement: &Placement<'_>, level: &mut Imported) {
         let clips = self.source.content.animations.clips.iter().enumerate();
         let played = clips.filter(|(index, clip)| placement.playing.has(*index, clip));
-        let moves_assets = played.flat_map(|(_, clip)| &clip.bindings).any(|binding| !matches!(binding.target, Target::Node(..)));
+        let moves_assets =
+            played.flat_map(|(_, clip)| &clip.bindings).any(|binding| !matches!(binding.target, Target::Node(..)));
         let key = AssetKey { texture: placement.texture, owner: moves_assets.then_some(placement.entity) };
         if !self.assets_by_key.contains_key(&key) {
             let assets = self.add_assets(key.texture, level);

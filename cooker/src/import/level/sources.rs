@@ -9,11 +9,11 @@ use super::models::{self, Attempt, SourceModel, Wanted};
 use super::parse::{Declaration, SceneFile};
 use super::resolve::Links;
 use super::size::{self, Footprint};
-use crate::{Options, paths};
 use crate::diagnostic::{Errors, Kind, Log, Warnings, quoted};
 use crate::import::files::Files;
 use crate::import::imported::{ImageBytes, SourceImage};
 use crate::import::importer::{Request, Role};
+use crate::{Options, paths};
 
 pub struct Sources {
     /// Each file that an entity shows, once.
@@ -64,10 +64,11 @@ pub fn load(
     };
     let (options, mut errors) = (&Options { scene: None, ..request.options.clone() }, Vec::new());
     let wanted = distinct.iter().map(|&model| {
-        let own_options = request.project.options_in_level(model, path, options, files.log).unwrap_or_else(|mistakes| {
-            errors.extend(mistakes.into_iter().filter(|it| !errors.contains(it)).collect::<Vec<_>>());
-            None
-        });
+        let own_options =
+            request.project.options_in_level(model, path, options, files.log).unwrap_or_else(|mistakes| {
+                errors.extend(mistakes.into_iter().filter(|it| !errors.contains(it)).collect::<Vec<_>>());
+                None
+            });
         let name = paths::slashed(&paths::relative(model, &path.with_file_name(".")));
         Wanted { path: model, name: name.into(), own_options: own_options.map(Arc::new) }
     });

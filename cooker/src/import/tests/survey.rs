@@ -40,7 +40,7 @@ fn assert_keeps(mut content: SceneContent<'static>, origin: [f32; 3], wanted: &[
         for &point in wanted {
             assert!(found.iter().any(|vertex| vertex.abs_diff_eq(point.into(), 1e-3)), "no {point:?} in {found:?}");
         }
-        flatten(&mut content).unwrap();
+        flatten(&mut content, &Default::default()).unwrap();
         content.check().unwrap();
     }
 }

@@ -40,12 +40,13 @@ struct Job<'a> {
 pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], own_options: &OwnOptions, context: &Context<'_>) {
     let options = options_of_meshes(assets, own_options, context.options);
     rounding::round_positions(&mut assets.meshes, &options.iter().map(|it| position_error(it)).collect::<Vec<_>>());
-    let job = |((mesh, used), &options): ((&Mesh<'_>, &MeshUse), &_)| {
+    let job = |(index, (mesh, used)): (usize, (&Mesh<'_>, &MeshUse))| {
+        let options = options[index];
         let Options { optimize, lods, .. } = *options;
         let key = Key::of((vertices::geometry_key(mesh), used.requirements, &used.poses, optimize, lods));
         Job { key, used: used.clone(), options }
     };
-    let all_jobs: Vec<Job<'_>> = assets.meshes.par_iter().zip(uses).zip(&options).map(job).collect();
+    let all_jobs: Vec<Job<'_>> = assets.meshes.par_iter().zip(uses).enumerate().map(job).collect();
     let identity = |job: &Job<'_>| job.options.optimize.then(|| Key::of((job.key, position_error(job.options) > 0.0)));
     let new_ids = keep_first_of_each(assets, &all_jobs.iter().map(identity).collect::<Vec<_>>());
     let mut jobs: Vec<Job<'_>> = Vec::new();

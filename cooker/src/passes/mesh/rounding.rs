@@ -41,7 +41,8 @@ pub fn round_positions(meshes: &mut [Mesh<'static>], errors: &[f32]) {
     let common: Vec<Place> = runs.map(|run| run[0].0).collect();
     drop(owners);
 
-    let rounded = meshes.par_iter_mut().zip(errors).filter(|(mesh, error)| **error > 0.0 && mesh.topology == Topology::Triangles);
+    let rounded =
+        meshes.par_iter_mut().zip(errors).filter(|(mesh, error)| **error > 0.0 && mesh.topology == Topology::Triangles);
     rounded.for_each(|(mesh, &error)| round_mesh(mesh, error, &common));
 }
 
@@ -105,9 +106,14 @@ mod tests {
     /// A bumpy sheet of `side` x `side` vertices, which starts at the column `left` of one large landscape.
     fn tile(left: u32, side: u32) -> Mesh<'static> {
         let point = |x: f32, z: f32| [x * 0.0731, (x * 0.31).sin() * (z * 0.17).cos() * 0.3, z * 0.0731];
-        let positions: Vec<_> = (0..side * side).map(|at| point((left + at % side) as f32, (at / side) as f32)).collect();
+        let positions: Vec<_> =
+            (0..side * side).map(|at| point((left + at % side) as f32, (at / side) as f32)).collect();
         let cells = (0..side * (side - 1)).filter(|at| at % side < side - 1);
-        Mesh::new("", positions, cells.flat_map(|at| [at, at + side, at + 1, at + 1, at + side, at + side + 1]).collect())
+        Mesh::new(
+            "",
+            positions,
+            cells.flat_map(|at| [at, at + side, at + 1, at + 1, at + side, at + side + 1]).collect(),
+        )
     }
 
     #[test]
@@ -115,7 +121,8 @@ mod tests {
         for (source, error) in [(tile(0, 30), 1e-4), (tile(29, 90), 1e-4), (tile(29, 90), 1e-3)] {
             let mut rounded = [source.clone()];
             round_positions(&mut rounded, &[error]);
-            let (side, size) = (source.vertex_count().isqrt(), 2.0 * Vec3::from(source.bounds.half_size()).max_element());
+            let (side, size) =
+                (source.vertex_count().isqrt(), 2.0 * Vec3::from(source.bounds.half_size()).max_element());
             let pairs = || source.positions.iter().zip(rounded[0].positions.iter());
             assert!(pairs().all(|(&a, &b)| Vec3::from(a).distance(b.into()) <= error * size));
             assert!(pairs().step_by(side).chain(pairs().skip(side - 1).step_by(side)).all(|(a, b)| a == b));

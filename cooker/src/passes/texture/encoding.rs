@@ -36,7 +36,8 @@ pub struct Encoder {
 impl Encoder {
     pub fn new(Encoding { quality, target, astc_block, has_mips, texel_error_percent }: Encoding, role: Role) -> Self {
         let is_compressed = quality != TextureQuality::Raw;
-        let astc = (is_compressed && target == Target::Mobile).then(|| Astc::new(role, astc_block, quality == TextureQuality::Best));
+        let astc = (is_compressed && target == Target::Mobile)
+            .then(|| Astc::new(role, astc_block, quality == TextureQuality::Best));
         // A normal's error moves highlights, which shows sooner than a colour's.
         let max_error = texel_error_percent as f32 / if role == Role::Normal { 200.0 } else { 100.0 };
         Self { quality, has_mips, astc, max_error: if is_compressed { max_error } else { 0.0 } }

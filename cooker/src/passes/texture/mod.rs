@@ -17,9 +17,9 @@ use std::collections::HashSet;
 
 use firepack::{Channel, Image, ImageFormat};
 
-use crate::{Target, TextureQuality};
 use crate::diagnostic::Result;
 use crate::import::picture::Decoded;
+use crate::{Target, TextureQuality};
 use chain::chain;
 use encoding::Encoder;
 pub use encoding::Encoding;

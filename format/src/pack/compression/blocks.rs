@@ -8,7 +8,8 @@ use crate::pack::payload::Decoded;
 pub fn apply_bc4(bytes: &[u8], channels: usize) -> Vec<Vec<u8>> {
     let streams_of = |channel: usize| {
         let blocks = bytes.as_chunks::<8>().0.iter().skip(channel).step_by(channels);
-        let steps = blocks.clone().scan(0, |before, block| Some(block[0].wrapping_sub(std::mem::replace(before, block[0]))));
+        let steps =
+            blocks.clone().scan(0, |before, block| Some(block[0].wrapping_sub(std::mem::replace(before, block[0]))));
         let spans = blocks.clone().map(|block| block[0].wrapping_sub(block[1]));
         [steps.collect(), spans.collect(), blocks.flat_map(|block| &block[2..]).copied().collect()]
     };

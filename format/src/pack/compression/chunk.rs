@@ -12,9 +12,13 @@ pub enum Filter {
     /// The bytes stay as they are.
     None,
     Words(Words),
-    Triangles { index_bytes: u8 },
+    Triangles {
+        index_bytes: u8,
+    },
     /// One channel is BC4, and two are BC5.
-    Bc4 { channels: u8 },
+    Bc4 {
+        channels: u8,
+    },
     Bc7,
 }
 
@@ -121,7 +125,9 @@ pub fn filtered(plain: &[u8], groups: Vec<(Group, Vec<Vec<u8>>)>) -> Vec<Vec<u8>
     runs.sort_by_key(|(run, ..)| run.start);
     let (mut list, mut rest, mut end) = (Vec::new(), Vec::new(), 0);
     for (run, group, element_bytes) in runs {
-        [run.start - end, group, run.len() / element_bytes].into_iter().for_each(|it| push_number(&mut list, it as u32));
+        [run.start - end, group, run.len() / element_bytes]
+            .into_iter()
+            .for_each(|it| push_number(&mut list, it as u32));
         rest.extend_from_slice(&plain[end..run.start]);
         end = run.end;
     }

@@ -33,7 +33,8 @@ pub fn compress<W: Write + Seek>(pack: &Pack<'_>, effort: Effort, out: W) -> io:
     let (mut container, mut index) = (ContainerWriter::new(BufWriter::new(out))?, 0);
     // Only a few chunks for each thread are in memory at a time.
     for some in regions::chunks(&pack.table, &regions).chunks(rayon::current_num_threads() * 8) {
-        let compress = |range: &Range<usize>| compress_chunk(&pack.table.file[range.clone()], groups(&regions, range), level);
+        let compress =
+            |range: &Range<usize>| compress_chunk(&pack.table.file[range.clone()], groups(&regions, range), level);
         for bytes in some.par_iter().with_max_len(1).map(compress).collect::<io::Result<Vec<_>>>()? {
             container.add(&Payload::array(sections::CHUNKS, index, &bytes))?;
             index += 1;

@@ -134,7 +134,10 @@ pub fn chunks(table: &SectionTable<'_>, regions: &[Region]) -> Vec<Range<usize>>
         if entry.range().start - start > 64 {
             stretches.push((std::mem::replace(&mut start, entry.range().start)..entry.range().start, LONGEST));
         }
-        stretches.push((std::mem::replace(&mut start, entry.range().end)..entry.range().end, longest_in(entry.known_type())));
+        stretches.push((
+            std::mem::replace(&mut start, entry.range().end)..entry.range().end,
+            longest_in(entry.known_type()),
+        ));
     }
     stretches.push((start..table.file.len(), LONGEST));
 

@@ -114,7 +114,8 @@ pub fn undo(from: &mut Stream<'_>, index_bytes: usize, counts: &[usize], bytes: 
         let mut history = History::default();
         for (stored, &code) in triangles.by_ref().take(count) {
             let shared = usize::from(code).checked_sub(1);
-            let edge = shared.map(|code| newest(&history.open, EDGES).nth(code / 3).ok_or(UNKNOWN)).transpose()?.copied();
+            let edge =
+                shared.map(|code| newest(&history.open, EDGES).nth(code / 3).ok_or(UNKNOWN)).transpose()?.copied();
             let mut turned = edge.map_or([0; 3], |[a, b]| [a, b, 0]);
             for vertex in &mut turned[if edge.is_some() { 2 } else { 0 }..] {
                 let code = corners.byte()?;

@@ -5,10 +5,10 @@ use super::records::*;
 use crate::pack::payload::{Decoded, SliceReader, StoredSections, malformed};
 use crate::pack::sections::{self, SectionType};
 use crate::{
-    Aabb, Binding, Camera, CameraId, Clip, Curve, CurveId, CurveValues, Environment, Fault, Image, ImageFormat, ImageId,
-    ImageLayout, Indices, Light, LightId, LightKind, Lod, Material, MaterialId, Mesh, MeshId, Metadata, MorphTarget,
-    Morphs, NodeId, NodeProperty, Parameter, Projection, RenderObject, Sampler, SceneContent, Skin, Target, Texture,
-    TextureId, TextureUse, UvSet, UvTransform, VariantId,
+    Aabb, Binding, Camera, CameraId, Clip, Curve, CurveId, CurveValues, Environment, Fault, Image, ImageFormat,
+    ImageId, ImageLayout, Indices, Light, LightId, LightKind, Lod, Material, MaterialId, Mesh, MeshId, Metadata,
+    MorphTarget, Morphs, NodeId, NodeProperty, Parameter, Projection, RenderObject, Sampler, SceneContent, Skin,
+    Target, Texture, TextureId, TextureUse, UvSet, UvTransform, VariantId,
 };
 
 pub fn metadata<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
@@ -36,7 +36,12 @@ pub fn images<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -
 }
 
 /// A format's code is its position in `formats`.
-pub fn images_as<'a>(section: SectionType, formats: &[ImageFormat], stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+pub fn images_as<'a>(
+    section: SectionType,
+    formats: &[ImageFormat],
+    stored: &StoredSections<'a>,
+    content: &mut SceneContent<'a>,
+) -> Result<(), Fault> {
     let mut texels = (0..=u32::MAX).map(|id| stored.bytes(sections::TEXELS, id));
     content.assets.images =
         stored.table(section, |record| image(record, formats, texels.next().unwrap_or_default()))?;
@@ -87,7 +92,9 @@ fn image<'a>(record: ImageRecord<'_>, formats: &[ImageFormat], texels: &'a [u8])
     let layout = ImageLayout {
         width: record.width,
         height: record.height,
-        format: *formats.get(usize::from(record.format)).ok_or_else(|| format!("{} is not a known image format", record.format))?,
+        format: *formats
+            .get(usize::from(record.format))
+            .ok_or_else(|| format!("{} is not a known image format", record.format))?,
         shape: from_code(record.shape)?,
         mip_count: record.mip_count,
         swizzle: [red?, green?, blue?, alpha?],

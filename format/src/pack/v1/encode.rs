@@ -11,8 +11,8 @@ use super::records::*;
 use crate::pack::payload::{Payload, SliceWriter, Unwritten};
 use crate::pack::sections::{self, SectionType};
 use crate::{
-    Camera, Clip, Curve, CurveValues, Environment, ImageFormat, ImageLayout, Indices, Light, LightKind, Lod, Material, Mesh,
-    Metadata, MorphTarget, Morphs, NodeId, NodeProperty, Projection, RenderObject, Sampler, Scene, Skin, Target,
+    Camera, Clip, Curve, CurveValues, Environment, ImageFormat, ImageLayout, Indices, Light, LightKind, Lod, Material,
+    Mesh, Metadata, MorphTarget, Morphs, NodeId, NodeProperty, Projection, RenderObject, Sampler, Scene, Skin, Target,
     Texture, TextureUse, UvSet, UvTransform,
 };
 

@@ -26,7 +26,12 @@ pub fn bc7(plane: &Plane<4>, blocks: &mut [u8], max_error: f32) {
         for (index, block) in (first..).zip(run.as_chunks_mut().0) {
             let texels = block_of(plane, index);
             if texels.iter().all(|texel| texel[3] == 255) {
-                improve::<Bc7, 3>(block, texels.map(|[red, green, blue, _]| [red, green, blue]), max_error, &mut recent);
+                improve::<Bc7, 3>(
+                    block,
+                    texels.map(|[red, green, blue, _]| [red, green, blue]),
+                    max_error,
+                    &mut recent,
+                );
             }
         }
     });
@@ -45,7 +50,12 @@ pub fn bc4<const N: usize>(plane: &Plane<N>, blocks: &mut [u8], max_error: f32) 
 }
 
 /// `work` is given the number of a run's first block.
-fn in_runs<const N: usize>(plane: &Plane<N>, blocks: &mut [u8], block_bytes: usize, work: impl Fn(usize, &mut [u8]) + Sync) {
+fn in_runs<const N: usize>(
+    plane: &Plane<N>,
+    blocks: &mut [u8],
+    block_bytes: usize,
+    work: impl Fn(usize, &mut [u8]) + Sync,
+) {
     let run_len = BLOCKS_PER_RUN.next_multiple_of(plane.width.div_ceil(4));
     let runs = blocks.par_chunks_mut(run_len * block_bytes).with_max_len(1);
     runs.enumerate().for_each(|(index, run)| work(index * run_len, run));
@@ -57,7 +67,12 @@ fn block_of<const N: usize>(plane: &Plane<N>, index: usize) -> [[u8; N]; 16] {
     std::array::from_fn(|at| plane.row((top + at / 4).min(plane.height - 1))[(left + at % 4).min(plane.width - 1)])
 }
 
-fn improve<F: Format<C>, const C: usize>(block: &mut F::Block, source: [[u8; C]; 16], max_error: f32, recent: &mut Recent) {
+fn improve<F: Format<C>, const C: usize>(
+    block: &mut F::Block,
+    source: [[u8; C]; 16],
+    max_error: f32,
+    recent: &mut Recent,
+) {
     if source.iter().all(|texel| *texel == source[0]) {
         return;
     }
@@ -76,7 +91,8 @@ fn improve<F: Format<C>, const C: usize>(block: &mut F::Block, source: [[u8; C];
     let price_of_a_bit = allowed / BITS_SAVED;
     let flat_error = error_of(&flat);
     let best = recent.best(texels.along_main_axis(), F::CAN_FALL, price_of_a_bit);
-    let reusing = best.map(|(place, selectors)| (place, F::assemble(selectors, texels.ends_for(F::weights(selectors)))));
+    let reusing =
+        best.map(|(place, selectors)| (place, F::assemble(selectors, texels.ends_for(F::weights(selectors)))));
     match reusing.map(|(place, other)| (place, error_of(&other), other)).filter(|(_, error, _)| *error <= limit) {
         // A flat block takes about half the bits of one that reuses selectors.
         Some((place, error, other)) if flat_error > limit || error + allowed / 2.0 < flat_error => {
@@ -121,7 +137,8 @@ impl<const C: usize> Centred<C> {
     /// Where each texel lies along the line that the block varies most on. One power iteration from the strongest channel
     /// finds that line well enough.
     fn along_main_axis(&self) -> [f32; 16] {
-        let strongest = self.channels.iter().max_by(|a, b| dot(a, a).total_cmp(&dot(b, b))).unwrap_or(&self.channels[0]);
+        let strongest =
+            self.channels.iter().max_by(|a, b| dot(a, a).total_cmp(&dot(b, b))).unwrap_or(&self.channels[0]);
         let axis = self.channels.each_ref().map(|values| dot(values, strongest));
         let length = dot(&axis, &axis).sqrt();
         std::array::from_fn(|texel| dot(&axis, &self.channels.each_ref().map(|values| values[texel])) / length)

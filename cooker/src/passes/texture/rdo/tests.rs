@@ -12,15 +12,21 @@ fn picture<const N: usize>() -> Plane<N> {
     for (index, texel) in plane.texels.iter_mut().enumerate() {
         let (x, y, noise) = ((index % 256) as f32, (index / 256) as f32, random.f32() * 9.0);
         let value = |channel: usize| (120.0 + 100.0 * (x / 9.0 + channel as f32).sin() * (y / 7.0).cos() + noise) as u8;
-        *texel = std::array::from_fn(|channel| if channel < 3 { value(channel) } else { 255 - 127 * u8::from(y < 9.0) });
+        *texel =
+            std::array::from_fn(|channel| if channel < 3 { value(channel) } else { 255 - 127 * u8::from(y < 9.0) });
     }
     plane
 }
 
-fn check<const N: usize>(format: ImageFormat, store: fn(&Plane<N>, &mut [u8], TextureQuality), optimise: fn(&Plane<N>, &mut [u8], f32)) {
+fn check<const N: usize>(
+    format: ImageFormat,
+    store: fn(&Plane<N>, &mut [u8], TextureQuality),
+    optimise: fn(&Plane<N>, &mut [u8], f32),
+) {
     let (plane, layout) = (picture::<N>(), ImageLayout::new(256, 128, format));
-    let decoded = |bytes: &[u8]| {
-        Plane { texels: Image::new("", layout, bytes).decode_level(&layout.levels().next().unwrap()), ..Plane::zeroed(256, 128) }
+    let decoded = |bytes: &[u8]| Plane {
+        texels: Image::new("", layout, bytes).decode_level(&layout.levels().next().unwrap()),
+        ..Plane::zeroed(256, 128)
     };
     let patterns = |bytes: &[u8]| {
         let (block_len, ends_len) = if N == 4 { (16, 8) } else { (8, 2) };
@@ -36,10 +42,14 @@ fn check<const N: usize>(format: ImageFormat, store: fn(&Plane<N>, &mut [u8], Te
         for block in 0..64 * 32 {
             let mean_square = |decoded: &Plane<4>| {
                 let pairs = block_of(decoded, block).into_iter().zip(block_of(&plane, block));
-                let squares = pairs.flat_map(|(a, b)| (0..N.min(3)).map(move |at| f32::from(a[at].abs_diff(b[at])).powi(2)));
+                let squares =
+                    pairs.flat_map(|(a, b)| (0..N.min(3)).map(move |at| f32::from(a[at].abs_diff(b[at])).powi(2)));
                 squares.sum::<f32>() / (16 * N.min(3)) as f32
             };
-            assert!(mean_square(&after) <= mean_square(&before) + max_error * max_error, "block {block} at {max_error}");
+            assert!(
+                mean_square(&after) <= mean_square(&before) + max_error * max_error,
+                "block {block} at {max_error}"
+            );
         }
         assert!(before.texels.iter().zip(&after.texels).all(|(a, b)| a[3] == b[3]));
         assert!(patterns(&changed) < patterns_before, "{format:?} at {max_error}");
