@@ -12,6 +12,8 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote
 
+import zstandard
+
 HERE = Path(__file__).resolve().parent
 LARGEST_MODEL = 40_000
 LARGEST_PACK = 16_000
@@ -67,14 +69,23 @@ def gltf_input(model: Path) -> bytes:
     return json.dumps(document, separators=(",", ":")).encode() + b"\0" + binary
 
 
+def chunk_inputs(pack: bytes) -> list[bytes]:
+    """Each chunk's plain length, followed by its filtered bytes."""
+    (table,) = struct.unpack_from("<Q", pack, 24)
+    chunks = [pack[at : at + size] for at, size in struct.iter_unpack("<16xQQ8x", pack[table:])]
+    return [chunk[:4] + zstandard.decompress(chunk[8:]) for chunk in chunks]
+
+
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    corpus = {target: HERE / "corpus" / target for target in ("gltf", "image", "pack", "scene")}
+    corpus = {target: HERE / "corpus" / target for target in ("chunk", "gltf", "image", "pack", "scene")}
     for folder in corpus.values():
         folder.mkdir(parents=True, exist_ok=True)
     (corpus["scene"] / "seed").write_bytes(SCENE)
     (corpus["pack"] / "clusters").write_bytes((HERE.parent / "tests/golden/clusters.pack").read_bytes())
+    for pack in (HERE.parent / "tests/golden/shipping").rglob("*.pack"):
+        (corpus["pack"] / pack.stem).write_bytes(pack.read_bytes())
 
     folders = [HERE.parent / "assets", *map(Path, sys.argv[2:])]
     files = [file for folder in folders for file in sorted(folder.rglob("*"))]
@@ -98,6 +109,11 @@ def main() -> None:
         is_cooked = subprocess.run(command, capture_output=True, check=False).returncode == 0
         if is_cooked and pack.stat().st_size > LARGEST_PACK and model not in samples:
             pack.unlink()
+        elif is_cooked:
+            compressed = pack.with_name(f"{pack.name}-compressed")
+            subprocess.run([*command[:3], compressed, *command[4:], "-q", "--compress", "small"], check=True)
+            for index, chunk in enumerate(chunk_inputs(compressed.read_bytes())):
+                (corpus["chunk"] / f"seed-{number}-{index}").write_bytes(chunk)
     for target, folder in corpus.items():
         print(f"{target}: {len(list(folder.iterdir()))} inputs")
 

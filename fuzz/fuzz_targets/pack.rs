@@ -5,43 +5,21 @@
 use std::hint::black_box;
 use std::io::Cursor;
 
-use firepack::{NodeProperty, Pack, PackWriter, SceneContent, Target};
-use twox_hash::XxHash3_64;
-
-const HEADER_BYTES: usize = 64;
-const ENTRY_BYTES: usize = 40;
+use firepack::{NodeProperty, PackFile, PackWriter, SceneContent, Target};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let mut words = vec![0_u128; input.len().div_ceil(16)];
-    let file = &mut bytemuck::cast_slice_mut(&mut words)[..input.len()];
-    file.copy_from_slice(input);
-    repair_checksums(file);
+    let mut bytes = input.to_vec();
+    fire_fuzz::repair_checksums(&mut bytes);
+    let file = PackFile::from_bytes(&bytes).unwrap();
 
-    let Ok(pack) = Pack::open(file) else { return };
+    let Ok(pack) = file.open() else { return };
     // `firecook info` does this much with a pack that is only opened.
-    black_box((pack.unverified().gpu_bytes(), pack.unverified().scene.nodes().count()));
+    black_box((pack.unverified().gpu_bytes(), pack.unverified().scene.rest_transforms()));
     if let Ok(content) = pack.verify() {
         use_as_a_player_would(&content);
         write_again(&content);
     }
 });
-
-fn repair_checksums(file: &mut [u8]) -> Option<()> {
-    let get = |file: &[u8], at: usize| Some(u64::from_le_bytes(*file.get(at..)?.first_chunk()?) as usize);
-    let put = |file: &mut [u8], at: usize, value: u64| file[at..at + 8].copy_from_slice(&value.to_le_bytes());
-    file.get(..HEADER_BYTES)?;
-    if let Some(table) = get(file, 24).filter(|table| (HEADER_BYTES..=file.len()).contains(table)) {
-        for entry in (table..file.len() - (ENTRY_BYTES - 1)).step_by(ENTRY_BYTES) {
-            let (offset, len) = (get(file, entry + 16)?, get(file, entry + 24)?);
-            if let Some(section) = file.get(offset..).and_then(|rest| rest.get(..len)) {
-                put(file, entry + 32, XxHash3_64::oneshot(section));
-            }
-        }
-        put(file, 32, XxHash3_64::oneshot(&file[table..]));
-    }
-    put(file, 56, XxHash3_64::oneshot(&file[..56]));
-    Some(())
-}
 
 /// Follows every reference with indexing that panics.
 fn use_as_a_player_would(content: &SceneContent<'_>) {
@@ -61,6 +39,9 @@ fn use_as_a_player_would(content: &SceneContent<'_>) {
                 }
             }
         }
+    }
+    for image in &assets.images {
+        black_box(image.layout.levels().last().map(|level| image.decode_level(&level)));
     }
     for mesh in &assets.meshes {
         let indices: Vec<u32> = mesh.levels().flat_map(|(indices, _)| indices.to_vec()).collect();

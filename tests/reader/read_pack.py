@@ -15,6 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from xxhash import xxh3_64_intdigest as checksum
+from xxhash import xxh3_128_intdigest as content_checksum
+
+from encoding import PackError, require
+from read_chunk import read_chunk
 
 Record = dict[str, Any]
 Vector = tuple[float, ...]
@@ -23,20 +27,13 @@ SIGNATURE = b"\x89FPK\r\n\x1a\n"
 FORMAT_VERSION = 1
 TAGS = (
     "META IMGS TXTR MATL MESH OBJS VARS SKIN LITE CAMS ENVS CURV CLIP TEXL VERT INDX JNTS KTIM KVAL "
-    "NODE NTXT NOBJ NWGT HIER CLUS"
+    "NODE NTXT NOBJ NWGT HIER CLUS SHRD MODL ZSTD"
 ).split()
 NONE = 0xFFFFFFFF
 # For each image format, a block's side and its bytes.
 BLOCKS = [(1, 4), (1, 4), (4, 8), (4, 16), (4, 16), (4, 16), (1, 4)]
-
-
-class PackError(Exception):
-    """The pack is damaged, or needs a later reader."""
-
-
-def require(condition: bool, message: str) -> None:
-    if not condition:
-        raise PackError(message)
+# Version 2 of IMGS adds these, each linear and then sRGB.
+BLOCKS += [(side, 16) for side in (4, 5, 6, 8, 10, 12) for _ in range(2)]
 
 
 def read_container(data: bytes) -> tuple[dict[tuple[str, int], bytes], list[str]]:
@@ -62,7 +59,8 @@ def read_container(data: bytes) -> tuple[dict[tuple[str, int], bytes], list[str]
         seen.add((tag, index, version))
         end = at + size
         require(checksum(data[at:end]) == expected, f"the checksum of {tag} does not match")
-        if tag in TAGS and version == 1 and (index == 0 or tag == "TEXL"):
+        is_known = tag in TAGS and (version == 1 or (tag, version) == ("IMGS", 2))
+        if is_known and (index == 0 or tag in ("TEXL", "ZSTD")):
             sections[tag, index] = data[at:end]
         else:
             require(flags == 0, f"the required section {tag}, version {version}, is not supported")
@@ -372,6 +370,34 @@ def read_node(c: Cursor) -> Record:
     }
 
 
+def read_shared(c: Cursor) -> Record:
+    return {"image": c.get("I"), "hash": int.from_bytes(c.take(16), "little"), "path": c.text()}
+
+
+def read_models(c: Cursor) -> Record:
+    return {"is_bundle": c.flag(), "objects": dict(c.many(lambda: (c.text(), c.many(lambda: c.get("I")))))}
+
+
+def shared_texels(image: Record, shared: Record, folder: Path | None) -> bytes:
+    if folder is None:
+        raise PackError("a pack with shared images must be read with its folder")
+    require(shared["path"].split("/")[-1] == f"{shared['hash']:032x}.pack", "a shared pack is not named by its hash")
+    texels = read_plain((folder / shared["path"]).read_bytes())[0].get(("TEXL", 0), b"")
+    fields = [image[name] for name in ("width", "height", "mip_count", "format", "shape")]
+    layout = struct.pack("<3I6B", *fields, *image["swizzle"])
+    require(content_checksum(layout + texels) == shared["hash"], "a shared pack holds another image")
+    return texels
+
+
+def read_plain(data: bytes) -> tuple[dict[tuple[str, int], bytes], list[str]]:
+    """Like `read_container`, for the plain pack that a file is or holds."""
+    sections, skipped = read_container(data)
+    if ("ZSTD", 0) not in sections:
+        return sections, skipped
+    require(list(sections) == [("ZSTD", index) for index in range(len(sections))], "there are more than chunks in order")
+    return read_container(b"".join(map(read_chunk, sections.values())))
+
+
 TABLES: dict[str, tuple[str, Callable[[Cursor], Any]]] = {
     "meta": ("META", read_meta),
     "images": ("IMGS", read_image),
@@ -387,18 +413,23 @@ TABLES: dict[str, tuple[str, Callable[[Cursor], Any]]] = {
     "environments": ("ENVS", read_environment),
     "curves": ("CURV", read_curve),
     "clips": ("CLIP", read_clip),
+    "shared": ("SHRD", read_shared),
+    "models": ("MODL", read_models),
 }
 
 
-def read_pack(data: bytes) -> dict[str, list[Any]]:
+def read_pack(data: bytes, folder: Path | None = None) -> dict[str, list[Any]]:
     """Returns a list for each of `TABLES`, the `nodes`, and the tags that were `skipped`."""
-    sections, skipped = read_container(data)
+    sections, skipped = read_plain(data)
     pack: dict[str, list[Any]] = {"skipped": skipped, "nodes": []}
     for name, (tag, read) in TABLES.items():
         c = Cursor(sections, tag)
         pack[name] = [read(c) for _ in range(c.get("Q") if c.data else 0)]
         require(c.at == len(c.data), f"{tag} has bytes after its last record")
     require(len(pack["meta"]) <= 1, "META has more than one record")
+    for shared in pack["shared"]:
+        require(shared["image"] < len(pack["images"]), "a shared image does not exist")
+        sections["TEXL", shared["image"]] = shared_texels(pack["images"][shared["image"]], shared, folder)
     for index, image in enumerate(pack["images"]):
         image["levels"] = read_levels(image, sections.get(("TEXL", index), b""))
     for hierarchy in pack["hierarchies"]:
@@ -422,6 +453,6 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit("usage: read_pack.py PACK")
     try:
-        print(summary(read_pack(Path(sys.argv[1]).read_bytes())))
+        print(summary(read_pack(Path(sys.argv[1]).read_bytes(), Path(sys.argv[1]).parent)))
     except (OSError, PackError) as error:
         sys.exit(f"{sys.argv[1]}: {error}")

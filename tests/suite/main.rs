@@ -2,6 +2,7 @@
 
 mod blending;
 mod clusters;
+mod compressed;
 mod copying;
 mod drawing;
 mod export;
@@ -15,6 +16,7 @@ mod lighting;
 mod pack_bytes;
 mod promises;
 mod sections;
+mod shipping;
 mod studio;
 mod survey;
 mod validation;

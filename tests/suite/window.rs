@@ -90,6 +90,22 @@ fn it_animates_until_paused_and_then_draws_nothing() {
 }
 
 #[test]
+fn a_reload_waits_for_a_shared_image_that_arrives_after_its_pack() {
+    let shop = Workshop::default();
+    let shared = shop.path(&crate::shipping::kit(&shop, "--share --max-texture-size 64").unwrap());
+    let wanted = shop.screenshot("out/a.pack --animation none --eye 3,3,5 --target 0,0,0");
+    fs::write(shop.path("out/shown.pack"), card([0.0, 1.0, 0.0, 1.0])).unwrap();
+    let desktop = Desktop::open(&shop, "out/shown.pack --animation none --no-panel --eye 3,3,5 --target 0,0,0", SMALL);
+    desktop.wait_to_see(|picture| (0.01..0.9).contains(&share_covered(picture)));
+    fs::rename(&shared, shop.path("late")).unwrap();
+    fs::rename(shop.path("out/a.pack"), shop.path("out/shown.pack")).unwrap();
+    desktop.wait_for_log("is missing", 1);
+    fs::rename(shop.path("late"), &shared).unwrap();
+    desktop.wait_to_see(equals(&wanted));
+    desktop.quit();
+}
+
+#[test]
 fn the_panel_hides_and_its_switches_work() {
     let shop = Workshop::default();
     fs::write(shop.path("card.pack"), card([0.0, 1.0, 0.0, 1.0])).unwrap();

@@ -55,6 +55,31 @@ fn ninja_cooks_only_the_pack_whose_texture_changed() {
 }
 
 #[test]
+fn ninja_sees_a_kits_sources_change_arrive_and_go() {
+    let studio = Studio::new();
+    studio.kit(&["a", "sub/b"]);
+    studio.write("firecook.ninja", std::fs::read(in_repository("integrations/ninja/firecook.ninja")).unwrap());
+    let rules = "build all.pack: cook kit\n  flags = --bundle\nbuild kit.stamp: cook_folder kit\n  folder = out\n  flags = --share\n";
+    studio.write("build.ninja", format!("include firecook.ninja\n{rules}"));
+    let settles = |packs: usize, meshes: usize| {
+        build(&studio, "ninja", "").exits(0).says(&["COOK kit.stamp"]);
+        build(&studio, "ninja", "").exits(0).says(&["no work to do"]);
+        studio.run("validate out").exits(0);
+        assert_eq!((studio.packs("out").len(), studio.with_pack("all.pack", |it| it.assets.meshes.len())), (packs, meshes));
+        edit(&studio, "clock", "");
+    };
+    settles(3, 2);
+    edit(&studio, "kit/atlas.png", png(32, 3));
+    settles(3, 2);
+    studio.model("kit/sub/c", 3);
+    settles(4, 3);
+    std::fs::remove_file(studio.path(&studio.packs("out/shared")[0])).unwrap();
+    settles(4, 3);
+    std::fs::remove_file(studio.path("kit/sub/b.gltf")).unwrap();
+    settles(2, 2);
+}
+
+#[test]
 fn the_ninja_example_builds() {
     let studio = Studio::new();
     for name in ["build.ninja", "firecook.ninja"] {

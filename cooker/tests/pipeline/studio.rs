@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
-use firepack::{Pack, PackFile, SceneContent};
+use firepack::{PackFile, SceneContent};
 use serde_json::{Value, json};
 
 pub const FIRECOOK: &str = env!("CARGO_BIN_EXE_firecook");
@@ -107,12 +107,27 @@ impl Studio {
 
     pub fn with_pack<T>(&self, name: &str, look: impl FnOnce(&SceneContent<'_>) -> T) -> T {
         let file = PackFile::read(self.path(name)).unwrap();
-        look(&Pack::open(file.bytes()).unwrap().verify().unwrap())
+        look(&file.open().unwrap().verify().unwrap())
     }
 
     /// Writes `NAME.gltf`, with `NAME.bin`, `NAME_color.png` and `NAME_normal.png`: a bumpy sheet of 512 triangles.
     pub fn model(&self, name: &str, seed: u64) {
         self.edited_model(name, seed, |_| {});
+    }
+
+    /// Writes a model for each of `names` below `kit/`. They all take their colour from `kit/atlas.png`.
+    pub fn kit(&self, names: &[&str]) {
+        self.write("kit/atlas.png", png(128, 99));
+        for (seed, name) in (1..).zip(names) {
+            let uri = "../".repeat(name.matches('/').count()) + "atlas.png";
+            self.edited_model(&format!("kit/{name}"), seed, |document| document["images"][0]["uri"] = uri.into());
+            fs::remove_file(self.path(&format!("kit/{name}_color.png"))).unwrap();
+        }
+    }
+
+    /// The packs below a folder.
+    pub fn packs(&self, folder: &str) -> Vec<String> {
+        self.files(folder).into_iter().filter(|name| name.ends_with(".pack")).collect()
     }
 
     pub fn edited_model(&self, name: &str, seed: u64, edit: impl FnOnce(&mut Value)) {
@@ -170,6 +185,30 @@ pub fn png(side: u32, seed: u64) -> Vec<u8> {
         image::RgbImage::from_fn(side, side, |_, _| image::Rgb([random.u8(..), random.u8(..), random.u8(128..)]));
     image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()
+}
+
+/// Waves with a little noise on them, which compress as a photograph does.
+pub fn photo(side: u32, seed: u64) -> image::RgbImage {
+    let mut random = fastrand::Rng::with_seed(seed);
+    image::RgbImage::from_fn(side, side, |x, y| {
+        let (x, y, noise) = (x as f32, y as f32, random.f32() * 8.0);
+        image::Rgb([0.0, 0.4, 0.9].map(|phase| (120.0 + 90.0 * (x / 19.0 + phase).sin() * (y / 23.0).cos() + noise) as u8))
+    })
+}
+
+/// The peak signal-to-noise ratio of some `channels` of an image's largest level, after its swizzle.
+pub fn psnr(image: &firepack::Image<'_>, source: &image::RgbImage, channels: std::ops::Range<usize>) -> f64 {
+    let texels = image.decode_level(&image.layout.levels().next().unwrap());
+    let squares = texels.iter().zip(source.pixels()).flat_map(|(texel, wanted)| {
+        channels.clone().map(|at| f64::from(texel[image.layout.swizzle[at] as usize].abs_diff(wanted[at])).powi(2))
+    });
+    10.0 * (65025.0 * (texels.len() * channels.len()) as f64 / squares.sum::<f64>()).log10()
+}
+
+/// The kinds of the notes in a report, and in those of its packs.
+pub fn note_kinds(report: &Value) -> Vec<&str> {
+    let lists = std::iter::once(report).chain(report["packs"].as_array().unwrap()).map(|part| &part["notes"]);
+    lists.flat_map(|notes| notes.as_array().unwrap()).map(|note| note["kind"].as_str().unwrap()).collect()
 }
 
 pub fn in_repository(path: &str) -> PathBuf {
