@@ -81,18 +81,16 @@ class History:
     edges: list[tuple[int, int]] = field(default_factory=list)
     vertices: list[int] = field(default_factory=list)
     next: int = 0
-    last_far: int = 0
+    latest: tuple[int, int] = (0, 0)
 
     def corner(self, code: int, known: list[int], steps: Stream) -> int:
         if code == 1:
             return next(end for start, end in self.edges[:64] if start == known[1])
         if code == 2:
             return next(start for start, end in self.edges[:64] if end == known[0])
-        if code >= 4:
-            return self.vertices[:64][code - 4]
-        if code == 3:
-            self.last_far = (self.last_far + signed(steps.number())) & 0xFFFFFFFF
-        vertex = self.last_far if code == 3 else self.next
+        if code >= 5:
+            return self.vertices[:64][code - 5]
+        vertex = (self.latest[code - 3] + signed(steps.number())) & 0xFFFFFFFF if code else self.next
         self.vertices = [vertex, *self.vertices[:63]]
         self.next = max(self.next, (vertex + 1) & 0xFFFFFFFF)
         return vertex
@@ -114,8 +112,11 @@ def undo_triangles(source: Stream, counts: list[int], parameters: bytes) -> byte
         for code in edges.take(count):
             age, turn = divmod(code - 1, 3) if code else (None, 0)
             known = [] if age is None else list(history.edges[:64][age])
+            if known:
+                history.latest = (known[1], known[0])
             while len(known) < 3:
                 known.append(history.corner(corners.byte(), known, steps))
+                history.latest = (known[-1], history.latest[0])
             history.add(*known)
             indices += [known[(corner - turn) % 3] for corner in range(3)]
     return b"".join(index.to_bytes(4, "little")[: parameters[0]] for index in indices)

@@ -371,7 +371,7 @@ def read_node(c: Cursor) -> Record:
 
 
 def read_shared(c: Cursor) -> Record:
-    return {"image": c.get("I"), "hash": int.from_bytes(c.take(16), "little"), "path": c.text()}
+    return {"image": c.get("I"), "hash": int.from_bytes(c.take(16), "little"), "folder": c.text()}
 
 
 def read_models(c: Cursor) -> Record:
@@ -381,8 +381,7 @@ def read_models(c: Cursor) -> Record:
 def shared_texels(image: Record, shared: Record, folder: Path | None) -> bytes:
     if folder is None:
         raise PackError("a pack with shared images must be read with its folder")
-    require(shared["path"].split("/")[-1] == f"{shared['hash']:032x}.pack", "a shared pack is not named by its hash")
-    texels = read_plain((folder / shared["path"]).read_bytes())[0].get(("TEXL", 0), b"")
+    texels = read_plain((folder / shared["folder"] / f"{shared['hash']:032x}.pack").read_bytes())[0].get(("TEXL", 0), b"")
     fields = [image[name] for name in ("width", "height", "mip_count", "format", "shape")]
     layout = struct.pack("<3I6B", *fields, *image["swizzle"])
     require(content_checksum(layout + texels) == shared["hash"], "a shared pack holds another image")

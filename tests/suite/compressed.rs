@@ -22,7 +22,9 @@ fn any_content_comes_back_byte_for_byte() {
     let (mut large, layout) = (everything(), ImageLayout::new(2048, 1500, ImageFormat::Rgba8));
     large.assets.add_image(Image::new("", layout, vec![7; layout.byte_len()]));
     large.custom_sections.push(CustomSection::new(*b"game", vec![1, 2, 3]));
-    for (content, effort) in [(SceneContent::default(), Effort::Quick), (everything(), Effort::Thorough), (large, Effort::Quick)] {
+    for (content, effort) in
+        [(SceneContent::default(), Effort::Quick), (everything(), Effort::Thorough), (large, Effort::Quick)]
+    {
         let file = PackFile::from_bytes(&compressed(&content, effort)).unwrap();
         assert!(file.plain_bytes().unwrap() == pack_bytes(&content));
         assert!(*file.open().unwrap().verify().unwrap() == content);
@@ -55,7 +57,8 @@ fn a_chunk_that_claims_a_huge_size_is_refused_by_its_claim() {
 
 #[test]
 fn bad_chunks_under_good_checksums_never_pass_for_other_content() {
-    let (pack, plain, mut random) = (compressed(&everything(), Effort::Quick), pack_bytes(&everything()), fastrand::Rng::with_seed(5));
+    let (pack, plain, mut random) =
+        (compressed(&everything(), Effort::Quick), pack_bytes(&everything()), fastrand::Rng::with_seed(5));
     for _ in 0..3000 {
         let file = PackFile::from_bytes(&tamper::corrupted(&pack, &mut random)).unwrap();
         assert!(file.open().and_then(Pack::verify).is_err() || file.plain_bytes().unwrap() == plain);

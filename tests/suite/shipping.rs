@@ -9,7 +9,11 @@ use fireplay::{DeviceOptions, Player};
 pub fn kit(shop: &Workshop, options: &str) -> Option<String> {
     fs::create_dir_all(shop.path("kit")).unwrap();
     for file in fs::read_dir(project_path("assets/AnimatedCube")).unwrap().map(|entry| entry.unwrap().path()) {
-        let names = if file.ends_with("AnimatedCube.gltf") { vec!["a.gltf".as_ref(), "b.gltf".as_ref()] } else { vec![file.file_name().unwrap()] };
+        let names = if file.ends_with("AnimatedCube.gltf") {
+            vec!["a.gltf".as_ref(), "b.gltf".as_ref()]
+        } else {
+            vec![file.file_name().unwrap()]
+        };
         names.into_iter().for_each(|name| fs::write(shop.path("kit").join(name), fs::read(&file).unwrap()).unwrap());
     }
     shop.json(&format!("firecook kit -o out {options}"))["packs"][0]["shared_packs"][0].as_str().map(str::to_owned)

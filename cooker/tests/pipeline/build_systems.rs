@@ -65,7 +65,10 @@ fn ninja_sees_a_kits_sources_change_arrive_and_go() {
         build(&studio, "ninja", "").exits(0).says(&["COOK kit.stamp"]);
         build(&studio, "ninja", "").exits(0).says(&["no work to do"]);
         studio.run("validate out").exits(0);
-        assert_eq!((studio.packs("out").len(), studio.with_pack("all.pack", |it| it.assets.meshes.len())), (packs, meshes));
+        assert_eq!(
+            (studio.packs("out").len(), studio.with_pack("all.pack", |it| it.assets.meshes.len())),
+            (packs, meshes)
+        );
         edit(&studio, "clock", "");
     };
     settles(3, 2);

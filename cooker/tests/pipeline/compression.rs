@@ -10,7 +10,10 @@ fn lossless_decodes_to_the_plain_pack_whatever_the_threads() {
     let studio = Studio::new();
     for sample in ["Level/level.scene", "Showcase/Showcase.gltf"] {
         let cook = |flags: &str| {
-            let output = studio.program(FIRECOOK, &format!("--max-texture-size 128 {flags}")).arg(in_repository("assets").join(sample)).output();
+            let output = studio
+                .program(FIRECOOK, &format!("--max-texture-size 128 {flags}"))
+                .arg(in_repository("assets").join(sample))
+                .output();
             Run::from(output.unwrap()).exits(0)
         };
         cook("-o plain.pack");
@@ -20,7 +23,9 @@ fn lossless_decodes_to_the_plain_pack_whatever_the_threads() {
         assert!(compressed == studio.read("b.pack") && compressed.len() * 3 < plain.len() * 2, "{sample}");
         assert!(PackFile::from_bytes(&compressed).unwrap().plain_bytes().unwrap() == plain, "{sample}");
         let info = studio.json("info a.pack");
-        assert!(info["compressed"] == true && info["plain_bytes"] == plain.len() && info["file_bytes"] == compressed.len());
+        assert!(
+            info["compressed"] == true && info["plain_bytes"] == plain.len() && info["file_bytes"] == compressed.len()
+        );
         studio.run("diff plain.pack a.pack").exits(1).says(&["the same items"]);
         assert!(studio.files(".").iter().all(|name| !name.contains(".tmp")));
     }
@@ -39,7 +44,10 @@ fn small_trades_the_stated_texel_error_for_size() {
     assert_eq!(cook("small --texel-error 0").1, plain_error);
     for (flags, stated) in [("small --texel-error 2", 2.0), ("small", 4.0), ("small --texel-error 10", 10.0)] {
         let (size, error) = cook(flags);
-        assert!(size * 10 < size_before * 9 && error <= plain_error + stated * stated, "{flags}: {size} bytes, {error}");
+        assert!(
+            size * 10 < size_before * 9 && error <= plain_error + stated * stated,
+            "{flags}: {size} bytes, {error}"
+        );
         size_before = size;
     }
     let bytes = studio.read("wall.pack");
@@ -65,7 +73,8 @@ fn small_keeps_positions_within_their_error_and_tiles_meeting() {
         studio.run(&format!("{name}.obj {flags}")).exits(0);
         studio.with_pack(&format!("{name}.pack"), |content| {
             let mesh = &content.assets.meshes[0];
-            let mut used: Vec<Vec3> = mesh.indices.to_vec().iter().map(|&vertex| mesh.positions[vertex as usize].into()).collect();
+            let mut used: Vec<Vec3> =
+                mesh.indices.to_vec().iter().map(|&vertex| mesh.positions[vertex as usize].into()).collect();
             used.sort_by_key(|at| [at.x, at.z].map(|value| (value / 0.0731).round() as u32));
             used.dedup();
             used
@@ -75,7 +84,8 @@ fn small_keeps_positions_within_their_error_and_tiles_meeting() {
     studio.write("east.obj", tile(29, 70));
     let (exact, lossless_size) = (positions("east", "--compress lossless"), studio.read("east.pack").len());
     for error in [0.0001, 0.001] {
-        let [west, east] = ["west", "east"].map(|name| positions(name, &format!("--compress small --position-error {error}")));
+        let [west, east] =
+            ["west", "east"].map(|name| positions(name, &format!("--compress small --position-error {error}")));
         assert!(east != exact && east.iter().zip(&exact).all(|(a, b)| a.distance(*b) <= error * 69.0 * 0.0731));
         assert_eq!(west[29 * 30..], east[..30]);
         assert!(studio.read("east.pack").len() < lossless_size);
@@ -90,7 +100,8 @@ fn small_keeps_every_channel_within_the_key_error() {
         let mut cook = studio.program(FIRECOOK, &format!("-o {pack}.pack {flags}"));
         Run::from(cook.arg(in_repository("assets/Tentacle/Tentacle.gltf")).output().unwrap()).exits(0);
     }
-    let [exact, small] = ["exact.pack", "small.pack"].map(|pack| studio.with_pack(pack, |content| content.to_static().animations));
+    let [exact, small] =
+        ["exact.pack", "small.pack"].map(|pack| studio.with_pack(pack, |content| content.to_static().animations));
     let mut worst = 0.0_f32;
     for (clip, other) in exact.clips.iter().zip(&small.clips) {
         for (a, b) in clip.bindings.iter().zip(&other.bindings) {

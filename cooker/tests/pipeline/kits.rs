@@ -17,13 +17,19 @@ fn a_bundle_has_a_root_for_each_source_and_each_image_once() {
     studio.kit(&["door", "walls/low.v2", "walls/tall"]);
     studio.write("kit/yard.scene", "Model door door.gltf\nEntity gate model door x 2");
     studio.write("kit/noon.hdr", fs::read(in_repository("assets/Studio/studio.hdr")).unwrap());
-    studio.write("kit/firecook.toml", "[defaults]\nmax-texture-size = 64\n[[override]]\nmatch = 'tall.gltf'\nlods = false");
+    studio.write(
+        "kit/firecook.toml",
+        "[defaults]\nmax-texture-size = 64\n[[override]]\nmatch = 'tall.gltf'\nlods = false",
+    );
     studio.run("kit --bundle -o kit.pack --strict").exits(0);
     studio.with_pack("kit.pack", |content| {
         assert_eq!(roots(content), ["door", "noon", "walls/low.v2", "walls/tall", "yard"]);
         let assets = &content.assets;
         // There are the atlas, three normal maps and two cubes. The level's door is the kit's.
-        assert_eq!((assets.images.len(), assets.environments.len(), assets.meshes.len(), assets.materials.len()), (6, 1, 3, 3));
+        assert_eq!(
+            (assets.images.len(), assets.environments.len(), assets.meshes.len(), assets.materials.len()),
+            (6, 1, 3, 3)
+        );
         assert_eq!(assets.meshes.iter().map(|mesh| mesh.lods.is_empty()).collect::<Vec<_>>(), [false, false, true]);
     });
     let info = studio.json("info kit.pack");
@@ -46,7 +52,10 @@ fn a_bundle_keeps_its_models_apart_and_playing() {
     studio.run("kit --bundle --flatten -o kit.pack").exits(0);
     let alone = studio.with_pack("alone.pack", |content| content.animations.default_clips());
     studio.with_pack("kit.pack", |content| {
-        assert_eq!((roots(content), content.animations.default_clips()), (["Tentacle", "a", "b"].map(String::from).into(), alone));
+        assert_eq!(
+            (roots(content), content.animations.default_clips()),
+            (["Tentacle", "a", "b"].map(String::from).into(), alone)
+        );
         assert!(content.animations.clips.iter().all(|clip| clip.name.starts_with("Tentacle/")));
         let below = |root| content.scene.nodes().filter(move |node| node.parent == content.scene.find(root));
         assert!(["a", "b"].into_iter().all(|root| below(root).map(|node| node.name).eq(["paint"])));
@@ -105,7 +114,9 @@ fn a_missing_wrong_or_damaged_shared_image_is_named_and_the_next_cook_mends_it()
     let shared = studio.packs("out/shared").remove(0);
     let mut damaged = studio.read(&shared);
     damaged[200] ^= 1;
-    for (bytes, cause) in [(None, "is missing"), (Some(studio.read("other.pack")), "does not hold"), (Some(damaged), "checksum")] {
+    for (bytes, cause) in
+        [(None, "is missing"), (Some(studio.read("other.pack")), "does not hold"), (Some(damaged), "checksum")]
+    {
         bytes.map_or_else(|| fs::remove_file(studio.path(&shared)).unwrap(), |bytes| studio.write(&shared, bytes));
         studio.run("validate out/a.pack").exits(1).says(&["a.pack", "\"color\"", &shared["out/".len()..], cause]);
         studio.run("info out/a.pack").exits(0);
@@ -123,7 +134,9 @@ fn pruning_removes_what_its_cooks_made_and_nothing_else() {
     studio.run("more -o out").exits(0);
     studio.run("more/other.gltf -o out/by-hand.pack").exits(0);
     studio.write("out/replaced.pack", studio.read("out/other.pack"));
-    ["gone", "replaced"].into_iter().for_each(|name| fs::remove_file(studio.path(&format!("kit/{name}.gltf"))).unwrap());
+    ["gone", "replaced"]
+        .into_iter()
+        .for_each(|name| fs::remove_file(studio.path(&format!("kit/{name}.gltf"))).unwrap());
     studio.write("kit/broken.gltf", "{");
 
     let all = studio.packs("out");
@@ -210,7 +223,10 @@ fn the_library_bundles_shares_and_prunes_as_the_program_does() {
     (options.share, options.prune) = (true, true);
     assert!(firecook::cook_folder(studio.path("kit"), studio.path("ours"), &options).is_ok());
     fs::remove_file(studio.path("kit/c.gltf")).unwrap();
-    assert_eq!(firecook::cook_folder(studio.path("kit"), studio.path("ours"), &options).pruned, [studio.path("ours/c.pack")]);
+    assert_eq!(
+        firecook::cook_folder(studio.path("kit"), studio.path("ours"), &options).pruned,
+        [studio.path("ours/c.pack")]
+    );
     studio.run("kit -o theirs --share").exits(0);
     studio.run("diff ours theirs").exits(0);
 

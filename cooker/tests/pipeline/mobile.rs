@@ -8,7 +8,9 @@ use crate::studio::{Studio, photo, psnr};
 fn each_role_gets_its_blocks_and_its_channels_back() {
     let (studio, source) = (Studio::new(), photo(250, 1));
     studio.edited_model("a", 1, |document| {
-        document["images"] = json!(["color", "normal", "rough", "shade"].map(|name| json!({ "name": name, "uri": format!("{name}.png") })));
+        document["images"] = json!(
+            ["color", "normal", "rough", "shade"].map(|name| json!({ "name": name, "uri": format!("{name}.png") }))
+        );
         document["textures"] = json!([0, 1, 2, 3].map(|source| json!({ "source": source })));
         document["materials"][0]["pbrMetallicRoughness"]["metallicRoughnessTexture"] = json!({ "index": 2 });
         document["materials"][0]["occlusionTexture"] = json!({ "index": 3 });
@@ -17,7 +19,12 @@ fn each_role_gets_its_blocks_and_its_channels_back() {
         let direction = glam::vec3((x as f32 / 15.0).sin(), (y as f32 / 11.0).sin(), 2.0).normalize();
         image::Rgb((direction * 127.5 + 128.0).as_u8vec3().into())
     });
-    let sources = [("color", source, 0..3), ("rough", photo(250, 2), 1..3), ("normal", normals, 0..2), ("shade", photo(250, 3), 0..1)];
+    let sources = [
+        ("color", source, 0..3),
+        ("rough", photo(250, 2), 1..3),
+        ("normal", normals, 0..2),
+        ("shade", photo(250, 3), 0..1),
+    ];
     sources.iter().for_each(|(name, source, _)| source.save(studio.path(&format!("{name}.png"))).unwrap());
 
     let cook = |flags: &str, wanted: [&str; 4]| {
@@ -25,7 +32,11 @@ fn each_role_gets_its_blocks_and_its_channels_back() {
         studio.with_pack("a.pack", |content| {
             let images = &content.assets.images;
             assert_eq!(images.iter().map(|image| image.layout.format.name()).collect::<Vec<_>>(), wanted);
-            images.iter().zip(&sources).map(|(image, (_, source, channels))| psnr(image, source, channels.clone())).collect::<Vec<_>>()
+            images
+                .iter()
+                .zip(&sources)
+                .map(|(image, (_, source, channels))| psnr(image, source, channels.clone()))
+                .collect::<Vec<_>>()
         })
     };
     let fast = cook("", ["astc-6x6-srgb", "astc-6x6", "astc-5x5", "astc-8x8"]);

@@ -6,7 +6,8 @@ fn level() -> Studio {
     let studio = Studio::new();
     studio.model("art/hero/a", 1);
     studio.model("art/props/b", 2);
-    studio.write("art/l.scene", "Model a hero/a.gltf\nModel b props/b.gltf\nEntity one model a\nEntity two model b x 2");
+    studio
+        .write("art/l.scene", "Model a hero/a.gltf\nModel b props/b.gltf\nEntity one model a\nEntity two model b x 2");
     studio
 }
 
@@ -41,7 +42,8 @@ fn an_override_follows_its_model_into_a_level_or_gets_a_note() {
 #[test]
 fn what_matches_the_level_too_is_not_lost_and_does_not_undo_the_levels_own() {
     let studio = level();
-    let rules = "[[override]]\nmatch = 'art'\nmax-texture-size = 64\n[[override]]\nmatch = '*.scene'\nmax-texture-size = 16";
+    let rules =
+        "[[override]]\nmatch = 'art'\nmax-texture-size = 64\n[[override]]\nmatch = '*.scene'\nmax-texture-size = 16";
     studio.write("firecook.toml", rules);
     for flags in ["", "--follow-overrides"] {
         assert_eq!(note_kinds(&studio.json(&format!("art/l.scene {flags}"))).len(), 0);
@@ -70,7 +72,9 @@ fn a_rule_that_matches_nothing_gets_a_note_whatever_is_cooked() {
     let rule = |glob: &str| format!("[[override]]\nmatch = '{glob}'\nstrict = true\n");
     let textures = "[[texture]]\nmatch = 'normal'\nsize = 8\n[[texture]]\nmatch = 'nromal'\nsize = 8";
     studio.write("firecook.toml", [rule("props"), rule("porps"), rule("*.png"), textures.into()].concat());
-    for (input, lines) in [("art/hero/a.gltf", &["line 4", "line 7"][..]), ("art/hero", &["line 4", "line 7", "line 13"])] {
+    for (input, lines) in
+        [("art/hero/a.gltf", &["line 4", "line 7"][..]), ("art/hero", &["line 4", "line 7", "line 13"])]
+    {
         let report = studio.json(&format!("{input} --strict"));
         let notes = report["notes"].as_array().unwrap();
         assert!(notes.iter().all(|note| note["kind"] == "unused-override"));

@@ -25,7 +25,8 @@ fn an_unchanged_folder_writes_nothing_and_reports_the_same() {
         let (first, before) = (studio.json(command), times(&studio));
         let second = studio.run(&format!("{command} --json -v")).exits(0).says(&["differs in letter case"]);
         assert!(!second.err.contains("imported") && times(&studio) == before, "{command}");
-        for field in ["warnings", "notes", "files_read", "file_bytes", "images", "meshes", "triangles", "shared_packs"] {
+        for field in ["warnings", "notes", "files_read", "file_bytes", "images", "meshes", "triangles", "shared_packs"]
+        {
             let last = |report: &Value| report["packs"].as_array().unwrap().last().unwrap()[field].clone();
             assert_eq!(last(&first), last(&second.json()), "{command}");
         }

@@ -192,7 +192,9 @@ pub fn photo(side: u32, seed: u64) -> image::RgbImage {
     let mut random = fastrand::Rng::with_seed(seed);
     image::RgbImage::from_fn(side, side, |x, y| {
         let (x, y, noise) = (x as f32, y as f32, random.f32() * 8.0);
-        image::Rgb([0.0, 0.4, 0.9].map(|phase| (120.0 + 90.0 * (x / 19.0 + phase).sin() * (y / 23.0).cos() + noise) as u8))
+        image::Rgb(
+            [0.0, 0.4, 0.9].map(|phase| (120.0 + 90.0 * (x / 19.0 + phase).sin() * (y / 23.0).cos() + noise) as u8),
+        )
     })
 }
 

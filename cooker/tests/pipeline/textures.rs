@@ -12,7 +12,9 @@ fn layouts(studio: &Studio, pack: &str) -> Vec<(&'static str, u32, u32)> {
 fn an_image_cooks_to_a_pack_with_its_alpha_and_its_shape() {
     let studio = Studio::new();
     let mut random = fastrand::Rng::with_seed(1);
-    let spark = image::RgbaImage::from_fn(128, 64, |x, _| image::Rgba([random.u8(..), random.u8(..), 9, if x < 64 { 0 } else { 255 }]));
+    let spark = image::RgbaImage::from_fn(128, 64, |x, _| {
+        image::Rgba([random.u8(..), random.u8(..), 9, if x < 64 { 0 } else { 255 }])
+    });
     spark.save(studio.path("spark.png")).unwrap();
     studio.run("spark.png --strict").exits(0);
     assert_eq!(layouts(&studio, "spark.pack"), [("bc7-srgb", 128, 8)]);
@@ -20,7 +22,10 @@ fn an_image_cooks_to_a_pack_with_its_alpha_and_its_shape() {
         let (image, assets) = (&content.assets.images[0], &content.assets);
         let texels = image.decode_level(&image.layout.levels().next().unwrap());
         assert_eq!((&*image.name, texels[0][3], texels[127][3]), ("spark", 0, 255));
-        assert_eq!((assets.meshes[0].bounds.max, assets.materials[0].alpha_mode), ([0.5, 0.25, 0.0], firepack::AlphaMode::Blend));
+        assert_eq!(
+            (assets.meshes[0].bounds.max, assets.materials[0].alpha_mode),
+            ([0.5, 0.25, 0.0], firepack::AlphaMode::Blend)
+        );
     });
     studio.write("spark.png", "not a picture");
     studio.run("spark.png").exits(1).says(&["spark.png: the image cannot be read"]);
@@ -32,7 +37,8 @@ fn a_folder_takes_images_when_asked_and_counts_them_otherwise() {
     studio.edited_model("art/crate", 1, |document| document["images"][0]["uri"] = "crate.png".into());
     std::fs::rename(studio.path("art/crate_color.png"), studio.path("art/crate.png")).unwrap();
     studio.write("art/ui/ok.png", png(8, 1));
-    let report = studio.run("art -o a --strict --json").exits(0).says(&["1 file, such as", "ok.png", "--include images"]).json();
+    let report =
+        studio.run("art -o a --strict --json").exits(0).says(&["1 file, such as", "ok.png", "--include images"]).json();
     assert_eq!((note_kinds(&report), studio.packs("a")), (vec!["not-included"], vec!["a/crate.pack".into()]));
 
     studio.run("art -o b --include images").exits(0);

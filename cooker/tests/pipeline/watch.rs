@@ -56,12 +56,14 @@ fn a_watched_kit_follows_its_sources_as_they_come_and_go() {
     let studio = Studio::new();
     studio.kit(&["a"]);
     let watch = |args| Watcher(studio.program(FIRECOOK, args).stderr(Stdio::null()).spawn().unwrap());
-    let _watchers = ["kit -o out --share --prune --watch --no-cache", "kit -o kit/all.pack --bundle --watch"].map(watch);
+    let _watchers =
+        ["kit -o out --share --prune --watch --no-cache", "kit -o kit/all.pack --bundle --watch"].map(watch);
     let becomes = |packs: usize, meshes: usize, width: u32| {
         wait_until(&format!("there were {packs} packs, {meshes} meshes and an atlas of {width}"), || {
             let holds = |pack: &str, meshes| {
                 let file = firepack::PackFile::read(studio.path(pack));
-                let assets = file.iter().flat_map(|file| file.open()).map(|pack| pack.unverified().assets.clone()).next();
+                let assets =
+                    file.iter().flat_map(|file| file.open()).map(|pack| pack.unverified().assets.clone()).next();
                 assets.is_some_and(|assets| (assets.meshes.len(), assets.images[0].layout.width) == (meshes, width))
             };
             holds("kit/all.pack", meshes) && holds("out/a.pack", 1) && studio.packs("out").len() == packs

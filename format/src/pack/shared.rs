@@ -22,7 +22,7 @@ pub struct SharedImage {
 struct SharedImageRecord<'a> {
     image: u32,
     hash: u128,
-    path: &'a str,
+    folder: &'a str,
 }
 
 impl SharedImage {
@@ -32,12 +32,17 @@ impl SharedImage {
     }
 
     /// The error is the cause. A pack can name no file but one that is called after the hash.
-    pub(super) fn check_path(&self) -> Result<(), String> {
+    pub(super) fn new(image: ImageId, hash: u128, folder: &str) -> Result<Self, String> {
         let is_plain = |part: &str| !part.is_empty() && !part.contains(['\\', ':', '\0']);
-        if self.path.split('/').all(is_plain) && self.path.rsplit('/').next() == Some(&Self::file_name(self.hash)) {
-            return Ok(());
+        match folder {
+            "" => Ok(Self { image, hash, path: Self::file_name(hash) }),
+            _ if folder.split('/').all(is_plain) => Ok(Self { image, hash, path: format!("{folder}/{}", Self::file_name(hash)) }),
+            _ => Err(format!("{folder:?} is not a relative path")),
         }
-        Err(format!("{:?} is not a relative path that ends in the image's hash", self.path))
+    }
+
+    fn folder(&self) -> &str {
+        self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
     }
 
     /// `images` are those of the pack that refers to it.
@@ -48,19 +53,18 @@ impl SharedImage {
 }
 
 pub fn encode(shared: &[SharedImage]) -> Payload<'static> {
-    let records = shared.iter().map(|it| SharedImageRecord { image: it.image.0, hash: it.hash, path: &it.path });
+    let records = shared.iter().map(|it| SharedImageRecord { image: it.image.0, hash: it.hash, folder: it.folder() });
     Payload::table(sections::SHARED_IMAGES, &records.collect::<Vec<_>>())
 }
 
 /// The images must have been decoded.
 pub fn decode(stored: &StoredSections<'_>, images: &[Image<'_>]) -> Result<Vec<SharedImage>, Fault> {
     let mut before = None;
-    stored.table(sections::SHARED_IMAGES, |SharedImageRecord { image, hash, path }| {
+    stored.table(sections::SHARED_IMAGES, |SharedImageRecord { image, hash, folder }| {
         let has_no_texels = images.get(image as usize).is_some_and(|image| image.texels.is_empty());
         if !has_no_texels || before.replace(image) >= Some(image) {
             return Err(format!("image {image} does not exist, has texels of its own or is out of order"));
         }
-        let shared = SharedImage { image: ImageId(image), hash, path: path.into() };
-        shared.check_path().map(|()| shared)
+        SharedImage::new(ImageId(image), hash, folder)
     })
 }

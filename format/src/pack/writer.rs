@@ -54,10 +54,8 @@ impl<W: Write + Seek> PackWriter<W> {
     pub fn add_shared_image(&mut self, image: &Image<'_>, folder: &str) -> Result<SharedImage, WriteError> {
         let (id, hash) = (ImageId::new(self.images.len()), image.content_hash());
         validate::image(id, image)?;
-        let path = format!("{folder}{}{}", if folder.is_empty() { "" } else { "/" }, SharedImage::file_name(hash));
-        let shared = SharedImage { image: id, hash, path };
         let fault = |cause| Fault::new(FaultKind::Value, "", cause).in_item("image", id.index(), &image.name);
-        shared.check_path().map_err(|cause| Faults::from(fault(cause)))?;
+        let shared = SharedImage::new(id, hash, folder).map_err(|cause| Faults::from(fault(cause)))?;
         self.images.push((image.name.clone(), image.layout));
         self.shared.push(shared.clone());
         Ok(shared)

@@ -9,6 +9,7 @@ mod tangents;
 mod tests;
 mod uses;
 mod vertices;
+mod walk;
 
 use std::collections::HashMap;
 
@@ -18,9 +19,9 @@ use rayon::prelude::*;
 use tracing::{Span, trace_span};
 
 use super::context::Context;
-use crate::Options;
 use crate::cache::Key;
 use crate::import::OwnOptions;
+use crate::{Compression, Options};
 use lod::Poses;
 use requirements::Requirements;
 pub use tangents::with_tangents;
@@ -70,6 +71,13 @@ pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], own_options: &Ow
         }
         if position_error(job.options) > 0.0 {
             rounding::round_directions(mesh);
+        }
+        let may_reorder = job.options.optimize && !job.used.requirements.keeps_order;
+        if may_reorder
+            && job.options.compress == Compression::Small
+            && let Some(walked) = walk::in_walking_order(mesh)
+        {
+            *mesh = walked;
         }
         context.options.progress.add_done();
     });

@@ -86,10 +86,10 @@ fn round_mesh(mesh: &mut Mesh<'static>, error: f32, common: &[Place]) {
     mesh.update_bounds();
 }
 
-/// Keeps 10 bits of each coordinate of a normal, and 8 of a tangent.
+/// Keeps 9 bits of each coordinate of a normal, and 8 of a tangent.
 pub fn round_directions(mesh: &mut Mesh<'_>) {
     let round = |value: i16, step: i32| ((i32::from(value) + step / 2) & -step).clamp(-32767, 32767) as i16;
-    mesh.normals.to_mut().iter_mut().for_each(|normal| normal.0 = normal.0.map(|value| round(value, 64)));
+    mesh.normals.to_mut().iter_mut().for_each(|normal| normal.0 = normal.0.map(|value| round(value, 128)));
     for tangent in mesh.tangents.to_mut() {
         // The lowest bit is the bitangent's sign.
         let [first, second] = tangent.0.map(|value| round(value, 256));
@@ -142,7 +142,7 @@ mod tests {
     }
 
     #[test]
-    fn normals_stay_within_a_quarter_of_a_degree_and_tangents_within_one() {
+    fn normals_stay_within_half_a_degree_and_tangents_within_one() {
         let mut random = fastrand::Rng::with_seed(1);
         let scattered = (0..50_000).map(|_| Vec3::from([(); 3].map(|()| random.f32() - 0.5)).normalize());
         let directions: Vec<Vec3> = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).chain(scattered).collect();
@@ -154,7 +154,7 @@ mod tests {
         for (index, direction) in directions.iter().enumerate() {
             let [x, y, z, w] = mesh.tangents[index].unpack();
             let normal_error = direction.distance(mesh.normals[index].unpack().into()).to_degrees();
-            assert!(normal_error <= if index < 6 { 0.0 } else { 0.25 }, "{direction}");
+            assert!(normal_error <= if index < 6 { 0.0 } else { 0.5 }, "{direction}");
             assert!(direction.distance(Vec3::new(x, y, z)).to_degrees() <= 1.0 && w == sign(direction), "{direction}");
         }
     }

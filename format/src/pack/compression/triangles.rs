@@ -11,8 +11,9 @@ const VERTICES: usize = 64;
 const NEW: u8 = 0;
 const LEFT: u8 = 1;
 const RIGHT: u8 = 2;
-const FAR: u8 = 3;
-const RECENT: u8 = 4;
+/// These two are followed by a step from the latest corner, and from the one before it.
+const FAR: [u8; 2] = [3, 4];
+const RECENT: u8 = 5;
 
 /// What the coder and the decoder both remember. In each list the newest comes last.
 #[derive(Default)]
@@ -22,7 +23,8 @@ struct History {
     recent: Vec<u32>,
     /// One more than the highest vertex so far.
     next: u32,
-    last_far: u32,
+    /// The latest two corners, counting those of a shared edge.
+    latest: [u32; 2],
 }
 
 /// Lists are trimmed only now and then, so that adding to one seldom moves it.
@@ -44,13 +46,11 @@ impl History {
 
     #[inline]
     fn meet(&mut self, vertex: u32, code: u8) {
-        if code == NEW || code == FAR {
+        if code == NEW || FAR.contains(&code) {
             self.recent.push(vertex);
             self.next = self.next.max(vertex.wrapping_add(1));
         }
-        if code == FAR {
-            self.last_far = vertex;
-        }
+        self.latest = [vertex, self.latest[0]];
     }
 
     #[inline]
@@ -87,14 +87,17 @@ pub fn apply(bytes: &[u8], index_bytes: usize, counts: &[usize]) -> Vec<Vec<u8>>
                 .find_map(|(age, edge)| Some((age, sides.iter().position(|side| side == edge)?)));
             edges.push(shared.map_or(0, |(age, turn)| (1 + age * 3 + turn) as u8));
             let [a, b, c] = turned(shared.map_or(0, |(_, turn)| turn));
+            history.latest = shared.map_or(history.latest, |_| [b, a]);
             for vertex in [a, b, c].into_iter().skip(if shared.is_some() { 2 } else { 0 }) {
                 let closes = |code: &u8| shared.is_some() && history.closing([a, b], *code) == Some(vertex);
                 let age = || newest(&history.recent, VERTICES).position(|recent| *recent == vertex);
+                let far_steps = history.latest.map(|from| zigzag(vertex.wrapping_sub(from), 32));
+                let nearer = usize::from(far_steps[1] < far_steps[0]);
                 let code = ((vertex == history.next).then_some(NEW))
                     .or_else(|| [LEFT, RIGHT].into_iter().find(closes))
-                    .unwrap_or_else(|| age().map_or(FAR, |age| RECENT + age as u8));
-                if code == FAR {
-                    push_number(&mut steps, zigzag(vertex.wrapping_sub(history.last_far), 32));
+                    .unwrap_or_else(|| age().map_or(FAR[nearer], |age| RECENT + age as u8));
+                if FAR.contains(&code) {
+                    push_number(&mut steps, far_steps[nearer]);
                 }
                 corners.push(code);
                 history.meet(vertex, code);
@@ -117,12 +120,13 @@ pub fn undo(from: &mut Stream<'_>, index_bytes: usize, counts: &[usize], bytes: 
             let edge =
                 shared.map(|code| newest(&history.open, EDGES).nth(code / 3).ok_or(UNKNOWN)).transpose()?.copied();
             let mut turned = edge.map_or([0; 3], |[a, b]| [a, b, 0]);
+            history.latest = edge.map_or(history.latest, |[a, b]| [b, a]);
             for vertex in &mut turned[if edge.is_some() { 2 } else { 0 }..] {
                 let code = corners.byte()?;
                 *vertex = match code {
                     NEW => history.next,
                     LEFT | RIGHT => edge.and_then(|edge| history.closing(edge, code)).ok_or(UNKNOWN)?,
-                    FAR => history.last_far.wrapping_add(unzigzag(steps.number()?)),
+                    ..RECENT => history.latest[usize::from(code - FAR[0])].wrapping_add(unzigzag(steps.number()?)),
                     _ => *newest(&history.recent, VERTICES).nth((code - RECENT).into()).ok_or(UNKNOWN)?,
                 };
                 history.meet(*vertex, code);
