@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use firepack::{Pack, PackFile, SceneContent, WriteError};
+use firepack::{CustomSection, Pack, PackFile, SceneContent, WriteError};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
@@ -85,7 +85,7 @@ impl Cache {
     }
 
     /// Like [`Self::load`], but it writes nothing, and so does not count as a use.
-    pub(crate) fn peek(&self, key: Key) -> Option<Cooked> {
+    fn peek(&self, key: Key) -> Option<Cooked> {
         let path = self.path(key);
         let file = PackFile::map(&path).ok()?;
         let is_sound = Pack::open(file.bytes()).and_then(Pack::verify).is_ok_and(|read| read.scene.name == key.name());
@@ -113,6 +113,18 @@ impl Cache {
             Err(WriteError::Io(error)) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             result => result.map(drop),
         }
+    }
+
+    /// What [`Self::keep_bytes`] was last given. Looking writes nothing.
+    pub(crate) fn kept_bytes(&self, key: Key) -> Option<Vec<u8>> {
+        self.peek(key)?.read(|content| Some(content.custom_sections.first()?.bytes.to_vec()))
+    }
+
+    /// This is for what a cook knows of a folder. Whatever keeps the cache from taking it is warned of by the cooks.
+    pub(crate) fn keep_bytes(&self, key: Key, bytes: &[u8]) {
+        let mut content = SceneContent::default();
+        content.custom_sections.push(CustomSection::new(*b"kept", bytes));
+        let _ = self.store(key, &mut content);
     }
 
     fn path(&self, key: Key) -> PathBuf {
@@ -204,6 +216,11 @@ impl Key {
         let mut hasher = KeyHasher(XxHash3_128::new());
         (env!("CARGO_PKG_VERSION"), env!("PASSES_FINGERPRINT"), values).hash(&mut hasher);
         Self(hasher.0.finish_128())
+    }
+
+    /// A key that every version gives to this folder.
+    pub fn of_folder(absolute: &Path) -> Self {
+        Self(XxHash3_128::oneshot(absolute.as_os_str().as_encoded_bytes()))
     }
 
     fn name(self) -> String {

@@ -7,7 +7,7 @@ use end_to_end::everything::everything;
 use end_to_end::programs::{Workshop, project_path};
 use end_to_end::shapes::pack_bytes;
 use end_to_end::tamper;
-use firepack::{Parameter, TextureSlot};
+use firepack::{PackFile, Parameter, TextureSlot};
 use twox_hash::XxHash3_64;
 
 use crate::pack_bytes::assert_reads_as;
@@ -47,11 +47,9 @@ fn each_parameter_and_slot_has_its_number() {
 #[test]
 fn every_kind_of_record_means_what_it_meant() {
     assert_reads_as(&golden("everything.pack"), &everything());
-    let tags: BTreeSet<String> = ["everything.pack", "clusters.pack"]
-        .into_iter()
-        .flat_map(|name| tamper::entries(&golden(name)))
-        .map(|entry| entry.tag)
-        .collect();
+    let files = ["everything.pack", "clusters.pack", "shipping/tentacle.pack", "shipping/bundle.pack"].map(golden);
+    let inside = PackFile::from_bytes(&files[3]).unwrap().plain_bytes().unwrap().to_vec();
+    let tags: BTreeSet<String> = files.iter().chain([&inside]).flat_map(|file| tamper::entries(file)).map(|entry| entry.tag).collect();
     let specification = fs::read_to_string(project_path("docs/pack-format.md")).unwrap();
     let rows =
         specification.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |")).map(|(first, _)| first);
@@ -76,4 +74,15 @@ fn they_validate_and_draw_as_before() {
             "fireplay {name}.pack {options} --validation --screenshot now.png --compare {name}.png --max-differing 0.5"
         ));
     }
+}
+
+#[test]
+fn compressed_and_shared_packs_still_open() {
+    let open = |name: &str| {
+        let file = PackFile::map(project_path("tests/golden/shipping").join(name)).unwrap();
+        file.open().unwrap().verify().unwrap().to_static()
+    };
+    let (bundle, tentacle) = (open("bundle.pack"), open("tentacle.pack"));
+    assert!(bundle.metadata.is_bundle && bundle.scene.find("Tentacle/Tentacle").is_some());
+    assert_eq!(tentacle.assets.images[0].layout.format.name(), "astc-6x6-srgb");
 }

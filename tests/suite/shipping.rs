@@ -23,10 +23,11 @@ pub fn kit(shop: &Workshop, options: &str) -> Option<String> {
 fn every_way_of_shipping_draws_the_plain_picture() {
     let shop = Workshop::default();
     shop.cook("Showcase/Showcase.gltf", "plain.pack", "");
-    let plain = shop.screenshot("plain.pack");
+    // A mesh whose vertices are rounded is simplified in another way, so only full detail can be compared.
+    let plain = shop.screenshot("plain.pack --lod-error 0");
     for (options, most) in [("--compress lossless", 0.0), ("--compress small", 0.005), ("--target mobile", 0.01)] {
         shop.cook("Showcase/Showcase.gltf", "other.pack", options);
-        let differing = share_differing(&plain, &shop.screenshot("other.pack"));
+        let differing = share_differing(&plain, &shop.screenshot("other.pack --lod-error 0"));
         assert!(differing <= most, "{options}: {differing}");
     }
 }

@@ -1,4 +1,7 @@
 //! The list of the packs that cooks have made in an output folder, and removing those whose sources have gone.
+//!
+//! Programs count on a plain cook's output to hold nothing but packs. So the list is kept in the cache until a cook prunes
+//! or shares, and in the folder itself from then on.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
@@ -9,12 +12,13 @@ use firepack::AtomicFile;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
-use super::{FolderReport, PackOutcome};
+use super::{FolderReport, PackOutcome, walk};
+use crate::cache::Key;
 use crate::diagnostic::{Diagnostic, Kind};
 use crate::paths::{self, StoredPath};
 use crate::{overwrite, pack_file, sharing};
 
-pub const FILE_NAME: &str = ".firecook-packs.json";
+const FILE_NAME: &str = ".firecook-packs.json";
 
 /// Paths are relative to the output folder.
 #[derive(Default, Serialize, Deserialize)]
@@ -51,25 +55,39 @@ fn stored(path: &Path, output: &Path) -> StoredPath {
 pub fn update(plan: &Plan<'_>, output: &Path, all: &[PackOutcome], report: &mut FolderReport) {
     // Cooks of other folders may be at work here too. Where a folder cannot be locked, the last list to be written wins.
     let _turn = File::open(output).inspect(|folder| drop(folder.lock()));
-    let path = output.join(FILE_NAME);
-    let before = fs::read(&path).unwrap_or_default();
-    let mut manifest: Manifest = serde_json::from_slice(&before).unwrap_or_else(|error| {
-        let message = format!("it cannot be read ({error}), so the packs of earlier cooks can no longer be pruned");
-        report.notes.extend(path.exists().then(|| Diagnostic::about(Kind::NotPruned, &path, message)));
-        Manifest::default()
-    });
+    let (options, path, key) = (&plan.settings.options, output.join(FILE_NAME), Key::of_folder(&paths::absolute(output)));
+    let in_folder = path.exists().then(|| fs::read(&path).unwrap_or_default());
+    let before = in_folder.clone().or_else(|| options.cache.as_ref()?.kept_bytes(key));
+    let known = before.as_ref().and_then(|json| serde_json::from_slice::<Manifest>(json).ok());
+    let has_no_past = known.is_none();
+    let mut manifest = known.unwrap_or_default();
     manifest.add(all, output);
     // A source that could not be listed, or whose settings could not be read, would seem to be gone or skipped.
-    if plan.settings.options.prune && plan.errors.is_empty() && plan.settings.errors.is_empty() {
+    if options.prune && plan.errors.is_empty() && plan.settings.errors.is_empty() {
         manifest.prune(plan, output, report);
+        report.notes.extend(has_no_past.then(|| note_on_strangers(output, all)).flatten());
     }
 
     let after = serde_json::to_vec_pretty(&manifest).expect("it holds only text and lists");
-    let has_news = after != before && !(before.is_empty() && manifest.packs.is_empty());
-    if has_news && let Err(error) = AtomicFile::write(&path, &after) {
-        let message = format!("cannot write it ({error}), so these packs cannot be pruned later");
-        report.notes.push(Diagnostic::about(Kind::NotPruned, &path, message));
+    let is_asked_for = (options.prune || options.share) && !manifest.packs.is_empty();
+    if in_folder.is_some() || is_asked_for {
+        if in_folder.as_ref() != Some(&after) && let Err(error) = AtomicFile::write(&path, &after) {
+            let message = format!("cannot write it ({error}), so these packs cannot be pruned later");
+            report.notes.push(Diagnostic::about(Kind::NotPruned, &path, message));
+        }
+    } else if let Some(cache) = options.cache.as_ref().filter(|_| before.as_ref() != Some(&after)) {
+        cache.keep_bytes(key, &after);
     }
+}
+
+/// Without a list, nothing tells an earlier cook's packs from those that someone put there.
+fn note_on_strangers(output: &Path, all: &[PackOutcome]) -> Option<Diagnostic> {
+    let shared = all.iter().filter_map(|pack| pack.result.as_ref().ok()).flat_map(|report| &report.shared_packs);
+    let ours: HashSet<&PathBuf> = all.iter().map(|pack| &pack.output).chain(shared).collect();
+    let mut strangers = walk::below(output, ["pack"], None, &mut Vec::new()).files;
+    strangers.retain(|pack| !ours.contains(pack));
+    let message = "it stays, since there is no list of what earlier cooks made here; remove it yourself if it is stale";
+    Some(Diagnostic { count: strangers.len(), ..Diagnostic::about(Kind::NotPruned, strangers.first()?, message) })
 }
 
 impl Manifest {

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use firepack::{CustomSection, SceneContent};
 use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
@@ -145,10 +144,7 @@ impl Records {
         let Some((cache, program)) = cache.zip(program).filter(|_| plan.is_folder) else { return Self::default() };
         let output = plan.output.as_ref().or(plan.jobs.first().map(|job| &job.pack));
         let key = Key::of((program, paths::absolute(Path::new(".")), &plan.input, output));
-        let read = |content: &SceneContent<'_>| {
-            serde_json::from_slice::<Vec<Record>>(&content.custom_sections.first()?.bytes).ok()
-        };
-        let records = cache.peek(key).and_then(|entry| entry.read(read)).unwrap_or_default();
+        let records: Vec<Record> = cache.kept_bytes(key).and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
         let known = records.into_iter().map(|record| (record.key, record)).collect();
         Self { known, is_kept: true, entry: Some((cache.clone(), key)) }
     }
@@ -187,13 +183,8 @@ impl Records {
         if let Some(current) = current.map(HashSet::<&Key>::from_iter) {
             self.known.retain(|key, _| current.contains(key));
         }
-        if let Some(((cache, key), json)) =
-            self.entry.as_ref().zip(serde_json::to_vec(&Vec::from_iter(self.known.values())).ok())
-        {
-            let mut content = SceneContent::default();
-            content.custom_sections.push(CustomSection::new(*b"made", json));
-            // Whatever keeps the cache from taking this has had its warning from a cook, or costs only time.
-            let _ = cache.store(*key, &mut content);
+        if let Some((cache, key)) = &self.entry {
+            cache.keep_bytes(*key, &serde_json::to_vec(&Vec::from_iter(self.known.values())).expect("its keys are text"));
         }
         self.wait_for_a_later_tick(SystemTime::UNIX_EPOCH + newest);
     }

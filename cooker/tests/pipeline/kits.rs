@@ -130,7 +130,7 @@ fn pruning_removes_what_its_cooks_made_and_nothing_else() {
     let studio = Studio::new();
     studio.kit(&["gone", "skipped", "broken", "replaced", "sub/kept"]);
     studio.model("more/other", 9);
-    studio.run("kit -o out --no-cache").exits(0);
+    studio.run("kit -o out").exits(0);
     studio.run("more -o out").exits(0);
     studio.run("more/other.gltf -o out/by-hand.pack").exits(0);
     studio.write("out/replaced.pack", studio.read("out/other.pack"));
@@ -159,6 +159,20 @@ fn pruning_removes_what_its_cooks_made_and_nothing_else() {
 }
 
 #[test]
+fn the_list_of_packs_lies_in_the_output_only_once_it_is_asked_for() {
+    let studio = Studio::new();
+    studio.kit(&["a", "b", "c", "d"]);
+    studio.run("kit -o out --no-cache").exits(0);
+    assert_eq!(studio.files("out"), studio.packs("out"));
+    fs::remove_file(studio.path("kit/d.gltf")).unwrap();
+    studio.run("kit -o out --no-cache --prune").exits(0).says(&["d.pack: it stays, since there is no list"]);
+    studio.model("kit/e", 5);
+    studio.run("kit -o out --no-cache").exits(0);
+    ["c", "e"].into_iter().for_each(|name| fs::remove_file(studio.path(&format!("kit/{name}.gltf"))).unwrap());
+    assert_eq!(studio.json("kit -o out --no-cache --prune")["pruned"], json!(["out/c.pack", "out/e.pack"]));
+}
+
+#[test]
 fn an_old_shared_image_goes_when_no_pack_needs_it() {
     let studio = Studio::new();
     studio.kit(&["a", "b", "c"]);
@@ -178,7 +192,7 @@ fn an_old_shared_image_goes_when_no_pack_needs_it() {
 fn a_list_of_packs_that_was_edited_cannot_lead_out_of_its_folder() {
     let studio = Studio::new();
     studio.kit(&["a", "b"]);
-    studio.run("kit -o out").exits(0);
+    studio.run("kit -o out --prune --no-cache").exits(0);
     studio.write("precious.pack", studio.read("out/b.pack"));
     let list = String::from_utf8(studio.read("out/.firecook-packs.json")).unwrap();
     studio.write("out/.firecook-packs.json", list.replace("\"b.pack\"", "\"../precious.pack\""));

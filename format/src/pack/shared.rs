@@ -36,7 +36,9 @@ impl SharedImage {
         let is_plain = |part: &str| !part.is_empty() && !part.contains(['\\', ':', '\0']);
         match folder {
             "" => Ok(Self { image, hash, path: Self::file_name(hash) }),
-            _ if folder.split('/').all(is_plain) => Ok(Self { image, hash, path: format!("{folder}/{}", Self::file_name(hash)) }),
+            _ if folder.split('/').all(is_plain) => {
+                Ok(Self { image, hash, path: format!("{folder}/{}", Self::file_name(hash)) })
+            }
             _ => Err(format!("{folder:?} is not a relative path")),
         }
     }

@@ -40,16 +40,12 @@ fn check<const N: usize>(
         optimise(&plane, &mut changed, max_error);
         let [before, after] = [&plain, &changed].map(|bytes| decoded(bytes));
         for block in 0..64 * 32 {
-            let mean_square = |decoded: &Plane<4>| {
+            let error = |decoded: &Plane<4>| {
                 let pairs = block_of(decoded, block).into_iter().zip(block_of(&plane, block));
-                let squares =
-                    pairs.flat_map(|(a, b)| (0..N.min(3)).map(move |at| f32::from(a[at].abs_diff(b[at])).powi(2)));
-                squares.sum::<f32>() / (16 * N.min(3)) as f32
+                pairs.flat_map(|(a, b)| (0..N.min(3)).map(move |at| f32::from(a[at].abs_diff(b[at])).powi(2))).sum::<f32>()
             };
-            assert!(
-                mean_square(&after) <= mean_square(&before) + max_error * max_error,
-                "block {block} at {max_error}"
-            );
+            let allowed = max_error * max_error * (16 * N.min(3)) as f32;
+            assert!(error(&after) <= error(&before) + allowed, "block {block} at {max_error}");
         }
         assert!(before.texels.iter().zip(&after.texels).all(|(a, b)| a[3] == b[3]));
         assert!(patterns(&changed) < patterns_before, "{format:?} at {max_error}");
