@@ -7,7 +7,8 @@ use firepack::PackFile;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     const LONGEST_BLOCK: usize = 128 << 10;
-    let Some((plain_len, filtered)) = input.split_first_chunk::<4>().filter(|(_, rest)| rest.len() <= LONGEST_BLOCK) else {
+    let Some((plain_len, filtered)) = input.split_first_chunk::<4>().filter(|(_, rest)| rest.len() <= LONGEST_BLOCK)
+    else {
         return;
     };
     let filtered_len = (filtered.len() as u32).to_le_bytes();

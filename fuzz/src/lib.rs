@@ -44,4 +44,3 @@ pub fn repair_checksums(file: &mut [u8]) -> Option<()> {
     put(file, 56, twox_hash::XxHash3_64::oneshot(&file[..56]));
     Some(())
 }
-

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import accumulate
 
@@ -41,7 +41,9 @@ class Stream:
         return Stream(self.take(self.number()))
 
     def planes(self, count: int) -> list[int]:
-        return [int.from_bytes(parts, "little") for parts in zip(*[self.stream().data for _ in range(count)], strict=True)]
+        return [
+            int.from_bytes(parts, "little") for parts in zip(*[self.stream().data for _ in range(count)], strict=True)
+        ]
 
 
 def signed(code: int) -> int:
@@ -83,14 +85,14 @@ class History:
     next: int = 0
     latest: tuple[int, int] = (0, 0)
 
-    def corner(self, code: int, known: list[int], steps: Iterator[int]) -> int:
+    def corner(self, code: int, known: list[int], steps: Stream) -> int:
         if code == 1:
             return next(end for start, end in self.edges[:64] if start == known[1])
         if code == 2:
             return next(start for start, end in self.edges[:64] if end == known[0])
         if code >= 5:
             return self.vertices[:64][code - 5]
-        vertex = (self.latest[code - 3] + next(steps)) & 0xFFFFFFFF if code else self.next
+        vertex = (self.latest[code - 3] + signed(steps.number())) & 0xFFFFFFFF if code else self.next
         self.vertices = [vertex, *self.vertices[:63]]
         self.next = max(self.next, (vertex + 1) & 0xFFFFFFFF)
         return vertex
@@ -106,8 +108,7 @@ class History:
 
 
 def undo_triangles(source: Stream, counts: list[int], parameters: bytes) -> bytes:
-    edges, corners, low_steps, high_steps = (source.stream() for _ in range(4))
-    steps, indices = (signed(low | high_steps.number() << 8) for low in low_steps.data), []
+    edges, corners, steps, indices = source.stream(), source.stream(), source.stream(), []
     for count in counts:
         history = History()
         for code in edges.take(count):

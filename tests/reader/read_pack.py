@@ -381,7 +381,9 @@ def read_models(c: Cursor) -> Record:
 def shared_texels(image: Record, shared: Record, folder: Path | None) -> bytes:
     if folder is None:
         raise PackError("a pack with shared images must be read with its folder")
-    texels = read_plain((folder / shared["folder"] / f"{shared['hash']:032x}.pack").read_bytes())[0].get(("TEXL", 0), b"")
+    texels = read_plain((folder / shared["folder"] / f"{shared['hash']:032x}.pack").read_bytes())[0].get(
+        ("TEXL", 0), b""
+    )
     fields = [image[name] for name in ("width", "height", "mip_count", "format", "shape")]
     layout = struct.pack("<3I6B", *fields, *image["swizzle"])
     require(content_checksum(layout + texels) == shared["hash"], "a shared pack holds another image")
@@ -393,7 +395,9 @@ def read_plain(data: bytes) -> tuple[dict[tuple[str, int], bytes], list[str]]:
     sections, skipped = read_container(data)
     if ("ZSTD", 0) not in sections:
         return sections, skipped
-    require(list(sections) == [("ZSTD", index) for index in range(len(sections))], "there are more than chunks in order")
+    require(
+        list(sections) == [("ZSTD", index) for index in range(len(sections))], "there are more than chunks in order"
+    )
     return read_container(b"".join(map(read_chunk, sections.values())))
 
 

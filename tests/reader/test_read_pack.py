@@ -53,7 +53,9 @@ class Everything(Case):
 
     def test_every_section_is_there_and_known(self) -> None:
         sections, skipped = read_container(EVERYTHING)
-        self.assertEqual(({tag for tag, _ in sections}, skipped), (set(TAGS) - {"HIER", "CLUS"}, []))
+        self.assertEqual(
+            ({tag for tag, _ in sections}, skipped), (set(TAGS) - {"HIER", "CLUS", "MODL", "SHRD", "ZSTD"}, [])
+        )
 
     def test_clusters(self) -> None:
         (hierarchy,) = read_pack((GOLDEN / "clusters.pack").read_bytes())["hierarchies"]

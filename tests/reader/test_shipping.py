@@ -24,8 +24,8 @@ class Shipping(unittest.TestCase):
         self.assertEqual(models["objects"]["AnimatedCube/AnimatedCube.gltf"], [0])
 
     def test_a_shared_image_is_found_and_is_astc(self) -> None:
-        data = (SHIPPING / "tentacle.pack").read_bytes()
-        [image] = read_pack(data, SHIPPING)["images"]
+        data = (SHIPPING / "cube.pack").read_bytes()
+        image = read_pack(data, SHIPPING)["images"][0]
         self.assertEqual((image["format"], image["width"], len(image["levels"][0]["faces"][0])), (12, 32, 6 * 6 * 16))
         with self.assertRaisesRegex(PackError, "with its folder"):
             read_pack(data)

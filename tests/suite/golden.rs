@@ -47,9 +47,10 @@ fn each_parameter_and_slot_has_its_number() {
 #[test]
 fn every_kind_of_record_means_what_it_meant() {
     assert_reads_as(&golden("everything.pack"), &everything());
-    let files = ["everything.pack", "clusters.pack", "shipping/tentacle.pack", "shipping/bundle.pack"].map(golden);
+    let files = ["everything.pack", "clusters.pack", "shipping/cube.pack", "shipping/bundle.pack"].map(golden);
     let inside = PackFile::from_bytes(&files[3]).unwrap().plain_bytes().unwrap().to_vec();
-    let tags: BTreeSet<String> = files.iter().chain([&inside]).flat_map(|file| tamper::entries(file)).map(|entry| entry.tag).collect();
+    let tags: BTreeSet<String> =
+        files.iter().chain([&inside]).flat_map(|file| tamper::entries(file)).map(|entry| entry.tag).collect();
     let specification = fs::read_to_string(project_path("docs/pack-format.md")).unwrap();
     let rows =
         specification.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |")).map(|(first, _)| first);
@@ -82,7 +83,7 @@ fn compressed_and_shared_packs_still_open() {
         let file = PackFile::map(project_path("tests/golden/shipping").join(name)).unwrap();
         file.open().unwrap().verify().unwrap().to_static()
     };
-    let (bundle, tentacle) = (open("bundle.pack"), open("tentacle.pack"));
+    let (bundle, cube) = (open("bundle.pack"), open("cube.pack"));
     assert!(bundle.metadata.is_bundle && bundle.scene.find("Tentacle/Tentacle").is_some());
-    assert_eq!(tentacle.assets.images[0].layout.format.name(), "astc-6x6-srgb");
+    assert_eq!(cube.assets.images[0].layout.format.name(), "astc-6x6-srgb");
 }

@@ -55,7 +55,8 @@ fn stored(path: &Path, output: &Path) -> StoredPath {
 pub fn update(plan: &Plan<'_>, output: &Path, all: &[PackOutcome], report: &mut FolderReport) {
     // Cooks of other folders may be at work here too. Where a folder cannot be locked, the last list to be written wins.
     let _turn = File::open(output).inspect(|folder| drop(folder.lock()));
-    let (options, path, key) = (&plan.settings.options, output.join(FILE_NAME), Key::of_folder(&paths::absolute(output)));
+    let (options, path, key) =
+        (&plan.settings.options, output.join(FILE_NAME), Key::of_folder(&paths::absolute(output)));
     let in_folder = path.exists().then(|| fs::read(&path).unwrap_or_default());
     let before = in_folder.clone().or_else(|| options.cache.as_ref()?.kept_bytes(key));
     let known = before.as_ref().and_then(|json| serde_json::from_slice::<Manifest>(json).ok());
@@ -71,7 +72,9 @@ pub fn update(plan: &Plan<'_>, output: &Path, all: &[PackOutcome], report: &mut 
     let after = serde_json::to_vec_pretty(&manifest).expect("it holds only text and lists");
     let is_asked_for = (options.prune || options.share) && !manifest.packs.is_empty();
     if in_folder.is_some() || is_asked_for {
-        if in_folder.as_ref() != Some(&after) && let Err(error) = AtomicFile::write(&path, &after) {
+        if in_folder.as_ref() != Some(&after)
+            && let Err(error) = AtomicFile::write(&path, &after)
+        {
             let message = format!("cannot write it ({error}), so these packs cannot be pruned later");
             report.notes.push(Diagnostic::about(Kind::NotPruned, &path, message));
         }

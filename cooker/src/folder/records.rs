@@ -144,7 +144,8 @@ impl Records {
         let Some((cache, program)) = cache.zip(program).filter(|_| plan.is_folder) else { return Self::default() };
         let output = plan.output.as_ref().or(plan.jobs.first().map(|job| &job.pack));
         let key = Key::of((program, paths::absolute(Path::new(".")), &plan.input, output));
-        let records: Vec<Record> = cache.kept_bytes(key).and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        let records: Vec<Record> =
+            cache.kept_bytes(key).and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
         let known = records.into_iter().map(|record| (record.key, record)).collect();
         Self { known, is_kept: true, entry: Some((cache.clone(), key)) }
     }
@@ -184,7 +185,10 @@ impl Records {
             self.known.retain(|key, _| current.contains(key));
         }
         if let Some((cache, key)) = &self.entry {
-            cache.keep_bytes(*key, &serde_json::to_vec(&Vec::from_iter(self.known.values())).expect("its keys are text"));
+            cache.keep_bytes(
+                *key,
+                &serde_json::to_vec(&Vec::from_iter(self.known.values())).expect("its keys are text"),
+            );
         }
         self.wait_for_a_later_tick(SystemTime::UNIX_EPOCH + newest);
     }

@@ -76,7 +76,7 @@ fn a_grid_of_triangles_takes_two_bytes_each_before_compression() {
     };
     let bytes: Vec<u8> = corners.map(in_order_of_use).flat_map(u16::to_le_bytes).collect();
     let streams = super::triangles::apply(&bytes, 2, &[4000]);
-    assert_eq!(streams.iter().map(Vec::len).collect::<Vec<_>>(), [4000, 4002, 0, 0]);
+    assert_eq!(streams.iter().map(Vec::len).collect::<Vec<_>>(), [4000, 4002, 0]);
 }
 
 #[cfg(feature = "zstd")]

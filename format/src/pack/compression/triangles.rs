@@ -71,12 +71,11 @@ impl History {
     }
 }
 
-/// Returns a byte for each triangle's shared edge, a code for each other corner, and the steps to the far corners. Their
-/// lowest bytes are nearly noise and the rest are not, so those are apart.
+/// Returns a byte for each triangle's shared edge, a code for each other corner, and the steps to the far corners.
 pub fn apply(bytes: &[u8], index_bytes: usize, counts: &[usize]) -> Vec<Vec<u8>> {
     let read = |index: &[u8]| index.iter().rfold(0, |number, &byte| number << 8 | u32::from(byte));
     let mut triangles = bytes.chunks_exact(3 * index_bytes);
-    let (mut edges, mut corners, mut low_steps, mut high_steps) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut edges, mut corners, mut steps) = (Vec::new(), Vec::new(), Vec::new());
     for &count in counts {
         let mut history = History::default();
         for stored in triangles.by_ref().take(count) {
@@ -98,8 +97,7 @@ pub fn apply(bytes: &[u8], index_bytes: usize, counts: &[usize]) -> Vec<Vec<u8>>
                     .or_else(|| [LEFT, RIGHT].into_iter().find(closes))
                     .unwrap_or_else(|| age().map_or(FAR[nearer], |age| RECENT + age as u8));
                 if FAR.contains(&code) {
-                    low_steps.push(far_steps[nearer] as u8);
-                    push_number(&mut high_steps, far_steps[nearer] >> 8);
+                    push_number(&mut steps, far_steps[nearer]);
                 }
                 corners.push(code);
                 history.meet(vertex, code);
@@ -107,14 +105,13 @@ pub fn apply(bytes: &[u8], index_bytes: usize, counts: &[usize]) -> Vec<Vec<u8>>
             history.add([a, b, c]);
         }
     }
-    vec![edges, corners, low_steps, high_steps]
+    vec![edges, corners, steps]
 }
 
 pub fn undo(from: &mut Stream<'_>, index_bytes: usize, counts: &[usize], bytes: &mut [u8]) -> Decoded<()> {
     const UNKNOWN: &str = "a triangle refers to an edge or a vertex that is not there";
     let edges = from.stream_of(bytes.len() / (3 * index_bytes))?;
-    let (mut corners, mut low_steps, mut high_steps) = (from.stream()?, from.stream()?, from.stream()?);
-    let mut step = || Decoded::Ok(unzigzag(u32::from(low_steps.byte()?) | high_steps.number()? << 8));
+    let (mut corners, mut steps) = (from.stream()?, from.stream()?);
     let mut triangles = bytes.chunks_exact_mut(3 * index_bytes).zip(edges);
     for &count in counts {
         let mut history = History::default();
@@ -129,7 +126,7 @@ pub fn undo(from: &mut Stream<'_>, index_bytes: usize, counts: &[usize], bytes: 
                 *vertex = match code {
                     NEW => history.next,
                     LEFT | RIGHT => edge.and_then(|edge| history.closing(edge, code)).ok_or(UNKNOWN)?,
-                    ..RECENT => history.latest[usize::from(code - FAR[0])].wrapping_add(step()?),
+                    ..RECENT => history.latest[usize::from(code - FAR[0])].wrapping_add(unzigzag(steps.number()?)),
                     _ => *newest(&history.recent, VERTICES).nth((code - RECENT).into()).ok_or(UNKNOWN)?,
                 };
                 history.meet(*vertex, code);

@@ -42,7 +42,9 @@ fn check<const N: usize>(
         for block in 0..64 * 32 {
             let error = |decoded: &Plane<4>| {
                 let pairs = block_of(decoded, block).into_iter().zip(block_of(&plane, block));
-                pairs.flat_map(|(a, b)| (0..N.min(3)).map(move |at| f32::from(a[at].abs_diff(b[at])).powi(2))).sum::<f32>()
+                pairs
+                    .flat_map(|(a, b)| (0..N.min(3)).map(move |at| f32::from(a[at].abs_diff(b[at])).powi(2)))
+                    .sum::<f32>()
             };
             let allowed = max_error * max_error * (16 * N.min(3)) as f32;
             assert!(error(&after) <= error(&before) + allowed, "block {block} at {max_error}");
