@@ -10,7 +10,8 @@ from pathlib import Path
 
 from xxhash import xxh3_64_intdigest as checksum
 
-from read_pack import TAGS, PackError, Record, direction, read_container, read_pack, shared_exponent, summary
+from encoding import PackError
+from read_pack import TAGS, Record, direction, read_container, read_pack, shared_exponent, summary
 
 GOLDEN = Path(__file__).parents[1] / "golden"
 EVERYTHING = (GOLDEN / "everything.pack").read_bytes()
