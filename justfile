@@ -33,7 +33,7 @@ test *words:
 lint:
     cargo fmt --all --check
     rustfmt --check --edition 2024 $(git ls-files 'fuzz/*.rs' 'bench/*.rs')
-    cargo clippy --locked --release --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+    cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
     cargo clippy --locked --release --manifest-path bench/probe/Cargo.toml --target-dir target -- -D warnings
     cargo clippy {{everything}} --all-targets -- -D warnings
     cargo clippy --locked --release --workspace -- -D warnings

@@ -7,6 +7,11 @@ use crate::diagnostic::{Errors, Log};
 
 /// The program's project reads `firecook.toml` files. The library's is one [`Options`] for everything.
 pub trait Project: Sync {
+    /// A text that changes with whatever can reach the models of a level, other than the level's options and files.
+    fn identity(&self) -> String {
+        String::new()
+    }
+
     /// The settings of a file, or of a folder as a whole.
     fn settings(&self, source: &Path) -> Settings;
 

@@ -179,7 +179,7 @@ pub fn parse_error(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|error: &f32| error.is_finite() && *error >= 0.0).ok_or("a number that is 0 or more")
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Platform {
     /// BC formats
     Desktop,
@@ -196,7 +196,7 @@ impl From<Platform> for crate::Target {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Compress {
     /// A plain pack, which is used in place
     None,
@@ -235,7 +235,7 @@ impl CachePlace {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Textures {
     /// Block compression
     Fast,

@@ -41,9 +41,17 @@ impl Job {
     }
 
     /// The hash of all that it is asked, apart from what is in its files.
-    fn key(&self, shared_compression: Option<Compression>) -> Key {
+    fn key(&self, project: &dyn Project, shared_compression: Option<Compression>) -> Key {
         let members: Vec<_> = self.members.iter().flatten().map(|it| (&it.path, it.options.identity())).collect();
-        Key::of((&self.source, &self.pack, self.options.identity(), &self.configs, members, shared_compression))
+        Key::of((
+            &self.source,
+            &self.pack,
+            self.options.identity(),
+            project.identity(),
+            &self.configs,
+            members,
+            shared_compression,
+        ))
     }
 
     fn task<'a>(&'a self, project: &'a dyn Project) -> Task<'a> {
@@ -91,7 +99,7 @@ pub fn cook_all(
     let compression = plan.jobs.iter().map(|job| job.options.compress).max();
     let shared_output = plan.output.as_deref().zip(compression).filter(|_| plan.settings.options.share);
     let recall = |job: &&Job| {
-        let key = job.key(shared_output.map(|(_, compression)| compression));
+        let key = job.key(plan.project, shared_output.map(|(_, compression)| compression));
         (key, records.recall(key).filter(|_| job.known_errors.is_empty()))
     };
     let (keys, mut recalled): (Vec<Key>, Vec<Option<Report>>) = jobs.par_iter().map(recall).unzip();

@@ -3,7 +3,7 @@
 //! Programs count on a plain cook's output to hold nothing but packs. So the list is kept in the cache until a cook prunes
 //! or shares, and in the folder itself from then on.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
@@ -112,14 +112,18 @@ impl Manifest {
     }
 
     fn prune(&mut self, plan: &Plan<'_>, output: &Path, report: &mut FolderReport) {
-        let wanted = plan.jobs.iter().flat_map(|job| [&job.source, &job.pack]).map(|path| paths::absolute(path));
-        let (wanted, input): (HashSet<PathBuf>, _) = (wanted.collect(), paths::absolute(&plan.input));
+        let sources: HashSet<PathBuf> = plan.jobs.iter().map(|job| paths::absolute(&job.source)).collect();
+        // Where letter case does not count, a source that was renamed in it still has its old pack's file.
+        let packs: HashMap<Vec<u8>, &Path> =
+            plan.jobs.iter().map(|job| (paths::caseless(&job.pack), &*job.pack)).collect();
+        let input = paths::absolute(&plan.input);
         let shared_folder = output.join(sharing::FOLDER);
         let mut still_needed = HashSet::new();
         self.packs.retain(|entry| {
             let (pack, source) =
                 (output.join(entry.pack.as_path()), paths::absolute(&output.join(entry.source.as_path())));
-            let is_wanted = wanted.contains(&source) || wanted.contains(&paths::absolute(&pack));
+            let is_wanted =
+                sources.contains(&source) || overwrite::is_among(&pack, packs.get(&paths::caseless(&pack)).copied());
             // Another folder may cook into this one too, and its sources count until they are gone.
             let is_stale = !is_wanted && (source.starts_with(&input) || matches!(source.try_exists(), Ok(false)));
             let is_ours =

@@ -58,6 +58,8 @@ fn a_models_own_settings_file_follows_it_too() {
     studio.write("art/props/firecook.toml", "[defaults]\nmax-texture-size = 8");
     studio.run("art --follow-overrides").exits(0);
     assert_eq!(looks(&studio), [(128, true), (8, true)]);
+    studio.run("art").exits(0).says(&["b.gltf do not apply"]);
+    assert_eq!(looks(&studio), [(128, true); 2]);
     studio.run("art/l.scene --follow-overrides --depfile l.d").exits(0);
     assert!(String::from_utf8(studio.read("l.d")).unwrap().contains("props/firecook.toml"));
 

@@ -34,7 +34,7 @@ pub const KEYS: [&str; 20] = [
 pub const TEXTURE_KEYS: [&str; 9] =
     ["match", "size", "quality", "role", "mips", "astc-block", "texel-error", "max-texture-size", "textures"];
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Setting {
     Textures(Textures),
     MaxTextureSize(u32),

@@ -93,6 +93,11 @@ impl<'a> Workspace<'a> {
 }
 
 impl Project for Workspace<'_> {
+    fn identity(&self) -> String {
+        let flags = self.flags.iter().filter(|flag| !matches!(flag, Setting::Prune(_)));
+        format!("{:?}", (Vec::from_iter(flags), &self.args.config))
+    }
+
     fn settings(&self, source: &Path) -> Settings {
         let path = self.config_path(source);
         let config = path.as_deref().map(|path| self.config(path)).transpose();
