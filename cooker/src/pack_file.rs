@@ -16,6 +16,7 @@ pub fn map(path: &Path) -> Result<PackFile> {
 }
 
 /// Reads the tables, and does not look for shared images.
+#[cfg(feature = "cli")]
 pub fn open<'a>(path: &Path, file: &'a PackFile) -> Result<Pack<'a>, Errors> {
     file.plain_bytes().and_then(Pack::open).map_err(|error| read_errors(path, &error))
 }

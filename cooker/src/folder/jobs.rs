@@ -36,6 +36,7 @@ pub struct Job {
 
 impl Job {
     /// The files that it is asked to cook.
+    #[cfg(feature = "cli")]
     pub fn sources(&self) -> Vec<&PathBuf> {
         self.members.as_ref().map_or_else(|| vec![&self.source], |members| members.iter().map(|it| &it.path).collect())
     }

@@ -126,7 +126,9 @@ pub fn undo(from: &mut Stream<'_>, index_bytes: usize, counts: &[usize], bytes: 
                 *vertex = match code {
                     NEW => history.next,
                     LEFT | RIGHT => edge.and_then(|edge| history.closing(edge, code)).ok_or(UNKNOWN)?,
-                    ..RECENT => history.latest[usize::from(code - FAR[0])].wrapping_add(unzigzag(steps.number()?)),
+                    _ if FAR.contains(&code) => {
+                        history.latest[usize::from(code - FAR[0])].wrapping_add(unzigzag(steps.number()?))
+                    }
                     _ => *newest(&history.recent, VERTICES).nth((code - RECENT).into()).ok_or(UNKNOWN)?,
                 };
                 history.meet(*vertex, code);
