@@ -9,6 +9,7 @@ pub mod limits;
 mod normals;
 mod obj;
 pub mod picture;
+mod polygon;
 mod sky;
 mod sprite;
 pub mod survey;

@@ -7,10 +7,9 @@ use glam::{DVec3, Vec3};
 
 use super::origins;
 use super::parse::{Corner, Element, ObjFile, Part};
-use super::polygon;
 use crate::diagnostic::Result;
 use crate::import::normals::is_direction;
-use crate::import::survey;
+use crate::import::{polygon, survey};
 
 /// What all parts share.
 pub struct Geometry<'a> {

@@ -7,7 +7,6 @@ mod materials;
 mod mtl;
 mod origins;
 mod parse;
-mod polygon;
 mod polypaint;
 mod remarks;
 mod skipped;

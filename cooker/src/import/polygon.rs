@@ -3,7 +3,7 @@
 use earcut::Earcut;
 use glam::DVec3;
 
-use crate::diagnostic::{Line, Result, refuse};
+use crate::diagnostic::{Result, refuse};
 
 /// Ear clipping is quadratic or worse on an outline that crosses itself.
 pub const MAX_CONCAVE_CORNERS: usize = 20_000;
@@ -14,7 +14,7 @@ pub fn area_normal(corners: &[DVec3]) -> DVec3 {
 }
 
 /// Fills `triangles` with positions in `corners`, wound as the polygon is.
-pub fn triangulate(corners: &[DVec3], line: Line, triangles: &mut Vec<u32>) -> Result<()> {
+pub fn triangulate(corners: &[DVec3], place: impl ToString, triangles: &mut Vec<u32>) -> Result<()> {
     triangles.clear();
     let (count, normal) = (corners.len(), area_normal(corners));
     let turn = |[a, b, c]: [usize; 3]| (corners[b] - corners[a]).cross(corners[c] - corners[a]).dot(normal);
@@ -24,7 +24,7 @@ pub fn triangulate(corners: &[DVec3], line: Line, triangles: &mut Vec<u32>) -> R
         return Ok(());
     };
     if count > MAX_CONCAVE_CORNERS {
-        refuse!(Limit, line, "a concave polygon of {count} corners is over the limit of {MAX_CONCAVE_CORNERS}");
+        refuse!(Limit, place, "a concave polygon of {count} corners is over the limit of {MAX_CONCAVE_CORNERS}");
     }
     let (right, up) = facing.any_orthonormal_pair();
     let flat = corners.iter().map(|&corner| [right, up].map(|axis| (corner - corners[0]).dot(axis)));
