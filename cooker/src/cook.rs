@@ -91,7 +91,7 @@ fn pipeline(task: Task<'_>, sharing: Option<&Sharing>, log: &mut Log) -> Result<
         error => Diagnostic::about(Kind::Io, pack, format!("cannot write the pack: {error}")).into(),
     };
 
-    let Imported { mut content, images, skies, own_options } = on_the_pool(&span, || {
+    let Imported { mut content, images, skies, own_options, mut globs_used, .. } = on_the_pool(&span, || {
         let imported = task.import(log)?;
         refuse_to_overwrite(pack, &log.files_read).map(|()| imported)
     })?;
@@ -133,6 +133,7 @@ fn pipeline(task: Task<'_>, sharing: Option<&Sharing>, log: &mut Log) -> Result<
             .map_err(cannot_write)?;
         tracing::debug!(?pack, file_bytes, ?committed, "finished");
 
+        globs_used.extend(images::globs_used(images.iter().chain(&skies), options));
         let stats = context.into_stats();
         let shared_packs = sharing.iter().flat_map(|it| linked.shared_files.iter().map(|name| it.folder.join(name)));
         Ok(Report {
@@ -149,7 +150,7 @@ fn pipeline(task: Task<'_>, sharing: Option<&Sharing>, log: &mut Log) -> Result<
             shared_packs: shared_packs.collect(),
             details: Details {
                 images: linked.uses.into_values().collect(),
-                globs_used: images::globs_used(images.iter().chain(&skies), options),
+                globs_used,
                 // A pack that cannot be read back matches no fingerprint, and so is never pruned.
                 fingerprint: pack_file::fingerprint(pack).unwrap_or_default(),
                 has_whole_trace: !log.has_searched_in_vain,

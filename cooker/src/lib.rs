@@ -1,4 +1,4 @@
-//! Cooks glTF, OBJ, scene files, images and HDR skies into validated, GPU-ready packs, and exports packs as glTF.
+//! Cooks glTF, FBX, OBJ, PLY, STL, scene files, images and HDR skies into validated, GPU-ready packs, and exports packs as glTF.
 //!
 //! ```no_run
 //! let mut options = firecook::Options::default();
@@ -20,14 +20,17 @@
 mod cache;
 #[cfg(feature = "cli")]
 mod cli;
+mod clip_rule;
 mod cook;
 mod diagnostic;
+mod edit;
 mod export;
 mod folder;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
 mod import;
+mod merge;
 mod options;
 mod output;
 mod overwrite;
@@ -47,6 +50,7 @@ pub use cache::{Cache, CacheUsage};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use clip_rule::{ClipRule, RootMotionParts};
 pub use cook::cook;
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use export::{Exported, export};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::{Cache, TextureRule};
+use crate::{Cache, ClipRule, TextureRule};
 
 /// How textures are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -74,6 +74,16 @@ pub struct Options {
     pub lods: bool,
     /// The name or index of a glTF scene other than the default one. Other kinds of input ignore it.
     pub scene: Option<String>,
+    /// Files whose clips are added to a model's nodes, by the nodes' names. A scene file has `Clips` lines instead.
+    pub clips: Vec<PathBuf>,
+    /// Root motion and markers for single clips. Later ones win.
+    pub clip_rules: Vec<ClipRule>,
+    /// In a level, an entity keeps only the clip that it plays.
+    pub drop_unused_clips: bool,
+    /// Nodes named `_LOD0`, `_LOD1` and so on, FBX's level-of-detail groups and `MSFT_lod` become one thing with those levels.
+    pub artist_lods: bool,
+    /// Meshes named `UCX_`, `-col`, `-colonly` and the like become colliders, and are not drawn.
+    pub colliders: bool,
     /// Bakes static nodes' world transforms into their vertices, and merges them by material.
     pub flatten: bool,
     /// A missing or unreadable image becomes a checkerboard and a warning.
@@ -87,7 +97,7 @@ pub struct Options {
     /// In [`cook_folder`](crate::cook_folder), the packs that an earlier cook made from sources that are now gone or skipped
     /// are removed.
     pub prune: bool,
-    /// More kinds of source for a folder, by name: `images`.
+    /// More kinds of source for a folder, by name: `fbx`, `ply`, `stl`, `exr` or `images`.
     pub include: Vec<String>,
     /// No source outside this folder is read, through `..` or a link.
     pub root: Option<PathBuf>,
@@ -112,6 +122,11 @@ impl Default for Options {
             optimize: true,
             lods: true,
             scene: None,
+            clips: Vec::new(),
+            clip_rules: Vec::new(),
+            drop_unused_clips: false,
+            artist_lods: false,
+            colliders: false,
             flatten: false,
             placeholders: false,
             strict: false,

@@ -34,19 +34,21 @@ mod validate;
 
 pub use atomic_file::{AtomicFile, Committed};
 pub use model::animation::{
-    Animations, Binding, CameraProperty, Clip, LightProperty, NodeProperty, Target, UvTransformPart,
+    Animations, Binding, CameraProperty, Clip, LightProperty, Marker, NodeProperty, RootMotion, Target, UvTransformPart,
 };
 pub use model::cluster::{Cluster, ClusterHierarchy};
+pub use model::collider::{Collider, CollisionMesh, CollisionShape};
 pub use model::content::{Assets, Metadata, RenderObject, SceneContent, Skin};
 pub use model::curve::{Curve, CurveValues, Interpolation};
 pub use model::custom::CustomSection;
 pub use model::far::FAR_DISTANCE;
 pub use model::ids::{
-    CameraId, ClipId, CurveId, EnvironmentId, ImageId, LightId, MaterialId, MeshId, NodeId, RenderObjectId, SkinId,
-    TextureId, VariantId,
+    CameraId, ClipId, CollisionMeshId, CurveId, EnvironmentId, ImageId, LightId, MaterialId, MeshId, NodeId,
+    RenderObjectId, SkinId, TextureId, VariantId,
 };
 pub use model::image::{Channel, Filter, Image, ImageFormat, ImageLayout, ImageShape, Level, Sampler, Texture, Wrap};
 pub use model::lighting::{Camera, Environment, Light, LightKind, Projection};
+pub use model::look::{Exposure, Look, LookStyle};
 pub use model::material::{AlphaMode, Material, Parameter, Shading, TextureSlot, TextureUse, UvTransform};
 pub use model::mesh::{Indices, Lod, Mesh, Topology, UvSet};
 pub use model::morph::{MorphAttribute, MorphDelta, MorphTarget, Morphs};

@@ -7,11 +7,11 @@ layout(set = 0, binding = 8) uniform sampler2D backdrop;
 
 vec3 prefiltered(vec3 direction, float roughness) {
     float level = roughness * float(textureQueryLevels(specular_environment) - 1);
-    return textureLod(specular_environment, direction, level).rgb * frame.environment_intensity;
+    return textureLod(specular_environment, to_sky(direction), level).rgb * frame.environment_intensity;
 }
 
 vec3 irradiance(vec3 normal) {
-    return textureLod(diffuse_environment, normal, 0).rgb * frame.environment_intensity;
+    return textureLod(diffuse_environment, to_sky(normal), 0).rgb * frame.environment_intensity;
 }
 
 // Fibres catch light from all around, so sheen takes the mean of the whole sky, much as the Khronos Sample Renderer does.

@@ -40,8 +40,16 @@ layout(set = 0, binding = 0, std140) uniform Frame {
     uvec2 layers;
     uint layer_capacity;
     uint layers_width;
+    // The cosine and the sine of the environment's rotation about +Y.
+    vec2 sky_turn;
     ShadowMap shadow_maps[MOST_SHADOW_MAPS];
 } frame;
+
+// Where a direction of the world lies in the environment's cubes.
+vec3 to_sky(vec3 direction) {
+    vec2 turn = frame.sky_turn;
+    return vec3(turn.x * direction.x - turn.y * direction.z, direction.y, turn.y * direction.x + turn.x * direction.z);
+}
 
 // Vulkan's standard sample locations, in sixteenths of a pixel.
 ivec2 sample_offset(uint index) {

@@ -71,6 +71,8 @@ pub struct View {
     pub exposure: f32,
     /// Multiplies the environment's light.
     pub environment_intensity: f32,
+    /// How far the environment is turned about +Y, in radians, counter-clockwise from above.
+    pub sky_rotation: f32,
     /// Whether directional and spot lights cast shadows.
     pub shadows: bool,
     /// Samples for each pixel. A device that lacks this count uses the next lower one that it has.
@@ -100,6 +102,7 @@ impl View {
             sky: false,
             exposure: 1.0,
             environment_intensity: 1.0,
+            sky_rotation: 0.0,
             shadows: true,
             samples: 4,
             lod_error: 1.0,

@@ -7,7 +7,9 @@ mod paint;
 mod shape;
 mod showcase;
 mod studio;
+mod take;
 mod tentacle;
+mod warden;
 
 use std::path::{Path, PathBuf};
 
@@ -17,10 +19,11 @@ type Maker = fn(&Path) -> Result;
 fn main() -> Result {
     let assets =
         std::env::args_os().nth(1).map_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), PathBuf::from);
-    let samples: [(&str, Maker); 5] = [
+    let samples: [(&str, Maker); 6] = [
         ("AnimatedCube", cube::make),
         ("Tentacle", tentacle::make),
         ("Showcase", showcase::make),
+        ("Warden", warden::make),
         ("Level", level::make),
         ("Studio", studio::make),
     ];

@@ -13,6 +13,7 @@ use crate::units::parse_bytes;
 const EXAMPLES: &str = "\
 Examples:
   firecook helmet.gltf -o helmet.pack
+  firecook knight.fbx --clips run.fbx -o knight.pack
   firecook art/ -o packs/ --watch
   firecook kit/ -o kit.pack --bundle --compress small
   firecook validate packs/ --budget firecook.toml --junit report.xml
@@ -20,7 +21,7 @@ Examples:
 
 Exit status: 0 done, perhaps with warnings; 1 bad input, a failed check or an I/O error; 2 wrong usage.";
 
-/// Cooks glTF, OBJ, scene files, images and HDR skies into validated, GPU-ready packs
+/// Cooks glTF, FBX, OBJ, PLY, STL, scene files, images and HDR skies into validated, GPU-ready packs
 #[derive(Parser)]
 #[command(name = "firecook", version, subcommand_negates_reqs = true, arg_required_else_help = true, after_help = EXAMPLES)]
 #[command(override_usage = "firecook [OPTIONS] <INPUT>\n       firecook <COMMAND>")]
@@ -100,6 +101,8 @@ pub struct CookArgs {
     #[arg(long)]
     pub follow_overrides: bool,
     #[command(flatten)]
+    pub assembly: AssemblyArgs,
+    #[command(flatten)]
     pub kit: KitArgs,
     #[command(flatten)]
     pub shipping: ShippingArgs,
@@ -126,6 +129,22 @@ pub struct CookArgs {
     pub no_cache: bool,
     #[command(flatten)]
     pub cache: CachePlace,
+}
+
+#[derive(clap::Args)]
+pub struct AssemblyArgs {
+    /// Add this file's clips to the input's nodes, by their names; it can be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Characters and conventions")]
+    pub clips: Vec<PathBuf>,
+    /// In a level, keep only the clips that an entity plays
+    #[arg(long, help_heading = "Characters and conventions")]
+    pub drop_unused_clips: bool,
+    /// Take _LOD0, _LOD1 and so on, FBX's LOD groups and MSFT_lod as one thing's levels of detail
+    #[arg(long, help_heading = "Characters and conventions")]
+    pub artist_lods: bool,
+    /// Take UCX_, -col and -colonly meshes as colliders, which are not drawn
+    #[arg(long, help_heading = "Characters and conventions")]
+    pub colliders: bool,
 }
 
 #[derive(clap::Args)]

@@ -80,7 +80,7 @@ kinds! {
         PathBackslash = "path-backslash",
         /// A file is not at its path, and one of its name lies beside the source.
         PathBeside = "path-beside",
-        /// A checkerboard stands in for an image that is missing.
+        /// An image is missing, and a checkerboard stands in or a lesser map is left out.
         MissingImage = "missing-image",
         /// A texture's fallback image stands in for its preferred one.
         FallbackImage = "fallback-image",
@@ -232,6 +232,16 @@ kinds! {
         MtlValue = "mtl-value",
         /// A material's map is not supported.
         MtlMap = "mtl-map",
+
+        // Warnings about FBX, characters and conventions.
+        /// An FBX file breaks a rule of its format, and is read as it was most likely meant.
+        FbxRepair = "fbx-repair",
+        /// Another file's clip moves a joint that the rig lacks, or does not fit the rig.
+        UnmatchedJoint = "unmatched-joint",
+        /// A setting for clips cannot be followed.
+        ClipSetting = "clip-setting",
+        /// An artist's levels of detail or colliders cannot be taken as they are.
+        BrokenConvention = "broken-convention",
     }
     // What passed `--strict` in a release must go on passing it, so new advice on such input belongs here.
     notes {
@@ -255,6 +265,12 @@ kinds! {
         UnusedOverride = "unused-override",
         /// A pack cannot be pruned, now or later.
         NotPruned = "not-pruned",
+        /// An FBX file has something that a pack cannot hold.
+        LeftOut = "left-out",
+        /// Another file's clips leave some of the rig's joints at rest, or take the place of clips of its own.
+        AddedClips = "added-clips",
+        /// A model has an artist's levels of detail or colliders, and the setting that takes them as such is off.
+        UnusedConvention = "unused-convention",
     }
     // These deserve a warning, but the input that they are about passed `--strict` in a release.
     cautions {
@@ -264,5 +280,7 @@ kinds! {
         LostPrecision = "lost-precision",
         /// Content from a later version of glTF is left out.
         DraftContent = "draft-content",
+        /// An entity plays a clip that moves nothing that is drawn.
+        UnseenClip = "unseen-clip",
     }
 }

@@ -24,6 +24,14 @@ impl Warnings {
         }
     }
 
+    /// Adds a finding about the file as a whole to the message of its kind, so that each is told.
+    pub fn add_to(&mut self, kind: DiagnosticKind, finding: String) {
+        match self.find(kind, Path::new("")) {
+            Some(first) => first.message = format!("{}; {finding}", first.message),
+            None => self.add(kind, "", finding),
+        }
+    }
+
     pub fn push(&mut self, warning: Diagnostic) {
         match self.find(warning.kind, &warning.file) {
             Some(first) => first.count += warning.count,

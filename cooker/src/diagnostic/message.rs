@@ -90,8 +90,14 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
+/// The first `most` of `names` in quotes, and a count of the rest.
+pub fn quoted_list(names: &[impl AsRef<str>], most: usize) -> String {
+    let rest = (names.len() > most).then(|| format!("and {} more", names.len() - most));
+    names.iter().take(most).map(|name| quoted(name.as_ref())).chain(rest).collect::<Vec<_>>().join(", ")
+}
+
 /// A place in a text file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Line(pub usize);
 
 impl fmt::Display for Line {

@@ -8,4 +8,4 @@ pub use kind::DiagnosticKind;
 pub(crate) use kind::DiagnosticKind as Kind;
 pub(crate) use log::{Log, Warnings};
 pub use message::Diagnostic;
-pub(crate) use message::{Errors, Line, Result, pack_faults, quoted, refuse};
+pub(crate) use message::{Errors, Line, Result, pack_faults, quoted, quoted_list, refuse};

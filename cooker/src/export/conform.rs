@@ -64,6 +64,21 @@ fn note_omissions(content: &SceneContent<'_>, builder: &mut Builder) {
             "glTF cannot say that a clip waits to be chosen, so a viewer may play it",
         );
     }
+    for (index, clip) in content.animations.clips.iter().enumerate() {
+        if (clip.speed, clip.phase) != (1.0, 0.0) || !clip.markers.is_empty() || clip.root_motion.is_some() {
+            let message = "glTF has no speed, phase, markers or root motion for a clip, so those are left out";
+            builder.note(Place("clip", index, &clip.name), message);
+        }
+    }
+    for (index, light) in assets.lights.iter().enumerate().filter(|(_, light)| !light.casts_shadows) {
+        builder.note(Place("light", index, &light.name), "glTF cannot say that a light casts no shadows");
+    }
+    for index in 0..assets.colliders.len() {
+        builder.note(Place("collider", index, ""), "glTF has no colliders, so only its node is written");
+    }
+    if content.look != firepack::Look::default() {
+        builder.note("look", "glTF has no look for a scene, so it is left out");
+    }
     for (index, section) in content.custom_sections.iter().enumerate() {
         let tag = section.tag.escape_ascii().to_string();
         builder.note(

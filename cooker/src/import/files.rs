@@ -115,6 +115,26 @@ impl<'a> Files<'a> {
         Ok(path)
     }
 
+    /// The first of `guesses` that leads to a file inside the root, in any letter case. They are relative to `document`.
+    pub fn find_first(&mut self, document: &Path, guesses: &[String], place: &str) -> Result<Option<PathBuf>> {
+        let folder = document.parent().unwrap_or(Path::new(""));
+        for guess in guesses {
+            let as_spelt = parts(guess).fold(folder.to_owned(), |path, part| path.join(part));
+            let found = self.find_loosely(folder, guess, place)?.filter(|path| path.is_file());
+            if found.as_ref() != Some(&as_spelt) && !as_spelt.exists() {
+                self.log.files_missed.insert(as_spelt);
+            }
+            let Some(path) = found else { continue };
+            match self.check(&path) {
+                Ok(()) => return Ok(Some(path)),
+                Err((Kind::OutsideRoot, _)) => {}
+                Err((kind, cause)) => return Err(Diagnostic::new(kind, place, format!("{} {cause}", path.display()))),
+            }
+        }
+        self.log.has_searched_in_vain = true;
+        Ok(None)
+    }
+
     /// What becomes of an image that cannot be had: a placeholder if those are allowed, else an error.
     pub fn missing_image(&self, mut error: Diagnostic, warnings: &mut Warnings) -> Result<ImageBytes> {
         if !self.placeholders {

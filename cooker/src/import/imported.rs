@@ -1,11 +1,11 @@
 //! What importers return.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use firepack::{Image, ImageFormat, ImageId, ImageLayout, RenderObject, SceneContent};
+use firepack::{Image, ImageFormat, ImageId, ImageLayout, NodeId, RenderObject, SceneContent};
 
 use super::picture::derived::{Fallback, Recipe};
 use crate::Options;
@@ -20,6 +20,25 @@ pub struct Imported {
     /// Radiance panoramas that become the environments. Only a bundle has more than one.
     pub skies: Vec<SourceImage>,
     pub own_options: OwnOptions,
+    /// The levels of detail that the source states. The conventions take them before any later pass sees the nodes.
+    pub lod_groups: Vec<LodGroup>,
+    /// The globs of the rules for single clips that have matched one.
+    pub globs_used: BTreeSet<String>,
+}
+
+/// Nodes that show one thing in ever less detail.
+#[derive(Debug)]
+pub struct LodGroup {
+    /// Each level's node, and from where on its artist wants it shown.
+    pub levels: Vec<(NodeId, Option<Switch>)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Switch {
+    /// Metres from the camera.
+    Distance(f32),
+    /// The share of the picture's height that the thing covers.
+    Height(f32),
 }
 
 /// The parts of a level or a bundle that come from models with options of their own.
@@ -90,7 +109,9 @@ impl SourceImage {
     pub fn files(&self) -> Vec<&Path> {
         match &self.bytes {
             ImageBytes::File(path) => vec![path],
-            ImageBytes::Derived(recipe) => recipe.layers.iter().map(|layer| &*layer.path).collect(),
+            ImageBytes::Derived(recipe) => {
+                recipe.layers.iter().filter(|layer| layer.embedded.is_none()).map(|layer| &*layer.path).collect()
+            }
             ImageBytes::Memory(_) | ImageBytes::Placeholder => Vec::new(),
         }
     }

@@ -74,6 +74,11 @@ impl DecodeBudget {
         self.spent.saturating_sub(self.input_bytes * USUAL_BYTES_PER_INPUT_BYTE)
     }
 
+    /// What may still be spent.
+    pub fn left(&self) -> u64 {
+        (FREE_BYTES + self.input_bytes * DECODED_BYTES_PER_INPUT_BYTE).saturating_sub(self.spent)
+    }
+
     pub fn add_input(&mut self, bytes: usize) {
         self.input_bytes += bytes as u64;
     }

@@ -1,5 +1,11 @@
 //! Source files become [`SceneContent`](firepack::SceneContent). No type of a parser leaves this module.
 
+mod assembly;
+mod character;
+mod color;
+mod conventions;
+mod cutout;
+mod fbx;
 mod files;
 mod gltf;
 mod imported;
@@ -40,6 +46,13 @@ pub const IMPORTERS: Importers = Importers(&[
         plan: gltf::plan,
     },
     Importer {
+        extensions: &["fbx"],
+        companions: &[],
+        role: Role::Model { has_up_axis: true },
+        included_as: Some("fbx"),
+        plan: fbx::plan,
+    },
+    Importer {
         extensions: &["obj"],
         companions: &["mtl"],
         role: Role::Model { has_up_axis: false },
@@ -67,5 +80,7 @@ pub fn import(path: &Path, options: &Options, project: &dyn Project, log: &mut L
     };
     let request = Request { path, options, importers: IMPORTERS, project };
     let plan = debug_span!("plan").in_scope(|| (importer.plan)(&request, &mut files))?;
-    debug_span!("decode").in_scope(|| plan.decode(&mut files))
+    let mut imported = debug_span!("decode").in_scope(|| plan.decode(&mut files))?;
+    assembly::complete(&request, &[], &mut imported, &mut files)?;
+    Ok(imported)
 }

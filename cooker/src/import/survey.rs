@@ -3,8 +3,11 @@
 
 use std::collections::HashMap;
 
-use firepack::{FAR_DISTANCE, Mesh, Node, NodeId, NodeProperty, Scene, SceneContent, Target, Topology, Transform};
+use firepack::{FAR_DISTANCE, Mesh, Node, NodeId, NodeProperty, Scene, Target, Topology, Transform};
 use glam::{DVec3, Vec3};
+
+use super::imported::Imported;
+use crate::edit::renumber_nodes;
 
 /// From here on, a position is a survey's whatever else the file holds: 32-bit numbers are 3 cm apart.
 pub const SURVEY_DISTANCE: f64 = (1 << 18) as f64;
@@ -41,7 +44,7 @@ pub fn needs_offset(exact: DVec3) -> bool {
 /// come in the order of their ids, and later ids change.
 ///
 /// Returns the positions in `far` of those that stay rounded, since a clip replaces their whole translation.
-pub fn split(content: &mut SceneContent<'static>, far: &[(NodeId, DVec3)]) -> Vec<usize> {
+pub fn split(Imported { content, lod_groups, .. }: &mut Imported, far: &[(NodeId, DVec3)]) -> Vec<usize> {
     if far.is_empty() {
         return Vec::new();
     }
@@ -74,19 +77,8 @@ pub fn split(content: &mut SceneContent<'static>, far: &[(NodeId, DVec3)]) -> Ve
     (scene.name, scene.extras) = (old.name, old.extras);
     content.scene = scene;
     renumber_nodes(content, &new_ids);
+    lod_groups.iter_mut().flat_map(|group| &mut group.levels).for_each(|(node, _)| *node = new_ids[node.index()]);
     rounded
-}
-
-/// Points the joints and the clips at the nodes' new ids.
-pub fn renumber_nodes(content: &mut SceneContent<'static>, new_ids: &[NodeId]) {
-    for joint in content.assets.skins.iter_mut().flat_map(|skin| skin.joints.to_mut()) {
-        *joint = new_ids[joint.index()];
-    }
-    for binding in content.animations.clips.iter_mut().flat_map(|clip| &mut clip.bindings) {
-        if let Target::Node(node, _) = &mut binding.target {
-            *node = new_ids[node.index()];
-        }
-    }
 }
 
 /// The most that rounding to 32 bits can move a coordinate that is this far out.

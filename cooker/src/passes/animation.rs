@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::power_of_two_below;
 use crate::Options;
+use crate::edit::curve_references;
 
 /// What dropping keys may cost. Rounding to 16 bits adds up to 0.0035, so a rotation stays within 0.01 degrees.
 const ROTATION_TOLERANCE_DEGREES: f64 = 0.005;
@@ -39,6 +40,9 @@ pub fn compress<'a>(animations: &mut Animations<'_>, options_of: impl Fn(usize) 
         let known = &mut kinds[binding.curve.index()];
         *known = Some(if known.is_none_or(|known| known == kind) { kind } else { Kind::Exact });
     }
+    for motion in animations.clips.iter().filter_map(|clip| clip.root_motion) {
+        [motion.translation, motion.heading].into_iter().for_each(|id| kinds[id.index()] = Some(Kind::Numbers));
+    }
     animations.curves.par_iter_mut().zip(kinds).zip(&options).for_each(|((curve, kind), options)| match kind {
         // A spline's keys are the few that an artist set.
         _ if !options.optimize || curve.interpolation == Interpolation::CubicSpline => {}
@@ -59,8 +63,7 @@ fn keep_first_of_equal(animations: &mut Animations<'_>) {
         let identity = (curve.interpolation, curve.components, times, values);
         new_ids.push(*kept.entry(identity).or_insert_with(|| animations.add_curve(curve)));
     }
-    let bindings = animations.clips.iter_mut().flat_map(|clip| &mut clip.bindings);
-    bindings.for_each(|binding| binding.curve = new_ids[binding.curve.index()]);
+    animations.clips.iter_mut().flat_map(curve_references).for_each(|id| *id = new_ids[id.index()]);
 }
 
 /// `error` is in radians. Up to half of it goes to rounding, and the rest to dropping keys.

@@ -4,16 +4,18 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use firepack::{
-    Affine, Assets, FAR_DISTANCE, Indices, MaterialId, Mesh, MeshId, Node, NodeId, PackedNormal, PackedTangent,
-    RenderObject, RenderObjectId, Scene, SceneContent, Target, Topology, Transform, UvSet, VariantId,
+    Affine, Assets, FAR_DISTANCE, MaterialId, Mesh, MeshId, Node, NodeId, RenderObject, RenderObjectId, SceneContent,
+    Target, Topology, Transform, VariantId,
 };
-use glam::{Affine3A, DMat3, Mat3, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::mesh::{Animated, with_tangents};
 use crate::diagnostic::{Result, refuse};
+use crate::edit::{self, Change};
 use crate::import::OwnOptions;
-use crate::import::survey::{SURVEY_DISTANCE, renumber_nodes};
+use crate::import::survey::SURVEY_DISTANCE;
+use crate::merge::{self, linear_part};
 
 /// Instances multiply vertices, so a small file can ask for more than any memory holds.
 const MAX_BAKED_BYTES: u64 = 1 << 30;
@@ -76,7 +78,7 @@ pub fn flatten(content: &mut SceneContent<'static>, own_options: &OwnOptions) ->
     }
 
     let merged: Vec<Mesh<'static>> = batches.par_iter().map(|(batch, parts)| merge(batch, parts, assets)).collect();
-    drop_unshown(&mut content.assets, &mut left_on_nodes);
+    edit::drop_unshown(&mut content.assets, &mut left_on_nodes);
     rebuild_nodes(content, &left_on_nodes);
     for (((batch, _), mesh), model) in batches.into_iter().zip(merged).zip(sole_models) {
         let name = mesh.name.clone();
@@ -118,10 +120,6 @@ fn is_too_far_to_bake(node: &Node<'_>, matrix: &Affine, assets: &Assets<'_>) -> 
     })
 }
 
-fn linear_part(matrix: &Affine) -> DMat3 {
-    Mat3::from_cols(matrix[0].into(), matrix[1].into(), matrix[2].into()).as_dmat3()
-}
-
 fn animated_nodes(content: &SceneContent<'_>) -> HashSet<NodeId> {
     let targets = content.animations.clips.iter().flat_map(|clip| &clip.bindings).map(|binding| binding.target);
     targets.filter_map(|target| if let Target::Node(node, _) = target { Some(node) } else { None }).collect()
@@ -129,7 +127,8 @@ fn animated_nodes(content: &SceneContent<'_>) -> HashSet<NodeId> {
 
 /// For each node, whether it is always visible and always in one place.
 fn static_nodes(content: &SceneContent<'_>) -> Vec<bool> {
-    let (animated, mut is_static) = (animated_nodes(content), Vec::new());
+    let (mut animated, mut is_static) = (animated_nodes(content), Vec::new());
+    animated.extend(content.animations.clips.iter().filter_map(|clip| clip.root_motion?.node));
     for (index, node) in content.scene.nodes().enumerate() {
         let has_static_parent = node.parent.is_none_or(|parent| is_static[parent.index()]);
         is_static.push(has_static_parent && node.visible && !animated.contains(&NodeId::new(index)));
@@ -154,6 +153,7 @@ fn prepare_objects(content: &mut SceneContent<'static>, own_options: &OwnOptions
         if depends_on_node
             || own_options.of_object(object).is_some_and(|options| !options.flatten)
             || !object.extras.is_empty()
+            || !mesh.lods.is_empty()
             || !mesh.influences.is_empty()
             || !mesh.morphs.targets.is_empty()
         {
@@ -172,82 +172,16 @@ fn prepare_objects(content: &mut SceneContent<'static>, own_options: &OwnOptions
 }
 
 fn merge(batch: &Batch, parts: &[(MeshId, Affine)], assets: &Assets<'_>) -> Mesh<'static> {
-    let mut merged = Mesh::new(&assets.materials[batch.material.index()].name, Vec::new(), Vec::new());
-    let (mut indices, mut uv_sets) = (Vec::new(), vec![Vec::new(); batch.uv_sets]);
-    for (id, matrix) in parts {
-        let (mesh, first_vertex) = (&assets.meshes[id.index()], merged.positions.len() as u32);
-        let (affine, linear) = (Affine3A::from_cols_array_2d(matrix), linear_part(matrix));
-        let (for_normals, handedness) = (linear.inverse().transpose(), linear.determinant().signum() as f32);
-        let turn = |by: &DMat3, direction: Vec3| (*by * direction.as_dvec3()).normalize().as_vec3();
-
-        merged
-            .positions
-            .to_mut()
-            .extend(mesh.positions.iter().map(|&at| affine.transform_point3(at.into()).to_array()));
-        let normals = mesh.normals.iter().map(|normal| turn(&for_normals, normal.unpack().into()));
-        merged.normals.to_mut().extend(normals.map(|normal| PackedNormal::new(normal.into())));
-        merged.tangents.to_mut().extend(mesh.tangents.iter().map(|tangent| {
-            let [x, y, z, w] = tangent.unpack();
-            PackedTangent::new(turn(&linear, Vec3::new(x, y, z)).extend(w * handedness).into())
-        }));
-        merged.colors.to_mut().extend_from_slice(&mesh.colors);
-        uv_sets.iter_mut().zip(&mesh.uv_sets).for_each(|(all, set)| all.extend_from_slice(&set.to_floats()));
-
-        let mut added = mesh.indices.to_vec();
-        if handedness < 0.0 && batch.topology == Topology::Triangles {
-            added.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        }
-        indices.extend(added.into_iter().map(|index| index + first_vertex));
-    }
-    merged.topology = batch.topology;
-    merged.uv_sets = uv_sets.into_iter().map(|set| UvSet::Float(set.into())).collect();
-    merged.indices = Indices::compact(indices, merged.vertex_count());
-    merged.update_bounds();
-    merged
-}
-
-/// Keeps only the render objects in `shown`, which it renumbers, and only their meshes.
-fn drop_unshown(assets: &mut Assets<'_>, shown: &mut [Vec<RenderObjectId>]) {
-    let objects = std::mem::take(&mut assets.render_objects);
-    let mut meshes: Vec<Option<Mesh<'_>>> = std::mem::take(&mut assets.meshes).into_iter().map(Some).collect();
-    let (mut new_objects, mut new_meshes) = (HashMap::new(), HashMap::new());
-    for id in shown.iter_mut().flatten() {
-        *id = *new_objects.entry(*id).or_insert_with(|| {
-            let mut object = objects[id.index()].clone();
-            if let Some(mesh) = meshes[object.mesh.index()].take() {
-                new_meshes.insert(object.mesh, assets.add_mesh(mesh));
-            }
-            object.mesh = new_meshes[&object.mesh];
-            assets.add_render_object(object)
-        });
-    }
+    let parts: Vec<_> = parts.iter().map(|(id, matrix)| (&assets.meshes[id.index()], *matrix)).collect();
+    merge::meshes(&assets.materials[batch.material.index()].name, &parts)
 }
 
 /// Drops the nodes that only placed what is now baked. Markers, joints and nodes with the game's data stay.
 fn rebuild_nodes(content: &mut SceneContent<'static>, shown: &[Vec<RenderObjectId>]) {
-    let old = std::mem::take(&mut content.scene);
-    let mut is_kept = vec![false; old.node_count()];
-    let joints = content.assets.skins.iter().flat_map(|skin| skin.joints.iter().copied());
-    joints.chain(animated_nodes(content)).for_each(|node| is_kept[node.index()] = true);
-    let mut has_children = vec![false; old.node_count()];
-    for (index, node) in old.nodes().enumerate().rev() {
-        let is_marker = node.render_objects.is_empty() && !has_children[index];
-        let holds_more = !node.extras.is_empty() || node.light.is_some() || node.camera.is_some();
-        is_kept[index] |= is_marker || holds_more || !shown[index].is_empty();
-        if let Some(parent) = node.parent {
-            has_children[parent.index()] = true;
-            is_kept[parent.index()] |= is_kept[index];
-        }
-    }
-
-    let mut scene = Scene::default();
-    let mut new_ids = vec![NodeId(0); old.node_count()];
-    for (index, node) in old.nodes().enumerate().filter(|(index, _)| is_kept[*index]) {
-        let mut node = node.showing(&shown[index]);
-        node.parent = node.parent.map(|parent| new_ids[parent.index()]);
-        new_ids[index] = scene.add_node(&node);
-    }
-    (scene.name, scene.extras) = (old.name, old.extras);
-    content.scene = scene;
-    renumber_nodes(content, &new_ids);
+    let mut has_children = vec![false; content.scene.node_count()];
+    content.scene.nodes().filter_map(|node| node.parent).for_each(|parent| has_children[parent.index()] = true);
+    edit::change_nodes(content, |id, node| {
+        let is_marker = node.render_objects.is_empty() && !has_children[id.index()];
+        Change { shown: &shown[id.index()], name: None, skin: node.skin, may_go: !is_marker && node.extras.is_empty() }
+    });
 }

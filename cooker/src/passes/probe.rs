@@ -31,8 +31,7 @@ impl Probe {
             ImageBytes::File(path) => file::inspect(path, measure, look)?,
             ImageBytes::Memory(bytes) => look(bytes)?,
             ImageBytes::Derived(recipe) => {
-                let look =
-                    |layer: &Layer| file::inspect(&layer.path, measure, look).map_err(|cause| layer.blame(cause));
+                let look = |layer: &Layer| layer.inspect(measure, look);
                 let (sizes, keys): (Vec<_>, Vec<_>) = recipe.layers.iter().map(look).collect::<Result<_>>()?;
                 (derived::size_for(sizes), derived_key(recipe, &keys))
             }
@@ -69,7 +68,7 @@ pub fn textures(sources: &[SourceImage]) -> Vec<Result<Probe>> {
 /// A source's bytes, in memory.
 pub enum Encoded<'a> {
     Whole(Cow<'a, [u8]>),
-    Layers(&'a Recipe, Vec<Vec<u8>>),
+    Layers(&'a Recipe, Vec<Cow<'a, [u8]>>),
 }
 
 impl<'a> Encoded<'a> {
@@ -79,8 +78,7 @@ impl<'a> Encoded<'a> {
             ImageBytes::File(path) => Self::Whole(file::read(path)?.into()),
             ImageBytes::Memory(bytes) => Self::Whole(Cow::Borrowed(bytes)),
             ImageBytes::Derived(recipe) => {
-                let read = |layer: &Layer| file::read(&layer.path).map_err(|cause| layer.blame(cause));
-                Self::Layers(recipe, recipe.layers.iter().map(read).collect::<Result<_>>()?)
+                Self::Layers(recipe, recipe.layers.iter().map(Layer::read).collect::<Result<_>>()?)
             }
             ImageBytes::Placeholder => Self::Whole(Cow::default()),
         })

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{CameraId, ClipId, Curve, CurveId, LightId, MaterialId, NodeId, Parameter, TextureSlot};
+use crate::{CameraId, ClipId, Curve, CurveId, LightId, MaterialId, NodeId, Parameter, Scene, Skin, TextureSlot};
 
 /// What a curve can move in a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,6 +133,65 @@ pub struct Clip {
     pub autoplay: bool,
     /// What it moves. No target comes twice, and a node's morph weights are bound either all together or one by one.
     pub bindings: Vec<Binding>,
+    /// How many of its seconds pass in one of the clock's. A negative speed plays it backwards.
+    pub speed: f32,
+    /// The share of it that has passed when the clock stands at 0, from 0 to 1.
+    pub phase: f32,
+    /// Its named moments, in the order of their times.
+    pub markers: Vec<Marker>,
+    /// The travel that was taken out of it, which leaves the pose on the spot.
+    pub root_motion: Option<RootMotion>,
+}
+
+impl Clip {
+    /// A clip that may autoplay, and that starts at its beginning at its own pace.
+    pub fn new(name: impl Into<String>, duration: f32, bindings: Vec<Binding>) -> Self {
+        let (name, markers) = (name.into(), Vec::new());
+        Self { name, duration, autoplay: true, bindings, speed: 1.0, phase: 0.0, markers, root_motion: None }
+    }
+
+    /// The clip's own time when the clock stands at `clock` seconds, before it is looped or held at its end.
+    #[inline]
+    pub fn time_at(&self, clock: f64) -> f64 {
+        clock * f64::from(self.speed) + f64::from(self.phase * self.duration)
+    }
+}
+
+/// A named moment of a clip, such as a footstep.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Marker {
+    /// The name, which any number of a clip's markers may share.
+    pub name: String,
+    /// In the clip's seconds, from 0 to its duration.
+    pub time: f32,
+}
+
+impl Marker {
+    /// A marker at `time`.
+    pub fn new(name: impl Into<String>, time: f32) -> Self {
+        Self { name: name.into(), time }
+    }
+}
+
+/// How far a clip has carried its character since its start. Turning the pose by `heading` about +Y, and then moving it by
+/// `translation`, gives the clip as it was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RootMotion {
+    /// The character's node in a level or a bundle, whose own space the curves are in. Without one they are in the scene's.
+    pub node: Option<NodeId>,
+    /// Three components.
+    pub translation: CurveId,
+    /// One component, in radians. It goes on past a whole turn.
+    pub heading: CurveId,
+}
+
+impl RootMotion {
+    /// The motion of the whole scene.
+    pub const fn new(translation: CurveId, heading: CurveId) -> Self {
+        Self { node: None, translation, heading }
+    }
 }
 
 /// All curves and clips.
@@ -156,7 +215,7 @@ impl<'a> Animations<'a> {
     pub fn add_clip(&mut self, name: impl Into<String>, bindings: Vec<Binding>) -> ClipId {
         let last_keys = bindings.iter().filter_map(|binding| self.curves.get(binding.curve.index())?.times.last());
         let duration = last_keys.copied().fold(0.0, f32::max);
-        self.clips.push(Clip { name: name.into(), duration, autoplay: true, bindings });
+        self.clips.push(Clip::new(name, duration, bindings));
         ClipId::new(self.clips.len() - 1)
     }
 
@@ -173,6 +232,34 @@ impl<'a> Animations<'a> {
             moved.extend(keys);
         }
         chosen
+    }
+
+    /// Those of `clips` that move nothing that can be seen: no mesh, light or camera, and no material.
+    pub fn unseen_clips(&self, clips: &[ClipId], scene: &Scene<'_>, skins: &[Skin<'_>]) -> Vec<ClipId> {
+        let bindings = |id: &ClipId| self.clips.get(id.index()).into_iter().flat_map(|clip| &clip.bindings);
+        let targets: HashSet<Target> = clips.iter().flat_map(bindings).map(|binding| binding.target).collect();
+        let mut is_shown: Vec<bool> = Vec::with_capacity(scene.node_count());
+        let mut matters = vec![false; scene.node_count()];
+        for (index, node) in scene.nodes().enumerate() {
+            let can_show = node.visible || targets.contains(&Target::Node(NodeId::new(index), NodeProperty::Visible));
+            is_shown.push(can_show && node.parent.is_none_or(|parent| is_shown.get(parent.index()) == Some(&true)));
+            let draws = is_shown[index] && !node.render_objects.is_empty();
+            matters[index] |= draws || node.camera.is_some() || (is_shown[index] && node.light.is_some());
+            let skin = node.skin.filter(|_| draws).and_then(|id| skins.get(id.index()));
+            for joint in skin.into_iter().flat_map(|skin| skin.joints.iter()) {
+                matters.get_mut(joint.index()).into_iter().for_each(|matters| *matters = true);
+            }
+        }
+        for (index, node) in scene.nodes().enumerate().rev() {
+            if let Some(parent) = node.parent.filter(|parent| matters[index] && parent.index() < index) {
+                matters[parent.index()] = true;
+            }
+        }
+        let is_seen = |binding: &Binding| match binding.target {
+            Target::Node(node, _) => matters.get(node.index()) == Some(&true),
+            _ => true,
+        };
+        clips.iter().filter(|id| !bindings(id).any(is_seen)).copied().collect()
     }
 }
 

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::{
-    Affine, Animations, Camera, CameraId, CustomSection, Environment, EnvironmentId, Image, ImageId, Light, LightId,
-    Material, MaterialId, Mesh, MeshId, NodeId, RenderObjectId, Scene, SkinId, Texture, TextureId, VariantId,
+    Affine, Animations, Camera, CameraId, Collider, CollisionMesh, CollisionMeshId, CustomSection, Environment,
+    EnvironmentId, Image, ImageId, Light, LightId, Look, Material, MaterialId, Mesh, MeshId, NodeId, RenderObjectId,
+    Scene, SkinId, Texture, TextureId, VariantId,
 };
 
 /// Everything that a pack holds. Bulk data is owned, or borrowed for `'a` from the pack's bytes.
@@ -22,6 +23,8 @@ pub struct SceneContent<'a> {
     pub animations: Animations<'a>,
     /// Who made it.
     pub metadata: Metadata,
+    /// How it asks to be shown.
+    pub look: Look,
     /// The engine's own data, in the order in which the pack holds it.
     pub custom_sections: Vec<CustomSection<'a>>,
 }
@@ -70,6 +73,10 @@ pub struct Assets<'a> {
     pub environments: Vec<Environment>,
     /// The names of the material variants.
     pub variants: Vec<String>,
+    /// Geometry for physics.
+    pub collision_meshes: Vec<CollisionMesh<'a>>,
+    /// Where the collision meshes are.
+    pub colliders: Vec<Collider>,
 }
 
 macro_rules! adders {
@@ -94,6 +101,7 @@ impl<'a> Assets<'a> {
         add_camera(cameras, Camera) -> CameraId;
         add_environment(environments, Environment) -> EnvironmentId;
         add_variant(variants, String) -> VariantId;
+        add_collision_mesh(collision_meshes, CollisionMesh<'a>) -> CollisionMeshId;
     }
 }
 

@@ -37,6 +37,7 @@ ids! {
     CameraId: "[`Assets::cameras`](crate::Assets::cameras)",
     EnvironmentId: "[`Assets::environments`](crate::Assets::environments)",
     VariantId: "[`Assets::variants`](crate::Assets::variants)",
+    CollisionMeshId: "[`Assets::collision_meshes`](crate::Assets::collision_meshes)",
     NodeId: "[`Scene::nodes`](crate::Scene::nodes)",
     CurveId: "[`Animations::curves`](crate::Animations::curves)",
     ClipId: "[`Animations::clips`](crate::Animations::clips)",

@@ -33,12 +33,14 @@ pub struct Light {
     pub intensity: f32,
     /// The metres at which a point or spot light has faded to nothing.
     pub range: Option<f32>,
+    /// If not, it shines through everything.
+    pub casts_shadows: bool,
 }
 
 impl Light {
-    /// A white light of endless range.
+    /// A white light of endless range, which casts shadows.
     pub fn new(name: impl Into<String>, kind: LightKind, intensity: f32) -> Self {
-        Self { name: name.into(), kind, color: [1.0; 3], intensity, range: None }
+        Self { name: name.into(), kind, color: [1.0; 3], intensity, range: None, casts_shadows: true }
     }
 }
 

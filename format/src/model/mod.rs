@@ -26,6 +26,7 @@ macro_rules! named_enum {
 
 pub mod animation;
 pub mod cluster;
+pub mod collider;
 pub mod content;
 pub mod curve;
 pub mod custom;
@@ -33,6 +34,7 @@ pub mod far;
 pub mod ids;
 pub mod image;
 pub mod lighting;
+pub mod look;
 pub mod material;
 pub mod mesh;
 mod mesh_vertices;

@@ -5,8 +5,8 @@
 use std::borrow::Cow;
 
 use crate::{
-    Animations, Assets, ClusterHierarchy, Curve, CurveValues, CustomSection, Image, Indices, Lod, Mesh, Morphs, Scene,
-    SceneContent, Skin, UvSet,
+    Animations, Assets, ClusterHierarchy, CollisionMesh, Curve, CurveValues, CustomSection, Image, Indices, Lod, Mesh,
+    Morphs, Scene, SceneContent, Skin, UvSet,
 };
 
 fn owned<T: ToOwned + ?Sized>(data: &T) -> Cow<'static, T> {
@@ -21,6 +21,7 @@ impl SceneContent<'_> {
             scene: self.scene.to_static(),
             animations: self.animations.to_static(),
             metadata: self.metadata.clone(),
+            look: self.look,
             custom_sections: self.custom_sections.iter().map(CustomSection::to_static).collect(),
         }
     }
@@ -40,6 +41,8 @@ impl Assets<'_> {
             cameras: self.cameras.clone(),
             environments: self.environments.clone(),
             variants: self.variants.clone(),
+            collision_meshes: self.collision_meshes.iter().map(CollisionMesh::to_static).collect(),
+            colliders: self.colliders.clone(),
         }
     }
 }
@@ -89,6 +92,13 @@ impl Mesh<'_> {
                 fingerprint: hierarchy.fingerprint,
             }),
         }
+    }
+}
+
+impl CollisionMesh<'_> {
+    /// A copy that borrows nothing.
+    pub fn to_static(&self) -> CollisionMesh<'static> {
+        CollisionMesh { shape: self.shape, positions: owned(&*self.positions), triangles: owned(&*self.triangles) }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::payload::{Payload, StoredSections, Unwritten};
 use super::sections::{self, SectionType};
 use super::v1::{decode, encode};
-use super::{astc, clusters, models};
+use super::{astc, clusters, colliders, look, models, playback};
 use crate::{Fault, SceneContent};
 
 /// One way to store one part of the content: a table, with the arrays that its records refer to.
@@ -35,6 +35,10 @@ pub const ALL: &[Codec] = &[
     Codec { section: sections::CAMERAS, encode: encode::cameras, decode: decode::cameras },
     Codec { section: sections::ENVIRONMENTS, encode: encode::environments, decode: decode::environments },
     Codec { section: sections::VARIANTS, encode: encode::variants, decode: decode::variants },
+    Codec { section: sections::PLAYBACK, encode: playback::encode, decode: playback::decode },
+    Codec { section: sections::LOOK, encode: look::encode, decode: look::decode },
+    Codec { section: sections::UNSHADOWED, encode: look::encode_unshadowed, decode: look::decode_unshadowed },
+    Codec { section: sections::COLLIDERS, encode: colliders::encode, decode: colliders::decode },
 ];
 
 fn versions_of_each(codecs: &[Codec]) -> impl Iterator<Item = &[Codec]> {

@@ -7,12 +7,15 @@
 mod astc;
 mod clusters;
 mod codecs;
+mod colliders;
 mod compression;
 mod container;
 mod error;
 mod file;
+mod look;
 mod models;
 mod payload;
+mod playback;
 mod reader;
 mod section_table;
 mod sections;

@@ -87,6 +87,11 @@ sections! {
     HIERARCHIES:    b"HIER", 1, Optional, Single,  OnOpen;
     CLUSTERS:       b"CLUS", 1, Optional, Single,  OnVerify;
     MODELS:         b"MODL", 1, Optional, Single,  OnOpen;
+    PLAYBACK:       b"PLAY", 1, Optional, Single,  OnOpen;
+    LOOK:           b"LOOK", 1, Optional, Single,  OnOpen;
+    UNSHADOWED:     b"NSHD", 1, Optional, Single,  OnOpen;
+    COLLIDERS:      b"COLL", 1, Optional, Single,  OnOpen;
+    COLLISION_DATA: b"CDAT", 1, Optional, Single,  OnVerify;
     SHARED_IMAGES:  b"SHRD", 1, Required, Single,  OnOpen;
     CHUNKS:         b"ZSTD", 1, Required, Indexed, OnVerify;
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::rule::{Checked, all_finite, in_range, is_unit, require};
-use crate::{Binding, Clip, Curve, CurveValues, Interpolation, NodeProperty, SceneContent, Target};
+use crate::{Binding, Clip, Curve, CurveValues, Interpolation, NodeProperty, RootMotion, SceneContent, Target};
 
 pub fn curve(curve: &Curve<'_>) -> Checked {
     let (keys, components, numbers) = (curve.times.len(), curve.components, curve.values.len());
@@ -40,7 +40,26 @@ impl<'c, 'a> Clips<'c, 'a> {
         bindings.try_for_each(|(index, binding)| {
             self.binding(binding).map_err(|fault| fault.in_part(format_args!("binding {index}")))
         })?;
+        require!(Value, clip.speed.is_finite(), "its speed is {}", clip.speed);
+        require!(Value, (0.0..=1.0).contains(&clip.phase), "its phase is {}", clip.phase);
+        let times = clip.markers.iter().map(|marker| marker.time);
+        require!(Value, times.clone().all(|time| (0.0..=clip.duration).contains(&time)), "a marker lies outside it");
+        require!(Order, times.is_sorted(), "its markers' times go backwards");
+        if let Some(motion) = &clip.root_motion {
+            self.root_motion(motion).map_err(|fault| fault.in_part(format_args!("root motion")))?;
+        }
         each_target_once(&clip.bindings)
+    }
+
+    fn root_motion(&self, motion: &RootMotion) -> Checked {
+        let SceneContent { scene, animations, .. } = self.content;
+        motion.node.map_or(Ok(()), |node| in_range("node", node.index(), scene.node_count()))?;
+        for (id, needed) in [(motion.translation, 3), (motion.heading, 1)] {
+            in_range("curve", id.index(), animations.curves.len())?;
+            let found = animations.curves[id.index()].components;
+            require!(Count, found == needed, "curve {} has {found} components, and must have {needed}", id.0);
+        }
+        Ok(())
     }
 
     fn binding(&mut self, &Binding { curve: id, target }: &Binding) -> Checked {

@@ -5,8 +5,8 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::rule::{Checked, all_finite, in_range, require};
 use crate::{
-    Assets, Camera, CustomSection, Environment, Image, ImageId, ImageLayout, ImageShape, Light, LightKind, Material,
-    Mesh, Projection, RenderObject, Skin, Texture,
+    Assets, Camera, Collider, CollisionMesh, CustomSection, Environment, Exposure, Image, ImageId, ImageLayout,
+    ImageShape, Light, LightKind, Look, Material, Mesh, Projection, RenderObject, SceneContent, Skin, Texture,
 };
 
 pub fn image(image: &Image<'_>) -> Checked {
@@ -105,6 +105,28 @@ pub fn light(light: &Light) -> Checked {
             "its angles {inner_angle} and {outer_angle} are not in order between 0 and a right angle"
         );
     }
+    Ok(())
+}
+
+pub fn collision_mesh(mesh: &CollisionMesh<'_>) -> Checked {
+    require!(Count, !mesh.triangles.is_empty(), "it has no triangles");
+    require!(Value, all_finite(mesh.positions.as_flattened()), "a position is NaN or infinite");
+    let last = mesh.triangles.as_flattened().iter().copied().max().unwrap_or_default();
+    in_range("position", last as usize, mesh.positions.len())
+}
+
+pub fn collider(collider: &Collider, content: &SceneContent<'_>) -> Checked {
+    in_range("node", collider.node.index(), content.scene.node_count())?;
+    in_range("collision mesh", collider.mesh.index(), content.assets.collision_meshes.len())
+}
+
+pub fn look(look: &Look) -> Checked {
+    if let Some(Exposure::Fixed(factor)) = look.exposure {
+        require!(Value, is_positive(factor), "its exposure is {factor}");
+    }
+    require!(Value, look.sky_rotation.is_none_or(f32::is_finite), "its sky's rotation is not finite");
+    let is_amount = |amount: f32| (0.0..=f32::MAX).contains(&amount);
+    require!(Value, look.sky_intensity.is_none_or(is_amount), "its sky's intensity is negative or not finite");
     Ok(())
 }
 

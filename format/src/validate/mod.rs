@@ -114,6 +114,9 @@ impl Report {
         self.each("light", &assets.lights, |item| &item.name, assets::light);
         self.each("camera", &assets.cameras, |item| &item.name, assets::camera);
         self.each("environment", &assets.environments, |item| &item.name, |item| assets::environment(item, images));
+        self.each("collision mesh", &assets.collision_meshes, |_| "", assets::collision_mesh);
+        self.each("collider", &assets.colliders, |_| "", |item| assets::collider(item, content));
+        self.each("look", &[content.look], |_| "", assets::look);
 
         let mut nodes = scene::Nodes::new(content);
         let node_name = |row: &NodeRow| scene.text.get(row.name.range()).unwrap_or("");

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand};
+use firepack::{Exposure, Look};
 
 use crate::{Camera, DeviceOptions, View, ViewMode};
 
@@ -145,7 +146,7 @@ pub struct SceneArguments {
     pub copies: u32,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Look")]
 pub struct LookArguments {
     /// What to show of each surface
@@ -157,12 +158,18 @@ pub struct LookArguments {
     /// Show the environment behind the scene
     #[arg(long)]
     sky: bool,
-    /// Multiplies all light
-    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = positive)]
-    exposure: f32,
-    /// Multiplies the environment's light
-    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = not_negative)]
-    environment_intensity: f32,
+    /// Show the background, though the scene's own look asks for the sky
+    #[arg(long, conflicts_with = "sky")]
+    no_sky: bool,
+    /// Turn the environment about +Y [default: the scene's own, else 0]
+    #[arg(long, value_name = "DEGREES", value_parser = finite, allow_hyphen_values = true)]
+    sky_rotation: Option<f32>,
+    /// Multiplies all light; `auto` meters the first picture [default: the scene's own, else 1]
+    #[arg(long, value_name = "X|auto", value_parser = exposure)]
+    exposure: Option<Exposure>,
+    /// Multiplies the environment's light [default: the scene's own, else 1]
+    #[arg(long, value_name = "X", value_parser = not_negative)]
+    environment_intensity: Option<f32>,
     /// Cast no shadows
     #[arg(long)]
     no_shadows: bool,
@@ -190,15 +197,22 @@ pub struct LookArguments {
 }
 
 impl LookArguments {
+    /// The scene's look, with the flags that were given on top.
+    pub fn over(&self, mut look: Look) -> Look {
+        look.sky = (self.sky || self.no_sky).then_some(self.sky).or(look.sky);
+        look.sky_rotation = self.sky_rotation.map(f32::to_radians).or(look.sky_rotation);
+        look.sky_intensity = self.environment_intensity.or(look.sky_intensity);
+        look.exposure = self.exposure.or(look.exposure);
+        look
+    }
+
+    /// It lacks what is a part of a [`Look`].
     pub fn view(&self, camera: Camera) -> View {
         let usual = View::new(camera);
         View {
             camera,
             mode: VIEW_MODES.iter().find(|(name, _)| *name == self.view).map_or(ViewMode::Lit, |(_, mode)| *mode),
             background: self.background,
-            sky: self.sky,
-            exposure: self.exposure,
-            environment_intensity: self.environment_intensity,
             shadows: !self.no_shadows,
             samples: self.msaa,
             lod_error: self.lod_error,
@@ -211,6 +225,7 @@ impl LookArguments {
             },
             large_triangle: self.large_triangle.map_or(usual.large_triangle, f32::from),
             max_clusters: self.max_clusters.unwrap_or(usual.max_clusters),
+            ..usual
         }
     }
 }
@@ -260,6 +275,13 @@ fn finite(text: &str) -> Result<f32, String> {
 
 fn positive(text: &str) -> Result<f32, String> {
     number(text, |number| number > 0.0, "a number above 0")
+}
+
+fn exposure(text: &str) -> Result<Exposure, String> {
+    match text {
+        "auto" => Ok(Exposure::Auto),
+        _ => number(text, |number| number > 0.0, "a number above 0, or auto").map(Exposure::Fixed),
+    }
 }
 
 fn not_negative(text: &str) -> Result<f32, String> {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::args::Arguments;
+use super::look;
 use super::stage::{self, Opened};
 use super::{Outcome, terminal};
 use crate::Result;
@@ -21,7 +22,9 @@ pub fn run(arguments: &Arguments, frames: u32, started: Instant) -> Result<Outco
     let size = arguments.output.size_or(None);
     let Opened { mut player, mut stage, device_time, load_time } = stage::open_headless(arguments)?;
     let cameras = stage.cameras(player.world(), arguments, size)?;
-    player.draw_unseen(&arguments.look.view(cameras.camera(&stage, player.world())?), size)?;
+    let camera = cameras.camera(&stage, player.world())?;
+    let mut view = look::view(arguments, &stage, &mut player, camera, size)?;
+    player.draw_unseen(&view, size)?;
     player.finish()?;
     let first_frame_time = started.elapsed();
 
@@ -32,7 +35,7 @@ pub fn run(arguments: &Arguments, frames: u32, started: Instant) -> Result<Outco
     for frame in 0..frames as usize + warm_up {
         let frame_started = Instant::now();
         stage.advance(player.world_mut(), FRAME_SECONDS);
-        let view = arguments.look.view(cameras.camera(&stage, player.world())?);
+        view.camera = cameras.camera(&stage, player.world())?;
         animating.push(ms(frame_started.elapsed()));
         player.draw_unseen(&view, size)?;
         if frame >= warm_up {

@@ -1,4 +1,4 @@
-//! Tells when lights in physical units have burnt a picture white, and which exposure would mend it.
+//! Meters a picture, and tells when lights in physical units have burnt one white.
 
 use crate::{Picture, Player, Result, View, ViewMode};
 
@@ -24,6 +24,32 @@ fn is_burnt(picture: &Picture, view: &View) -> bool {
 /// A small picture of the same shape as one of `size`.
 pub fn probe(player: &mut Player, view: &View, [width, height]: [u32; 2]) -> Result<Picture> {
     player.picture(view, [(width * PROBE_HEIGHT / height.max(1)).clamp(1, 4 * PROBE_HEIGHT), PROBE_HEIGHT])
+}
+
+/// The exposure that brings the median of what is shown to a middle grey, unless that would burn a tenth of it.
+pub fn meter(player: &mut Player, view: &View, size: [u32; 2]) -> Result<f32> {
+    const MIDDLE_LEVEL: f32 = 128.0;
+    const BRIGHT_LEVEL: f32 = 235.0;
+    /// Black and white do not tell how far off they are, so the search goes in steps of at most this factor.
+    const MAX_STEP: f32 = 16.0;
+    // No lit surface is pure magenta, so this background is told from a dark scene. The sky is left out as a camera's
+    // meter would discount it.
+    let mut trial = View { exposure: 1.0, sky: false, background: [255, 0, 255], mode: ViewMode::Lit, ..*view };
+    for _ in 0..12 {
+        let levels = levels(&probe(player, &trial, size)?, &trial);
+        let at = |tenths: usize| levels.get(levels.len() * tenths / 10).copied();
+        let (Some(median), Some(bright)) = (at(5), at(9)) else { break };
+        let gain = |wanted: f32, level: u8| match level {
+            BURNT_LEVEL.. => 1.0 / 4.0,
+            _ => (wanted / f32::from(level.max(1))).powf(2.2),
+        };
+        let step = gain(MIDDLE_LEVEL, median).min(gain(BRIGHT_LEVEL, bright)).clamp(1.0 / MAX_STEP, MAX_STEP);
+        if (step - 1.0).abs() < 0.03 {
+            break;
+        }
+        trial.exposure *= step;
+    }
+    Ok(trial.exposure)
 }
 
 /// Warns if `picture`, which was drawn with `view`, is burnt. Also returns the warning.

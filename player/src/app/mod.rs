@@ -4,6 +4,7 @@ mod args;
 mod benchmark;
 mod compare;
 mod exposure;
+mod look;
 mod orbit;
 mod record;
 mod screenshot;

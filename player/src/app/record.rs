@@ -12,7 +12,7 @@ use serde_json::json;
 use super::args::Arguments;
 use super::orbit::Orbit;
 use super::stage::{self, Opened, Stage};
-use super::{Outcome, exposure, prepare_output};
+use super::{Outcome, exposure, look, prepare_output};
 use crate::{Error, Picture, Result, World, camera};
 
 const SECONDS_WITHOUT_CLIPS: f32 = 4.0;
@@ -28,8 +28,10 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
     let swept = swept_bounds(&mut stage, player.world_mut(), seconds, output.turntable)?;
     let aspect = size[0] as f32 / size[1] as f32;
     cameras.orbit = Orbit::new(&stage.camera_arguments(arguments), || swept, stage.default_side(), aspect)?;
+    let camera = cameras.camera(&stage, player.world())?;
+    let mut view = look::view(arguments, &stage, &mut player, camera, size)?;
     let mut frames = (0..count).map(|frame| {
-        let view = arguments.look.view(cameras.camera(&stage, player.world())?);
+        view.camera = cameras.camera(&stage, player.world())?;
         let picture = player.picture(&view, size)?;
         if frame == 0 {
             exposure::check(&mut player, &view, &picture)?;

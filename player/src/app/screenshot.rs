@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::args::Arguments;
 use super::stage::{self, Opened};
-use super::{Outcome, compare, exposure, prepare_output};
+use super::{Outcome, compare, exposure, look, prepare_output};
 use crate::Result;
 
 pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
@@ -18,7 +18,7 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
     let Opened { mut player, stage, .. } = stage::open_headless(arguments)?;
     prepare_output(arguments, path)?;
     let camera = stage.cameras(player.world(), arguments, size)?.camera(&stage, player.world())?;
-    let view = arguments.look.view(camera);
+    let view = look::view(arguments, &stage, &mut player, camera, size)?;
     let picture = player.picture(&view, size)?;
     let (device, stats) = (player.device_name().to_owned(), player.stats());
     exposure::check(&mut player, &view, &picture)?;

@@ -9,6 +9,7 @@ use glam::{DVec3, Vec3};
 
 use super::args::{Arguments, CameraArguments, SceneArguments};
 use super::orbit::Orbit;
+use crate::world::playback::Pace;
 use crate::{Camera, Clips, Error, InstanceId, Model, PackId, Player, Prepared, Result, World, camera, loader};
 
 pub struct StagedPack {
@@ -23,6 +24,7 @@ pub struct SceneCamera {
     /// The name of its camera, or else of its node. Any number of nodes can share one camera.
     pub name: Rc<str>,
     node_name: String,
+    pack: PackId,
     instance: InstanceId,
     node: NodeId,
 }
@@ -148,8 +150,8 @@ impl Stage {
                 Clips::Default => model.animations().default_clips(),
                 Clips::One(clip) => vec![clip],
             };
-            let duration =
-                playing.iter().map(|clip| model.animations().clips[clip.index()].duration).fold(0.0, f32::max);
+            let periods = playing.iter().map(|clip| Pace::of(&model.animations().clips[clip.index()]).period());
+            let duration = periods.fold(0.0, f64::max) as f32;
             self.duration = self.duration.max(duration);
             world.set_variant(shown.pack, variant)?;
             for (copy, &instance) in shown.instances.iter().enumerate() {
@@ -179,6 +181,14 @@ impl Stage {
             let clips = models.flat_map(|model| model.animations().clips.iter().enumerate());
             return Err(self.lacks("clip", name, clips.map(|(index, clip)| format!("{index} {:?}", clip.name))));
         }
+        for (shown, model) in self.shown.iter().zip(models.clone()) {
+            if let Some(Clips::One(clip)) = self.choices.animation.as_deref().and_then(|name| find_clips(model, name))
+                && !model.animations().unseen_clips(&[clip], model.scene(), &model.skins).is_empty()
+            {
+                let (path, name) = (shown.path.display(), &model.animations().clips[clip.index()].name);
+                tracing::warn!("{path}: the clip {name:?} moves nothing that is drawn");
+            }
+        }
         if let Some(name) = self.choices.variant.as_deref()
             && !models.clone().any(|model| model.find_variant(name).is_some())
         {
@@ -195,13 +205,19 @@ impl Stage {
         Error::Argument(format!("{}: there is no {kind} {name:?}; {advice}", paths.join(", ")))
     }
 
-    /// The position in [`Self::scene_cameras`] of the camera that `--camera` names.
-    pub fn find_viewpoint(&self, name: &str) -> Result<usize> {
+    /// The position in [`Self::scene_cameras`] of the camera that `--camera` names. An entity's name finds its model's camera.
+    pub fn find_viewpoint(&self, world: &World, name: &str) -> Result<usize> {
         let named = self
             .scene_cameras
             .iter()
             .position(|scene_camera| &*scene_camera.name == name || scene_camera.node_name == name);
-        named.or_else(|| name.parse().ok().filter(|&index| index < self.scene_cameras.len())).ok_or_else(|| {
+        let numbered = || name.parse().ok().filter(|&index| index < self.scene_cameras.len());
+        let is_below = |scene_camera: &SceneCamera| {
+            let Ok(scene) = world.model(scene_camera.pack).map(Model::scene) else { return false };
+            let mut lineage = std::iter::successors(scene.node(scene_camera.node), |node| scene.node(node.parent?));
+            lineage.any(|node| node.name == name)
+        };
+        named.or_else(numbered).or_else(|| self.scene_cameras.iter().position(is_below)).ok_or_else(|| {
             self.lacks(
                 "camera",
                 name,
@@ -220,7 +236,8 @@ impl Stage {
 
     /// The cameras that the arguments ask for, in a picture of this size.
     pub fn cameras(&self, world: &World, arguments: &Arguments, [width, height]: [u32; 2]) -> Result<Cameras> {
-        let scene_camera = arguments.camera.camera.as_deref().map(|name| self.find_viewpoint(name)).transpose()?;
+        let scene_camera =
+            arguments.camera.camera.as_deref().map(|name| self.find_viewpoint(world, name)).transpose()?;
         let orbit = Orbit::new(
             &self.camera_arguments(arguments),
             || world.bounds(),
@@ -244,10 +261,13 @@ impl Cameras {
     }
 }
 
-/// A name comes before an index, since clips can be called "2".
+/// A name comes before an index, since clips can be called "2". Blender calls a take `Armature|Run`, which `Run` finds.
 pub fn find_clips(model: &Model, name: &str) -> Option<Clips> {
-    let numbered = || name.parse().ok().filter(|&index| index < model.animations().clips.len()).map(ClipId::new);
-    if name == "none" { Some(Clips::None) } else { model.find_clip(name).or_else(numbered).map(Clips::One) }
+    let clips = &model.animations().clips;
+    let numbered = || name.parse().ok().filter(|&index| index < clips.len());
+    let as_take = || clips.iter().position(|clip| clip.name.rsplit('|').next() == Some(name));
+    let found = model.find_clip(name).or_else(|| numbered().or_else(as_take).map(ClipId::new));
+    if name == "none" { Some(Clips::None) } else { found.map(Clips::One) }
 }
 
 fn spawn_copies(world: &mut World, all: &mut [StagedPack], copies: u32, origin: Vec3) -> Result<()> {
@@ -297,7 +317,7 @@ fn scene_cameras(world: &World, all: &[StagedPack]) -> Result<Vec<SceneCamera>> 
         found.extend(nodes.into_iter().map(|(camera, index, node_name)| {
             let own_name = &names[camera.index()];
             let name = if own_name.is_empty() { node_name.into() } else { Rc::clone(own_name) };
-            SceneCamera { name, node_name: node_name.to_owned(), instance, node: NodeId::new(index) }
+            SceneCamera { name, node_name: node_name.to_owned(), pack: shown.pack, instance, node: NodeId::new(index) }
         }));
     }
     Ok(found)

@@ -31,7 +31,7 @@ pub struct FrameRecord {
     pub layers: u64,
     pub layer_capacity: u32,
     pub layers_width: u32,
-    padding: [u32; 2],
+    sky_turn: [f32; 2],
     shadow_maps: [ShadowMap; MOST_SHADOW_MAPS as usize],
 }
 
@@ -79,6 +79,7 @@ impl Plan {
             is_orthographic: slope.is_none().into(),
             exposure: view.exposure.max(1e-20),
             environment_intensity: view.environment_intensity,
+            sky_turn: [view.sky_rotation.cos(), view.sky_rotation.sin()],
             tone_maps: 1,
             depth_to_bin: lights.bins.depth_to_bin,
             words_per_bin: lights.bins.words_per_bin,
@@ -137,6 +138,6 @@ fn decode_srgb(encoded: f32) -> f32 {
 crate::render::layout_check::same_layouts! {
     FrameRecord = "Frame" in "lit.frag" {
         clip_from_eye rays forward is_orthographic exposure environment_intensity tone_maps words_per_bin
-        depth_to_bin depth_tolerance layer_lists layers layer_capacity layers_width shadow_maps
+        depth_to_bin depth_tolerance layer_lists layers layer_capacity layers_width sky_turn shadow_maps
     }
 }

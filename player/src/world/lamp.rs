@@ -14,6 +14,7 @@ pub struct Lamp {
     pub intensity: f32,
     /// A directional light has none.
     pub range: Option<f32>,
+    pub casts_shadows: bool,
 }
 
 impl Lamp {
@@ -25,11 +26,12 @@ impl Lamp {
             color: light.color.into(),
             intensity: light.intensity,
             range: light.range.filter(|_| light.kind != LightKind::Directional),
+            casts_shadows: light.casts_shadows,
         }
     }
 
     pub fn can_cast_shadows(&self) -> bool {
-        matches!(self.kind, LightKind::Directional | LightKind::Spot { .. })
+        self.casts_shadows && matches!(self.kind, LightKind::Directional | LightKind::Spot { .. })
     }
 }
 

@@ -10,7 +10,7 @@ pub(crate) mod lamp;
 mod lanes;
 mod model;
 mod morph_bounds;
-mod playback;
+pub(crate) mod playback;
 pub(crate) mod pose;
 mod posing;
 pub(crate) mod rig;

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use firepack::{
-    Aabb, Affine, Animations, Camera, ClipId, CurveId, ImageId, Light, Material, MaterialId, MeshId, Metadata, NodeId,
-    RenderObject, Scene, Skin, Topology, Validated, VariantId,
+    Aabb, Affine, Animations, Camera, ClipId, CurveId, ImageId, Light, Look, Material, MaterialId, MeshId, Metadata,
+    NodeId, RenderObject, Scene, Skin, Topology, Validated, VariantId,
 };
 
 use super::keys::Keys;
@@ -46,6 +46,7 @@ pub struct Model {
     variants: Vec<String>,
     image_names: Vec<String>,
     metadata: Metadata,
+    look: Look,
 }
 
 impl Model {
@@ -79,6 +80,7 @@ impl Model {
             variants: assets.variants.clone(),
             image_names: assets.images.iter().map(|image| image.name.clone()).collect(),
             metadata: content.metadata.clone(),
+            look: content.look,
         }
     }
 
@@ -133,6 +135,11 @@ impl Model {
     /// The credits.
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
+    }
+
+    /// How the scene asks to be shown. It is for the caller to put into a [`View`](crate::View).
+    pub fn look(&self) -> Look {
+        self.look
     }
 
     /// Looks up a node.

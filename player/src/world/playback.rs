@@ -1,6 +1,6 @@
 //! The clock of one instance.
 
-use firepack::ClipId;
+use firepack::{Clip, ClipId};
 
 /// What an instance plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,19 +83,38 @@ impl Playback {
         }
     }
 
-    /// Where the clock stands in a clip of this length. At the very end it shows the last key, not the first.
+    /// Where the clock stands in a clip. At the very end it shows the last key, not the first.
     #[inline(always)]
-    pub fn time_in(&self, duration: f32) -> f32 {
-        time_in(self.time, self.looping, duration)
+    pub fn time_in(&self, pace: Pace) -> f32 {
+        time_in(self.time, self.looping, pace)
+    }
+}
+
+/// How a clip follows the clock.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    duration: f64,
+    speed: f64,
+    start: f64,
+}
+
+impl Pace {
+    pub fn of(clip: &Clip) -> Self {
+        Self { duration: clip.duration.into(), speed: clip.speed.into(), start: clip.time_at(0.0) }
+    }
+
+    /// The seconds on the clock that one loop takes, or 0 for a clip that stands still.
+    pub fn period(self) -> f64 {
+        if self.speed == 0.0 { 0.0 } else { self.duration / self.speed.abs() }
     }
 }
 
 /// [`Playback::time_in`], with no branch and no call, so that a loop over it compiles to vector code.
 #[inline(always)]
-pub fn time_in(time: f64, looping: bool, duration: f32) -> f32 {
+pub fn time_in(clock: f64, looping: bool, Pace { duration, speed, start }: Pace) -> f32 {
     /// Adding this and taking it away again rounds to a whole number.
     const ROUNDER: f64 = (3_u64 << 51) as f64;
-    let duration = f64::from(duration);
+    let time = clock * speed + start;
     let from_nearest_start = time - (time / duration + ROUNDER - ROUNDER) * duration;
     let looped = from_nearest_start + if from_nearest_start < 0.0 { duration } else { 0.0 };
     let time = if looping & ((time < 0.0) | (time > duration)) { looped } else { time };

@@ -166,6 +166,7 @@ impl Pose<'_> {
         let value = |property| self.value(Target::Light(id, property));
         let number = |property, rest: f32| value(property).map_or(rest, |value| value[0].max(0.0));
         let mut light = Light::new("", rest.kind, number(LightProperty::Intensity, rest.intensity));
+        light.casts_shadows = rest.casts_shadows;
         light.color = value(LightProperty::Color).map_or(rest.color, |value| [0, 1, 2].map(|at| value[at].max(0.0)));
         light.range = match rest.range {
             Some(range) => Some(number(LightProperty::Range, range).max(1e-6)),

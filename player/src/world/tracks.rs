@@ -9,7 +9,7 @@ use glam::{Quat, Vec3, Vec4};
 use super::keys::{Along, Keys};
 use super::lanes::{self, LANES, Matrices};
 use super::model::Model;
-use super::playback::{self, Clips, Playback};
+use super::playback::{self, Clips, Pace, Playback};
 use super::values::Values;
 
 /// The order of a node's three channels.
@@ -31,8 +31,8 @@ struct Track {
 /// The clips that play together, arranged by node.
 #[derive(Debug)]
 pub struct Selection {
-    durations: Vec<f32>,
-    /// The duration of the longest clip that moves anything in the rig.
+    paces: Vec<Pace>,
+    /// The period of the longest clip that moves anything in the rig.
     longest: f64,
     tracks: Vec<Track>,
     /// For each animated node, the numbers of its channels' tracks.
@@ -85,7 +85,7 @@ impl Tracks {
 
     fn select(&self, model: &Model, values: &Values, clips: &[ClipId]) -> Selection {
         let nodes = vec![[AT_REST; 3]; self.nodes.len()];
-        let mut selection = Selection { durations: Vec::new(), longest: 0.0, tracks: Vec::new(), nodes };
+        let mut selection = Selection { paces: Vec::new(), longest: 0.0, tracks: Vec::new(), nodes };
         for &id in clips {
             let (clip, earlier_tracks) = (&model.animations.clips[id.index()], selection.tracks.len());
             for binding in &clip.bindings {
@@ -96,14 +96,14 @@ impl Tracks {
                     _ => continue,
                 };
                 if let Ok(node) = self.nodes.binary_search(&node) {
-                    let (curve, clip) = (binding.curve, selection.durations.len() as u32);
+                    let (curve, clip) = (binding.curve, selection.paces.len() as u32);
                     selection.nodes[node][channel] = selection.tracks.len() as u32;
                     selection.tracks.push(Track { keys: model.keys(curve), curve, clip });
                 }
             }
             if selection.tracks.len() > earlier_tracks || values.are_moved_by(id) {
-                selection.durations.push(clip.duration);
-                selection.longest = selection.longest.max(clip.duration.into());
+                selection.paces.push(Pace::of(clip));
+                selection.longest = selection.longest.max(Pace::of(clip).period());
             }
         }
         selection
@@ -140,8 +140,8 @@ impl<'a, const N: usize> Sampler<'a, N> {
             let lane = |lane: usize| playbacks[lane.min(N - 1)];
             let (clocks, loops): ([f64; LANES], [bool; LANES]) =
                 (from_fn(|n| lane(n).time), from_fn(|n| lane(n).looping));
-            for &duration in &selections[0].durations {
-                times.push(from_fn(|lane| playback::time_in(clocks[lane], loops[lane], duration)));
+            for &pace in &selections[0].paces {
+                times.push(from_fn(|lane| playback::time_in(clocks[lane], loops[lane], pace)));
             }
         }
         Self { model, tracks, values, playbacks, selections, times, is_uniform }
@@ -209,7 +209,7 @@ impl<'a, const N: usize> Sampler<'a, N> {
             let Some(track) = selection.tracks.get(selection.nodes[node][channel] as usize) else {
                 return Along::still(self.tracks.rest[node].channels[channel]);
             };
-            let time = playback.time_in(selection.durations[track.clip as usize]);
+            let time = playback.time_in(selection.paces[track.clip as usize]);
             track
                 .keys
                 .as_ref()

@@ -9,7 +9,7 @@ use firepack::{
 };
 
 use super::model::Model;
-use super::playback::Playback;
+use super::playback::{Pace, Playback};
 
 #[derive(Debug, Default)]
 pub struct Values {
@@ -73,7 +73,7 @@ impl Values {
     pub fn sample(&self, model: &Model, playback: &Playback, values: &mut [f32]) {
         values.copy_from_slice(&self.rest);
         for clip in model.chosen(&playback.clips) {
-            let time = playback.time_in(model.animations.clips[clip.index()].duration);
+            let time = playback.time_in(Pace::of(&model.animations.clips[clip.index()]));
             for &(curve, at) in &self.clips[clip.index()] {
                 model.animations.curves[curve.index()].sample(time, &mut values[at..]);
             }

@@ -1,5 +1,6 @@
-//! `firecook.toml`: defaults, overrides by glob, settings for single textures, and budgets.
+//! `firecook.toml`: defaults, overrides by glob, settings for single textures and clips, and budgets.
 
+mod clip;
 mod reader;
 mod setting;
 mod syntax;
@@ -12,7 +13,7 @@ use self::setting::Setting;
 use super::budget::Budget;
 use crate::diagnostic::{Diagnostic, Errors, Kind};
 use crate::import::IMPORTERS;
-use crate::{Pattern, TextureRule};
+use crate::{ClipRule, Pattern, TextureRule};
 
 pub const FILE_NAME: &str = "firecook.toml";
 
@@ -22,6 +23,7 @@ pub struct Config {
     rules: Vec<Rule>,
     /// Each has its line.
     textures: Vec<(usize, TextureRule)>,
+    clips: Vec<(usize, ClipRule)>,
     /// The budget for all packs together.
     pub total_budget: Budget,
 }
@@ -46,6 +48,11 @@ impl Config {
             path,
             &bytes.map_err(|error| Diagnostic::about(Kind::Io, path, format!("cannot read it: {error}")))?,
         )
+    }
+
+    fn add_rules_to(&self, options: &mut crate::Options) {
+        options.texture_rules.extend(self.textures.iter().map(|(_, rule)| rule.clone()));
+        options.clip_rules.extend(self.clips.iter().map(|(_, rule)| rule.clone()));
     }
 
     pub fn budget_for(&self, pack: &Path) -> Budget {

@@ -6,14 +6,15 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::clip::{CLIP_KEYS, read_into_clip_rule};
 use super::setting::{self, KEYS, Setting, TEXTURE_KEYS, whole_number};
 use super::{Config, Rule, syntax};
 use crate::cli::budget::{Budget, Measure};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Line};
 use crate::units::parse_bytes;
-use crate::{Pattern, TextureRule, text};
+use crate::{ClipRule, Pattern, TextureRule, text};
 
-const SECTIONS: [&str; 4] = ["defaults", "budget", "override", "texture"];
+const SECTIONS: [&str; 5] = ["defaults", "budget", "override", "texture", "clip"];
 
 pub fn read(path: &Path, bytes: &[u8]) -> Result<Config, Errors> {
     let text = decode(bytes);
@@ -68,6 +69,8 @@ impl Reader<'_> {
                     config.textures.extend(tables.iter().map(|table| self.texture(table)))
                 }
                 ("texture", _) => self.report(value.span(), "write each texture's settings as [[texture]]".into()),
+                ("clip", DeValue::Array(tables)) => config.clips.extend(tables.iter().map(|table| self.clip(table))),
+                ("clip", _) => self.report(value.span(), "write each clip's settings as [[clip]]".into()),
                 _ => self.report(value.span(), "write the defaults under [defaults]".into()),
             }
         }
@@ -112,7 +115,7 @@ impl Reader<'_> {
             match key {
                 "budget" => rule.budget = self.budget(value, None),
                 "match" => rule.patterns = Some(self.patterns(value)),
-                _ => rule.settings.extend(self.checked(key, value, Setting::read(key, value.get_ref()))),
+                _ => rule.settings.extend(self.checked(key, value, Setting::read(key, value.get_ref(), self.path))),
             }
         }
         rule
@@ -140,6 +143,23 @@ impl Reader<'_> {
             match key {
                 "match" => rule.patterns = self.patterns(value),
                 _ => drop(self.checked(key, value, setting::read_into_texture_rule(key, value.get_ref(), &mut rule))),
+            }
+        }
+        (self.line_of(&value.span()), rule)
+    }
+
+    /// Returns its line too.
+    fn clip(&mut self, value: &Value<'_>) -> (usize, ClipRule) {
+        let entries = value.get_ref().as_table().map(|table| self.known_entries(table, &CLIP_KEYS)).unwrap_or_default();
+        if entries.iter().all(|(key, _)| *key != "match") {
+            self.report(value.span(), "a clip's settings need a glob on its name, such as match = \"Run*\"".into());
+        }
+        let mut rule = ClipRule::default();
+        for (key, value) in entries {
+            match key {
+                "match" => rule.patterns = self.patterns(value),
+                "model" => rule.models = self.patterns(value),
+                _ => drop(self.checked(key, value, read_into_clip_rule(key, value.get_ref(), &mut rule))),
             }
         }
         (self.line_of(&value.span()), rule)
@@ -196,6 +216,8 @@ fn advice(unknown: &str, known: &[&str]) -> String {
         "it belongs under [defaults] or [[override]]".into()
     } else if ["role", "mips"].contains(&unknown) {
         "it belongs under [[texture]]".into()
+    } else if CLIP_KEYS[2..].contains(&unknown) {
+        "it belongs under [[clip]]".into()
     } else if Measure::ALL.iter().any(|measure| measure.key() == unknown) && nearest.is_none() {
         "it belongs under [budget] or [override.budget]".into()
     } else if let Some(nearest) = nearest {

@@ -1,5 +1,7 @@
 //! One choice that a flag or a key of `firecook.toml` makes.
 
+use std::path::{Path, PathBuf};
+
 use clap::ValueEnum;
 use toml::de::DeValue;
 
@@ -7,7 +9,7 @@ use crate::cli::args::{Compress, CookArgs, Platform, Textures, parse_astc_block,
 use crate::import::IMPORTERS;
 use crate::{Options, TextureRole, TextureRule};
 
-pub const KEYS: [&str; 20] = [
+pub const KEYS: [&str; 24] = [
     "textures",
     "max-texture-size",
     "target",
@@ -15,6 +17,10 @@ pub const KEYS: [&str; 20] = [
     "optimize",
     "lods",
     "scene",
+    "clips",
+    "drop-unused-clips",
+    "artist-lods",
+    "colliders",
     "flatten",
     "placeholders",
     "strict",
@@ -43,6 +49,10 @@ pub enum Setting {
     Optimize(bool),
     Lods(bool),
     Scene(String),
+    Clips(Vec<PathBuf>),
+    DropUnusedClips(bool),
+    ArtistLods(bool),
+    Colliders(bool),
     Flatten(bool),
     Placeholders(bool),
     Strict(bool),
@@ -76,6 +86,10 @@ impl Setting {
             Self::Optimize(on) => options.optimize = on,
             Self::Lods(on) => options.lods = on,
             Self::Scene(ref scene) => options.scene = Some(scene.clone()),
+            Self::Clips(ref files) => options.clips.clone_from(files),
+            Self::DropUnusedClips(on) => options.drop_unused_clips = on,
+            Self::ArtistLods(on) => options.artist_lods = on,
+            Self::Colliders(on) => options.colliders = on,
             Self::Flatten(on) => options.flatten = on,
             Self::Placeholders(on) => options.placeholders = on,
             Self::Strict(on) => options.strict = on,
@@ -110,11 +124,21 @@ impl Setting {
     /// Whether it can differ between the models of one level.
     pub fn is_for_a_model(&self) -> bool {
         use Setting::*;
-        !matches!(self, Strict(_) | Bundle(_) | Share(_) | Prune(_) | Include(_) | FollowOverrides(_) | Skip(_))
+        !matches!(
+            self,
+            DropUnusedClips(_)
+                | Strict(_)
+                | Bundle(_)
+                | Share(_)
+                | Prune(_)
+                | Include(_)
+                | FollowOverrides(_)
+                | Skip(_)
+        )
     }
 
     pub fn from_flags(args: &CookArgs) -> Vec<Self> {
-        let (kit, shipping) = (&args.kit, &args.shipping);
+        let (assembly, kit, shipping) = (&args.assembly, &args.kit, &args.shipping);
         let flags = [
             args.textures.map(Self::Textures),
             args.max_texture_size.map(Self::MaxTextureSize),
@@ -125,6 +149,10 @@ impl Setting {
             args.placeholders.then_some(Self::Placeholders(true)),
             args.strict.then_some(Self::Strict(true)),
             args.follow_overrides.then_some(Self::FollowOverrides(true)),
+            (!assembly.clips.is_empty()).then(|| Self::Clips(assembly.clips.clone())),
+            assembly.drop_unused_clips.then_some(Self::DropUnusedClips(true)),
+            assembly.artist_lods.then_some(Self::ArtistLods(true)),
+            assembly.colliders.then_some(Self::Colliders(true)),
             kit.bundle.then_some(Self::Bundle(true)),
             kit.share.then_some(Self::Share(true)),
             kit.prune.then_some(Self::Prune(true)),
@@ -139,8 +167,8 @@ impl Setting {
         flags.into_iter().flatten().collect()
     }
 
-    /// `key` is one of [`KEYS`]. The error says what the value must be.
-    pub fn read(key: &str, value: &DeValue<'_>) -> Result<Self, String> {
+    /// `key` is one of [`KEYS`], and paths are relative to the file `config`. The error says what the value must be.
+    pub fn read(key: &str, value: &DeValue<'_>, config: &Path) -> Result<Self, String> {
         Ok(match key {
             "textures" => Self::Textures(one_of(value)?),
             "max-texture-size" => Self::MaxTextureSize(side(value)?),
@@ -149,14 +177,21 @@ impl Setting {
             "optimize" => Self::Optimize(switch(value)?),
             "lods" => Self::Lods(switch(value)?),
             "scene" => Self::Scene(text_or_number(value).ok_or("a name or an index")?),
+            "clips" => {
+                let path = |item: &DeValue<'_>| Some(config.parent()?.join(item.as_str()?.replace('\\', "/")));
+                Self::Clips(items(value).into_iter().map(path).collect::<Option<_>>().ok_or("a list of paths")?)
+            }
+            "drop-unused-clips" => Self::DropUnusedClips(switch(value)?),
+            "artist-lods" => Self::ArtistLods(switch(value)?),
+            "colliders" => Self::Colliders(switch(value)?),
             "flatten" => Self::Flatten(switch(value)?),
             "placeholders" => Self::Placeholders(switch(value)?),
             "strict" => Self::Strict(switch(value)?),
             "compress" if value.as_bool() == Some(false) => Self::Compress(Compress::None),
             "compress" => Self::Compress(one_of(value)?),
-            "texel-error" => Self::TexelError(error(value)?),
-            "position-error" => Self::PositionError(error(value)?),
-            "key-error" => Self::KeyError(error(value)?),
+            "texel-error" => Self::TexelError(amount(value)?),
+            "position-error" => Self::PositionError(amount(value)?),
+            "key-error" => Self::KeyError(amount(value)?),
             "bundle" => Self::Bundle(switch(value)?),
             "share" => Self::Share(switch(value)?),
             "prune" => Self::Prune(switch(value)?),
@@ -188,7 +223,7 @@ pub fn read_into_texture_rule(key: &str, value: &DeValue<'_>, rule: &mut Texture
         }
         "mips" => rule.mips = Some(switch(value)?),
         "astc-block" => rule.astc_block = Some(astc_block(value)?),
-        _ => rule.texel_error = Some(error(value)?),
+        _ => rule.texel_error = Some(amount(value)?),
     }
     Ok(())
 }
@@ -224,7 +259,8 @@ fn astc_block(value: &DeValue<'_>) -> Result<u32, &'static str> {
     parse_astc_block(&text_or_number(value).unwrap_or_default())
 }
 
-fn error(value: &DeValue<'_>) -> Result<f32, &'static str> {
+/// A number that is 0 or more.
+pub fn amount(value: &DeValue<'_>) -> Result<f32, &'static str> {
     let whole = || whole_number(value).map(|number| number.to_string());
     parse_error(&value.as_float().map(|number| number.as_str().to_owned()).or_else(whole).unwrap_or_default())
 }
@@ -242,10 +278,13 @@ fn one_of<T: ValueEnum>(value: &DeValue<'_>) -> Result<T, String> {
     })
 }
 
+/// The items of a list, or a single value as a list of one.
+pub fn items<'v, 'i>(value: &'v DeValue<'i>) -> Vec<&'v DeValue<'i>> {
+    value.as_array().map_or_else(|| vec![value], |array| array.iter().map(|it| it.get_ref()).collect())
+}
+
 fn kinds(value: &DeValue<'_>) -> Result<Vec<String>, String> {
-    let items: Vec<_> =
-        value.as_array().map_or_else(|| vec![value], |array| array.iter().map(|it| it.get_ref()).collect());
-    let words = items.into_iter().flat_map(|item| item.as_str().unwrap_or_default().split(','));
+    let words = items(value).into_iter().flat_map(|item| item.as_str().unwrap_or_default().split(','));
     let known =
         |word: &str| IMPORTERS.optional_kinds().find(|kind| kind.eq_ignore_ascii_case(word.trim())).map(str::to_owned);
     words

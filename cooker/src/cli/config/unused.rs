@@ -1,4 +1,4 @@
-//! Notes on the overrides and the settings for textures that match nothing, which are most often mistyped.
+//! Notes on the overrides and the settings for textures and clips that match nothing, which are most often mistyped.
 
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
@@ -74,6 +74,17 @@ impl Workspace<'_> {
                 });
             if !is_used {
                 notes.push(note(*line, "these settings match the path or the name of no image that was cooked"));
+            }
+        }
+        for (line, rule) in &config.clips {
+            let is_for = |file: &&PathBuf| rule.models.is_empty() || rule.models.iter().any(|it| it.matches_file(file));
+            let is_unread = |file: &&PathBuf| !read().any(|read| paths::absolute(read) == **file);
+            let is_used = rule.patterns.iter().any(|pattern| used.contains(pattern.as_str()))
+                || around
+                    .as_ref()
+                    .is_none_or(|files| files.iter().filter(is_source).filter(is_for).any(|it| is_unread(&it)));
+            if !is_used {
+                notes.push(note(*line, "these settings match the name of no clip that was cooked"));
             }
         }
         notes

@@ -59,7 +59,7 @@ impl<'a> Workspace<'a> {
         if let Some(config) = config {
             let rules = config.rules.iter().filter(|rule| rule.matches(source));
             rules.flat_map(|rule| &rule.settings).for_each(|setting| setting.apply(&mut choices));
-            choices.options.texture_rules.extend(config.textures.iter().map(|(_, rule)| rule.clone()));
+            config.add_rules_to(&mut choices.options);
         }
         self.flags.iter().for_each(|flag| flag.apply_as_flag(&mut choices));
         choices
@@ -84,9 +84,9 @@ impl<'a> Workspace<'a> {
             }
         }
         if level.is_none() {
-            choices.options.texture_rules.extend(config.textures.iter().map(|(_, rule)| rule.clone()));
+            config.add_rules_to(&mut choices.options);
         }
-        let flags = self.flags.iter().filter(|flag| !matches!(flag, Setting::Scene(_)));
+        let flags = self.flags.iter().filter(|flag| !matches!(flag, Setting::Scene(_) | Setting::Clips(_)));
         flags.for_each(|flag| flag.apply_as_flag(&mut choices));
         (choices.options, first_line)
     }

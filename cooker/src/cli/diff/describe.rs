@@ -26,11 +26,12 @@ pub enum Table {
     Environments,
     Nodes,
     Clips,
+    Colliders,
     Sections,
 }
 
 /// Every table in the order of its declaration, with the word for one of its items.
-pub const TABLES: [(Table, &str); 11] = [
+pub const TABLES: [(Table, &str); 12] = [
     (Table::Scene, "scene"),
     (Table::Images, "image"),
     (Table::Meshes, "mesh"),
@@ -41,6 +42,7 @@ pub const TABLES: [(Table, &str); 11] = [
     (Table::Environments, "environment"),
     (Table::Nodes, "node"),
     (Table::Clips, "animation"),
+    (Table::Colliders, "collider"),
     (Table::Sections, "section"),
 ];
 
@@ -83,6 +85,9 @@ fn labels<'c>(content: &'c Validated<'_>, table: Table) -> Labels<'c> {
         Table::Environments => Labels::new(assets.environments.iter().map(|sky| &sky.name)),
         Table::Nodes => Labels::new(content.scene.nodes().map(|node| node.name)),
         Table::Clips => Labels::new(content.animations.clips.iter().map(|clip| &clip.name)),
+        Table::Colliders => {
+            Labels::new(assets.colliders.iter().map(|it| content.scene.node(it.node).map_or("", |node| node.name)))
+        }
         Table::Sections => Labels::new(content.custom_sections.iter().map(section_name)),
     }
 }
@@ -103,6 +108,7 @@ fn light(light: &firepack::Light) -> Facts {
         ("color", debug(light.color)),
         ("intensity", debug(light.intensity)),
         ("range", light.range.map(debug).unwrap_or_default()),
+        ("casts shadows", debug(light.casts_shadows)),
     ])
 }
 
@@ -169,6 +175,7 @@ impl<'c> Describer<'c> {
                 ("copyright", content.metadata.copyright.clone()),
                 ("xmp", hash([content.metadata.xmp.as_bytes()])),
                 ("variants", assets.variants.join(", ")),
+                ("look", debug(content.look)),
             ]),
             Table::Images => image(&assets.images[index]),
             Table::Meshes => mesh(&assets.meshes[index]),
@@ -179,6 +186,11 @@ impl<'c> Describer<'c> {
             Table::Environments => facts([("intensity", debug(assets.environments[index].intensity))]),
             Table::Nodes => content.scene.node(NodeId::new(index)).map(|node| self.node(&node)).unwrap_or_default(),
             Table::Clips => self.clip(&content.animations.clips[index]),
+            Table::Colliders => {
+                let mesh = &assets.collision_meshes[assets.colliders[index].mesh.index()];
+                let geometry = hash([cast_slice(&mesh.positions), cast_slice(&mesh.triangles)]);
+                facts([("shape", mesh.shape.name().into()), ("geometry", geometry)])
+            }
             Table::Sections => facts([("bytes", hash([&*content.custom_sections[index].bytes]))]),
         }
     }
@@ -245,7 +257,19 @@ impl<'c> Describer<'c> {
     }
 
     fn clip(&self, clip: &firepack::Clip) -> Facts {
-        let mut all = facts([("duration", debug(clip.duration)), ("autoplay", debug(clip.autoplay))]);
+        let keys = |id: firepack::CurveId| {
+            let curve = &self.content.animations.curves[id.index()];
+            [curve.interpolation.name().as_bytes(), cast_slice(&curve.times), curve.values.as_bytes()]
+        };
+        let markers: Vec<_> = clip.markers.iter().map(|marker| format!("{} at {}", marker.name, marker.time)).collect();
+        let mut all = facts([
+            ("duration", debug(clip.duration)),
+            ("autoplay", debug(clip.autoplay)),
+            ("speed", debug(clip.speed)),
+            ("phase", debug(clip.phase)),
+            ("markers", markers.join(", ")),
+            ("root motion", hash(clip.root_motion.iter().flat_map(|it| [it.translation, it.heading]).flat_map(keys))),
+        ]);
         for binding in &clip.bindings {
             let moved = match binding.target {
                 Target::Node(id, property) => format!("{property:?} of {}", self.label(Table::Nodes, id.index())),
@@ -259,11 +283,7 @@ impl<'c> Describer<'c> {
                 Target::Camera(id, property) => format!("{property:?} of {}", self.label(Table::Cameras, id.index())),
                 other => debug(other),
             };
-            let curve = &self.content.animations.curves[binding.curve.index()];
-            all.insert(
-                moved,
-                hash([curve.interpolation.name().as_bytes(), cast_slice(&curve.times), curve.values.as_bytes()]),
-            );
+            all.insert(moved, hash(keys(binding.curve)));
         }
         all
     }

@@ -2,11 +2,12 @@
 
 mod build;
 mod links;
+mod playback;
 mod tree;
 
 use std::path::Path;
 
-use firepack::{Image, Mesh, SceneContent};
+use firepack::{Collider, Exposure, Image, Look, Mesh, SceneContent};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -68,7 +69,7 @@ pub fn run(path: &Path, with_tree: bool, top: usize, terminal: &Terminal) -> Res
     if !clips.is_empty() {
         text += "\nAnimations\n";
         for (index, clip) in clips.iter().enumerate() {
-            let channels = counted(clip.bindings.len(), "channel");
+            let channels = counted(clip.bindings.len(), "channel") + &playback::describe(clip, &content.animations);
             text += &format!("  {}: {} s, {channels}\n", printable(&label(&clip.name, index)), clip.duration);
         }
     }
@@ -90,9 +91,9 @@ pub fn run(path: &Path, with_tree: bool, top: usize, terminal: &Terminal) -> Res
             "name": material.name, "shading": material.shading.name(), "alpha_mode": material.alpha_mode.name(),
             "textures": links::textures_json(material, assets),
         })).collect::<Value>(),
-        "animations": clips.iter().map(|clip| json!({
-            "name": clip.name, "duration": clip.duration, "channels": clip.bindings.len(),
-        })).collect::<Value>(),
+        "animations": clips.iter().map(|clip| playback::json(clip, &content.animations)).collect::<Value>(),
+        "colliders": assets.colliders.iter().filter_map(|collider| collider_json(collider, content)).collect::<Value>(),
+        "look": look_json(&content.look),
         "variants": assets.variants,
         "models": links.models_json(),
         "sections": pack.sections().iter().map(|section| json!({
@@ -129,6 +130,7 @@ fn counts(content: &SceneContent<'_>) -> Vec<(&'static str, u64)> {
         ("skins", assets.skins.len()),
         ("lights", assets.lights.len()),
         ("cameras", assets.cameras.len()),
+        ("colliders", assets.colliders.len()),
         ("environments", assets.environments.len()),
         ("variants", assets.variants.len()),
         ("animations", animations.clips.len()),
@@ -154,6 +156,21 @@ fn mesh_json(mesh: &Mesh<'_>, index: usize, links: &Links<'_>) -> Value {
         "clusters": mesh.hierarchy().map_or(0, |hierarchy| hierarchy.clusters.len()),
         "bounds": bounds_json(&mesh.bounds), "materials": links.materials_of_mesh[index],
         "model": links.models_of_mesh[index].first(), "models": links.models_of_mesh[index],
+    })
+}
+
+/// The content is not verified, so an id may lead nowhere.
+fn collider_json(collider: &Collider, content: &SceneContent<'_>) -> Option<Value> {
+    let (node, mesh) =
+        (content.scene.node(collider.node)?, content.assets.collision_meshes.get(collider.mesh.index())?);
+    Some(json!({ "name": node.name, "shape": mesh.shape.name(), "triangles": mesh.triangles.len() }))
+}
+
+fn look_json(look: &Look) -> Value {
+    let exposure = look.exposure.map(|it| if let Exposure::Fixed(factor) = it { json!(factor) } else { json!("auto") });
+    json!({
+        "style": look.style.map(|style| style.name()), "exposure": exposure, "sky": look.sky,
+        "sky_rotation": look.sky_rotation.map(f32::to_degrees), "sky_intensity": look.sky_intensity,
     })
 }
 

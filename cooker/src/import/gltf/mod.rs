@@ -28,6 +28,7 @@ use self::materials::material::Materials;
 use self::materials::textures::Textures;
 use self::planned::{GltfPlan, PlannedScene};
 use self::scene::hierarchy::{self, Hierarchy};
+use self::scene::lods::Lods;
 use self::scene::nodes::{self, AssetIds};
 use self::scene::skins::Skins;
 use self::scene::source_node::{self, SourceNode};
@@ -84,8 +85,9 @@ fn plan_scene(
     buffers.account(budget)?;
     let light_items = document.extension_items("KHR_lights_punctual", "lights");
     let light_table = Table { name: "extensions.KHR_lights_punctual.lights", items: &light_items };
-    let nodes = source_node::parse_all(document, light_table, warnings)?;
-    let scene = hierarchy::choose_scene(document, request.options.scene.as_deref(), warnings)?;
+    let mut nodes = source_node::parse_all(document, light_table, warnings)?;
+    let mut scene = hierarchy::choose_scene(document, request.options.scene.as_deref(), warnings)?;
+    let lods = Lods::adopt(document, &mut nodes, scene.nodes.as_mut(), request.options.artist_lods, warnings)?;
     let mut hierarchy = Hierarchy::new(&nodes, &scene, budget, warnings)?;
     let used = |reference: fn(&SourceNode) -> Option<u32>| -> BTreeSet<u32> {
         hierarchy.shown(&nodes).filter_map(|(_, node, _)| reference(node)).collect()
@@ -143,6 +145,7 @@ fn plan_scene(
         ids,
         nodes,
         hierarchy,
+        lods,
         instanced,
         skins,
         primitives,

@@ -9,6 +9,7 @@ use super::data::buffers::Buffers;
 use super::geometry::meshes::PlannedMeshes;
 use super::scene::far;
 use super::scene::hierarchy::Hierarchy;
+use super::scene::lods::Lods;
 use super::scene::nodes::{self, AssetIds, Instancing};
 use super::scene::skins::Skins;
 use super::scene::source_node::SourceNode;
@@ -31,6 +32,7 @@ pub struct PlannedScene {
     pub ids: AssetIds,
     pub nodes: Vec<SourceNode>,
     pub hierarchy: Hierarchy,
+    pub lods: Lods,
     pub instanced: BTreeMap<u32, Instancing>,
     pub skins: Skins,
     pub primitives: PlannedMeshes,
@@ -58,6 +60,7 @@ impl PlannedScene {
             mut ids,
             nodes,
             hierarchy,
+            lods,
             instanced,
             skins,
             primitives,
@@ -73,8 +76,9 @@ impl PlannedScene {
             let node_ids = NodeIds::new(&nodes, &layout.nodes, &instances);
             content.animations = clips::build(animations, &node_ids, buffers, warnings)?;
         }
-        far::keep_places(&nodes, &layout.nodes, &instances, content, warnings);
-        if is_meant_to_draw && content.assets.render_objects.is_empty() {
+        imported.lod_groups = lods.groups(&layout.nodes);
+        far::keep_places(&nodes, &layout.nodes, &instances, &mut imported, warnings);
+        if is_meant_to_draw && imported.content.assets.render_objects.is_empty() {
             let hint = if has_other_scenes { "; --scene chooses another" } else { "" };
             warnings.add(Kind::NothingToDraw, "", format_args!("the scene has nothing to draw{hint}"));
         }

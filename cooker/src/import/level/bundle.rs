@@ -6,7 +6,7 @@ use std::sync::Arc;
 use firepack::Node;
 
 use super::build::join_credits;
-use super::model::{Model, Placement, Playing};
+use super::model::{Model, Placement};
 use super::models::{self, Attempt, Wanted};
 use super::size::Footprint;
 use crate::Options;
@@ -31,6 +31,7 @@ pub struct Member {
 pub fn import(folder: &Path, members: &[Member], project: &dyn Project, log: &mut Log) -> Result<Imported, Errors> {
     let wanted = members.iter().map(|member| Wanted {
         path: &member.path,
+        clips: &[],
         name: member.file_name.as_str().into(),
         own_options: Some(Arc::clone(&member.options)),
     });
@@ -66,7 +67,7 @@ pub fn import(folder: &Path, members: &[Member], project: &dyn Project, log: &mu
         let mut root = Node::named(&member.root_name);
         root.extras = model.extras();
         let (entity, entity_name) = (bundle.content.scene.add_node(&root), &*member.root_name);
-        let placement = Placement { entity, entity_name, texture: None, playing: Playing::AsAlone, casts_shadow: true };
+        let placement = Placement::plain(entity, entity_name);
         model.place(&placement, &mut bundle);
     }
     Ok(bundle)

@@ -2,22 +2,26 @@
 
 mod build;
 pub mod bundle;
+mod entity;
 mod line_errors;
+mod look;
 mod model;
 mod models;
 mod parse;
+mod parts;
+mod place;
 mod resolve;
 mod size;
 mod sources;
+mod words;
 
-use self::build::{LevelPlan, PlannedEntity};
+use self::build::{LevelPlan, Parts, PlannedEntity};
+use self::entity::Entity;
 use self::line_errors::LineErrors;
-use self::parse::Entity;
 use self::resolve::Links;
 use super::files::Files;
-use super::imported::Imported;
 use super::importer::{Plan, Request};
-use crate::diagnostic::{Diagnostic, Errors, Kind, Warnings, quoted};
+use crate::diagnostic::{Diagnostic, Errors, Kind, Warnings};
 use crate::text;
 
 /// The models are imported here, since their clips and sizes must be known. What is left for later is placing them, which
@@ -33,16 +37,23 @@ pub fn plan(request: &Request<'_>, files: &mut Files<'_>) -> Result<Box<dyn Plan
     }
     let (mut line_errors, mut warnings) = (LineErrors::default(), Warnings::default());
     let file = parse::parse(&text, &mut line_errors, &mut warnings);
-    let links = resolve::link(&file, &mut line_errors);
+    let (links, clips_for) = resolve::link(&file, &mut line_errors);
     let order = resolve::parents_first(&file, &links, &mut line_errors);
-    let mut sources = sources::load(request, &file, &links, files, &mut line_errors, &mut warnings);
-    let plan_entity = |(entity, links): (&Entity<'_>, &Links)| {
-        let model = links.model.and_then(|line| sources.model_of[line]);
-        let clip = model.and_then(|model| find_clip(entity, &sources.models[model].imported, &mut line_errors));
-        PlannedEntity::new(entity, Links { model, ..*links }, clip, file.is_z_up)
+    let mut sources = sources::load(request, &file, (&links, &clips_for), files, &mut line_errors, &mut warnings);
+    let model_of = |entity: usize| sources.model_of[links[entity].model?];
+    let content_of = |entity: usize| Some(&sources.models[model_of(entity)?].imported.content);
+    let plan_entity = |(index, entity): (usize, &Entity<'_>)| {
+        let (links, errors) = (Links { model: model_of(index), ..links[index] }, &mut line_errors);
+        let socket = links.parent.and_then(|parent| {
+            parts::socket(entity, &file.entities[parent], content_of(parent).map(|it| &it.scene), errors)
+        });
+        let own =
+            content_of(index).map(|it| (parts::clip(entity, it, errors), parts::hidden(entity, &it.scene, errors)));
+        let (clip, hidden) = own.unwrap_or_default();
+        PlannedEntity::new(entity, links, Parts { clip, socket, hidden }, file.is_z_up)
     };
-    let entities = file.entities.iter().zip(&links).map(plan_entity).collect();
-    if sources.sky.is_none() && file.entities.iter().all(|entity| entity.model.is_none()) {
+    let entities = file.entities.iter().enumerate().map(plan_entity).collect();
+    if sources.sky.is_none() && file.entities.iter().all(|entity| entity.model.is_none() && entity.optics.is_none()) {
         warnings.add(Kind::NothingToDraw, "", "no entity has a model, so there is nothing to draw");
     }
     files.log.warnings.merge_from(path, warnings);
@@ -50,30 +61,17 @@ pub fn plan(request: &Request<'_>, files: &mut Files<'_>) -> Result<Box<dyn Plan
     let mut errors = line_errors.into_errors(path);
     errors.append(&mut sources.errors);
     if errors.is_empty() {
-        Ok(Box::new(LevelPlan { entities, order, sources, is_z_up: file.is_z_up }))
+        let (path, keeps_unused_clips) = (path.to_owned(), !request.options.drop_unused_clips);
+        Ok(Box::new(LevelPlan {
+            path,
+            entities,
+            order,
+            sources,
+            look: file.look,
+            is_z_up: file.is_z_up,
+            keeps_unused_clips,
+        }))
     } else {
         Err(errors)
     }
-}
-
-/// Finds the clip that an entity plays, by its name or else by its index.
-fn find_clip(entity: &Entity<'_>, model: &Imported, line_errors: &mut LineErrors) -> Option<usize> {
-    let (wanted, clips) = (entity.animation?, &model.content.animations.clips);
-    let by_index = || wanted.parse().ok().filter(|&index: &usize| index < clips.len());
-    let found = clips.iter().position(|clip| clip.name == wanted).or_else(by_index);
-    if found.is_none() && !wanted.eq_ignore_ascii_case("none") {
-        let names = clips.iter().map(|clip| &*clip.name).filter(|name| !name.is_empty());
-        let hint = match clips.len() {
-            0 => "; it has none at all".to_owned(),
-            count if names.clone().next().is_none() => format!("; give an index from 0 to {}", count - 1),
-            _ => line_errors.suggest(wanted, names),
-        };
-        let model = quoted(entity.model.unwrap_or_default());
-        line_errors.add(
-            Kind::NotFound,
-            entity.line,
-            format!("Model {model} has no animation {}{hint}", quoted(wanted)),
-        );
-    }
-    found
 }

@@ -5,21 +5,24 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
 use firepack::{
-    Animations, Binding, CameraId, Clip, CurveId, ImageId, LightId, MaterialId, MeshId, NodeId, Parameter,
-    RenderObjectId, SkinId, Target, TextureId, TextureSlot, TextureUse, Transform, VariantId,
+    Animations, Binding, CameraId, Clip, Collider, CollisionMeshId, ImageId, LightId, MaterialId, MeshId, NodeId,
+    NodeProperty, Parameter, RenderObjectId, SkinId, Target, TextureId, TextureSlot, TextureUse, Transform, VariantId,
 };
 
 use super::models::SourceModel;
+use crate::edit::curve_references;
 use crate::import::imported::Imported;
 
 /// This rotation takes +Z to +Y, and +Y to -Z.
-const Y_UP_FROM_Z_UP: [f32; 4] = [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2];
+pub const Y_UP_FROM_Z_UP: [f32; 4] = [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2];
 
 /// What an entity changes in a model's assets. Entities that have the same key share materials, render objects, lights and cameras.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct AssetKey {
     /// Replaces the base colour.
     texture: Option<TextureId>,
+    /// The bits of what multiplies it.
+    tint: Option<[u32; 3]>,
     /// The entity whose clip moves them, so that it moves no other entity's.
     owner: Option<NodeId>,
 }
@@ -37,21 +40,41 @@ pub struct Placement<'a> {
     pub entity: NodeId,
     pub entity_name: &'a str,
     pub texture: Option<TextureId>,
+    /// Multiplies the base colour.
+    pub tint: Option<[f32; 3]>,
+    /// The model's nodes that it hides, in order.
+    pub hidden: &'a [NodeId],
     pub playing: Playing,
     pub casts_shadow: bool,
+}
+
+impl<'a> Placement<'a> {
+    /// The model as it is alone.
+    pub fn plain(entity: NodeId, entity_name: &'a str) -> Self {
+        Self {
+            entity,
+            entity_name,
+            texture: None,
+            tint: None,
+            hidden: &[],
+            playing: Playing::AsAlone,
+            casts_shadow: true,
+        }
+    }
 }
 
 /// Which of a model's clips may play by themselves.
 #[derive(Clone, Copy)]
 pub enum Playing {
-    Only(Option<usize>),
+    /// The entity has its model's other clips too if it `keeps_others`. All have its speed and its phase.
+    Only { clip: Option<usize>, speed: f32, phase: f32, keeps_others: bool },
     /// Those that would in the model's own pack.
     AsAlone,
 }
 
 impl Playing {
     fn has(self, index: usize, clip: &Clip) -> bool {
-        if let Self::Only(chosen) = self { chosen == Some(index) } else { clip.autoplay }
+        if let Self::Only { clip: chosen, .. } = self { chosen == Some(index) } else { clip.autoplay }
     }
 }
 
@@ -61,6 +84,7 @@ pub struct Model {
     is_z_up: bool,
     first_mesh: u32,
     first_curve: u32,
+    first_collision_mesh: u32,
     variants: Vec<VariantId>,
     images: HashMap<ImageId, ImageId>,
     textures: HashMap<TextureId, TextureId>,
@@ -96,7 +120,10 @@ impl Model {
         let is_z_up = is_z_up && !model.has_up_axis;
         let mut source = attribute(model, level);
         level.skies.append(&mut source.skies);
+        level.globs_used.append(&mut source.globs_used);
         let content = &mut level.content;
+        let first_collision_mesh = content.assets.collision_meshes.len() as u32;
+        content.assets.collision_meshes.append(&mut source.content.assets.collision_meshes);
         let (first_mesh, first_curve) = (content.assets.meshes.len() as u32, content.animations.curves.len() as u32);
         content.assets.meshes.append(&mut source.content.assets.meshes);
         content.animations.curves.append(&mut source.content.animations.curves);
@@ -107,7 +134,17 @@ impl Model {
         };
         let variants = source.content.assets.variants.iter().map(variant).collect();
         let (images, textures, assets_by_key) = Default::default();
-        Self { source, is_z_up, first_mesh, first_curve, variants, images, textures, assets_by_key }
+        Self {
+            source,
+            is_z_up,
+            first_mesh,
+            first_curve,
+            first_collision_mesh,
+            variants,
+            images,
+            textures,
+            assets_by_key,
+        }
     }
 
     /// The game's data about the model's scene, which the entity's node carries.
@@ -115,15 +152,16 @@ impl Model {
         &self.source.content.scene.extras
     }
 
-    /// Adds the model's nodes below an entity, with skins and clips of the entity's own.
-    pub fn place(&mut self, placement: &Placement<'_>, level: &mut Imported) {
+    /// Adds the model's nodes below an entity, with skins and clips of the entity's own. Returns the id of its first node.
+    pub fn place(&mut self, placement: &Placement<'_>, level: &mut Imported) -> u32 {
         let clips = self.source.content.animations.clips.iter().enumerate();
         let played = clips.filter(|(index, clip)| placement.playing.has(*index, clip));
         let moves_assets =
             played.flat_map(|(_, clip)| &clip.bindings).any(|binding| !matches!(binding.target, Target::Node(..)));
-        let key = AssetKey { texture: placement.texture, owner: moves_assets.then_some(placement.entity) };
+        let tint = placement.tint.map(|tint| tint.map(f32::to_bits));
+        let key = AssetKey { texture: placement.texture, tint, owner: moves_assets.then_some(placement.entity) };
         if !self.assets_by_key.contains_key(&key) {
-            let assets = self.add_assets(key.texture, level);
+            let assets = self.add_assets(key.texture, placement.tint, level);
             self.assets_by_key.insert(key, assets);
         }
         let (assets, source, level) = (&self.assets_by_key[&key], &self.source.content, &mut level.content);
@@ -135,7 +173,7 @@ impl Model {
             level.assets.add_skin(skin);
         }
         let mut objects = Vec::new();
-        for node in source.scene.nodes() {
+        for (id, node) in (0..).map(NodeId).zip(source.scene.nodes()) {
             objects.clear();
             objects.extend(node.render_objects.iter().map(|object| assets.objects[object.index()]));
             let mut node = node.showing(&objects);
@@ -144,13 +182,18 @@ impl Model {
                 node.transform = Transform { translation: [x, z, 0.0 - y], rotation: Y_UP_FROM_Z_UP, ..node.transform };
             }
             node.parent = Some(node.parent.map_or(placement.entity, |parent| NodeId(parent.0 + first_node)));
+            node.visible &= placement.hidden.binary_search(&id).is_err();
             node.casts_shadow &= placement.casts_shadow;
             node.skin = node.skin.map(|skin| SkinId(skin.0 + first_skin));
             node.light = node.light.map(|light| LightId(light.0 + assets.first_light));
             node.camera = node.camera.map(|camera| CameraId(camera.0 + assets.first_camera));
             level.scene.add_node(&node);
         }
+        level.assets.colliders.extend(source.assets.colliders.iter().map(|own| {
+            Collider::new(NodeId(own.node.0 + first_node), CollisionMeshId(own.mesh.0 + self.first_collision_mesh))
+        }));
         self.add_clips(placement, assets, first_node, &mut level.animations);
+        first_node
     }
 
     fn add_clips(
@@ -173,10 +216,23 @@ impl Model {
                 Target::Camera(camera, property) => Target::Camera(CameraId(camera.0 + assets.first_camera), property),
                 _ => unreachable!("the importers make no other targets"),
             };
-            Binding { curve: CurveId(binding.curve.0 + self.first_curve), target }
+            Binding { target, ..*binding }
         };
         for (index, source) in self.source.content.animations.clips.iter().enumerate() {
+            if matches!(placement.playing, Playing::Only { clip, keeps_others: false, .. } if clip != Some(index)) {
+                continue;
+            }
             let mut clip = source.clone();
+            if let Playing::Only { speed, phase, .. } = placement.playing {
+                (clip.speed, clip.phase) = (speed, phase);
+            }
+            clip.bindings.retain(|binding| {
+                !matches!(binding.target, Target::Node(id, NodeProperty::Visible) if placement.hidden.contains(&id))
+            });
+            curve_references(&mut clip).for_each(|id| id.0 += self.first_curve);
+            if let Some(motion) = &mut clip.root_motion {
+                motion.node = Some(motion.node.map_or(placement.entity, |id| NodeId(id.0 + first_node)));
+            }
             let name = if source.name.is_empty() { &index.to_string() } else { &source.name };
             clip.name = format!("{}/{name}", placement.entity_name);
             clip.autoplay = placement.playing.has(index, source);
@@ -185,7 +241,12 @@ impl Model {
         }
     }
 
-    fn add_assets(&mut self, base_color: Option<TextureId>, level: &mut Imported) -> LevelAssets {
+    fn add_assets(
+        &mut self,
+        base_color: Option<TextureId>,
+        tint: Option<[f32; 3]>,
+        level: &mut Imported,
+    ) -> LevelAssets {
         let mut materials = Vec::new();
         for mut material in self.source.content.assets.materials.clone() {
             let is_replaced = |slot| slot == TextureSlot::BaseColor && base_color.is_some();
@@ -199,6 +260,10 @@ impl Model {
                 });
                 used.texture = texture;
                 material.set_texture(TextureSlot::BaseColor, Some(used)).set(Parameter::BaseColor, &[1.0; 3]);
+            }
+            if let Some(tint) = tint {
+                let tinted = [0, 1, 2].map(|channel| material.get(Parameter::BaseColor)[channel] * tint[channel]);
+                material.set(Parameter::BaseColor, &tinted);
             }
             materials.push(level.content.assets.add_material(material));
         }

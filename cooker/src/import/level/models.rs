@@ -1,6 +1,6 @@
 //! Imports the models of a level or a bundle on all cores.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -9,6 +9,7 @@ use tracing::{Span, debug_span};
 use super::size::Footprint;
 use crate::Options;
 use crate::diagnostic::{Diagnostic, Errors, Log, Result};
+use crate::import::assembly;
 use crate::import::files::Files;
 use crate::import::imported::Imported;
 use crate::import::importer::{Request, Role};
@@ -17,6 +18,8 @@ use crate::passes::{flatten, images, materials};
 
 pub struct Wanted<'a> {
     pub path: &'a Path,
+    /// The files of its `Clips` lines.
+    pub clips: &'a [PathBuf],
     /// What its render objects name as their model.
     pub name: Arc<str>,
     /// Its options, if those are not the pack's.
@@ -90,11 +93,13 @@ fn import_one(
     };
     let mut files = Files::new(options, log).map_err(|error| error.in_file(path))?;
     files.admit(path).map_err(|error| error.in_file(path))?;
-    let plan = (importer.plan)(&Request { path, options, ..*whole }, &mut files)?;
+    let request = Request { path, options, ..*whole };
+    let plan = (importer.plan)(&request, &mut files)?;
     if let Some(budget) = plan.budget().filter(|budget| budget.unusual_bytes() > defer_beyond) {
         return Ok(Attempt::Deferred(budget.scene_size()));
     }
     let mut imported = plan.decode(&mut files)?;
+    assembly::complete(&request, wanted.clips, &mut imported, &mut files)?;
     // The models of a bundle lie on top of one another, so each is flattened by itself.
     if options.flatten && !whole.options.flatten {
         images::use_first_of_equal(&mut imported, options);

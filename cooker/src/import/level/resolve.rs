@@ -51,7 +51,8 @@ impl<'a> Names<'a> {
     }
 }
 
-pub fn link(file: &SceneFile<'_>, line_errors: &mut LineErrors) -> Vec<Links> {
+/// Returns the links of each entity, and the model of each `Clips` line.
+pub fn link(file: &SceneFile<'_>, line_errors: &mut LineErrors) -> (Vec<Links>, Vec<Option<usize>>) {
     let models = Names::new("Model", file.models.iter().map(|model| (model.name, model.line)), line_errors);
     let textures = Names::new("Texture", file.textures.iter().map(|texture| (texture.name, texture.line)), line_errors);
     let entities = Names::new("Entity", file.entities.iter().map(|entity| (entity.name, entity.line)), line_errors);
@@ -70,7 +71,9 @@ pub fn link(file: &SceneFile<'_>, line_errors: &mut LineErrors) -> Vec<Links> {
             parent: entities.find(entity.parent, entity.line, line_errors),
         });
     }
-    links
+    // A line without its path has had its message, and its one word is more likely that path than a name.
+    let clips = file.clips.iter().map(|it| models.find(it.path.as_ref().map(|_| it.name), it.line, line_errors));
+    (links, clips.collect())
 }
 
 /// The entities in the file's order, but each after its parent.

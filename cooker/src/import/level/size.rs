@@ -2,7 +2,8 @@
 
 use firepack::{Clip, Node, SceneContent};
 
-use super::parse::Entity;
+use super::entity::Entity;
+use crate::Options;
 use crate::diagnostic::Result;
 use crate::import::limits::{BYTES_PER_BINDING, BYTES_PER_NODE, SceneSize};
 
@@ -15,6 +16,8 @@ pub struct Footprint {
     nodes: u64,
     clips: u64,
     bytes: u64,
+    /// What `bytes` comes to with only its largest clip.
+    bytes_with_one_clip: u64,
     /// What it adds beyond `bytes` if a texture or a clip gives it materials of its own.
     own_asset_bytes: u64,
 }
@@ -22,7 +25,7 @@ pub struct Footprint {
 impl Footprint {
     /// The footprint of a model that has been planned and not decoded.
     pub fn planned(SceneSize { nodes, bytes }: SceneSize) -> Self {
-        Self { nodes, bytes, ..Self::default() }
+        Self { nodes, bytes, bytes_with_one_clip: nodes * BYTES_PER_NODE, ..Self::default() }
     }
 
     /// What it adds below a root of its own, with its own assets.
@@ -39,7 +42,9 @@ impl Footprint {
         let clip_bytes =
             |clip: &Clip| clip.bindings.len() as u64 * BYTES_PER_BINDING + (size_of::<Clip>() + clip.name.len()) as u64;
         let skins = assets.skins.iter().map(|skin| skin.name.len() + size_of_val(&*skin.joint_from_mesh));
-        let bytes = scene.nodes().map(node_bytes).chain(animations.clips.iter().map(clip_bytes));
+        let own = skins.sum::<usize>() + scene.extras.len() + size_of_val(&*assets.colliders);
+        let (bytes, clips) =
+            (scene.nodes().map(node_bytes).sum::<u64>() + own as u64, animations.clips.iter().map(clip_bytes));
 
         let texts = (assets.materials.iter().map(|material| material.name.len() + material.extras.len()))
             .chain(assets.render_objects.iter().map(|it| it.name.len() + it.extras.len() + size_of_val(&*it.variants)))
@@ -48,19 +53,27 @@ impl Footprint {
         Self {
             nodes: scene.node_count() as u64,
             clips: animations.clips.len() as u64,
-            bytes: bytes.sum::<u64>() + (skins.sum::<usize>() + scene.extras.len()) as u64,
+            bytes: bytes + clips.clone().sum::<u64>(),
+            bytes_with_one_clip: bytes + clips.max().unwrap_or(0),
             own_asset_bytes: texts.map(|len| len as u64 + BYTES_PER_ASSET).sum(),
         }
     }
 }
 
-pub fn check<'a>(entities: impl Iterator<Item = (&'a Entity<'a>, Footprint)>, is_flattened: bool) -> Result<()> {
+pub fn check<'a>(entities: impl Iterator<Item = (&'a Entity<'a>, Footprint)>, options: &Options) -> Result<()> {
     let (mut total, mut assets_by_key) = (SceneSize::default(), std::collections::HashSet::new());
     for (entity, footprint) in entities {
-        let has_own_assets = assets_by_key.insert((entity.model, entity.texture)) || entity.animation.is_some();
+        let has_own_assets =
+            assets_by_key.insert((entity.model, entity.texture, entity.tint.map(|it| it.to_array().map(f32::to_bits))))
+                || entity.animation.is_some();
         let asset_bytes = if has_own_assets { footprint.own_asset_bytes } else { 0 };
-        let bytes = footprint.bytes + footprint.clips * entity.name.len() as u64 + asset_bytes;
-        total.add(SceneSize { nodes: 1 + footprint.nodes, bytes }, is_flattened, entity.line)?;
+        let (bytes, clips) = if options.drop_unused_clips {
+            (footprint.bytes_with_one_clip, 1)
+        } else {
+            (footprint.bytes, footprint.clips)
+        };
+        let bytes = bytes + clips * entity.name.len() as u64 + asset_bytes;
+        total.add(SceneSize { nodes: 1 + footprint.nodes, bytes }, options.flatten, entity.line)?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::models::{self, Attempt, SourceModel, Wanted};
 use super::parse::{Declaration, SceneFile};
 use super::resolve::Links;
 use super::size::{self, Footprint};
-use crate::diagnostic::{Errors, Kind, Log, Warnings, quoted};
+use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Warnings, quoted};
 use crate::import::files::Files;
 use crate::import::imported::{ImageBytes, SourceImage};
 use crate::import::importer::{Request, Role};
@@ -30,7 +30,7 @@ pub struct Sources {
 pub fn load(
     request: &Request<'_>,
     file: &SceneFile<'_>,
-    links: &[Links],
+    (links, clips_for): (&[Links], &[Option<usize>]),
     files: &mut Files<'_>,
     line_errors: &mut LineErrors,
     warnings: &mut Warnings,
@@ -38,6 +38,13 @@ pub fn load(
     let path = request.path;
     let mut find = |declared: &Declaration<'_>, is_image: bool| {
         let found = files.find(path, &[declared.path.as_ref()?], &declared.line.to_string(), warnings);
+        if declared.is_unquoted && (found.is_ok() || declared.stray_key.is_none()) {
+            warnings.add(Kind::UnquotedPath, declared.line, "the words are read as one path; put it in quotes");
+        }
+        let found = found.map_err(|error| match &declared.stray_key {
+            Some(message) if error.kind == Kind::NotFound => Diagnostic::new(Kind::Syntax, declared.line, message),
+            _ => error,
+        });
         let error = match found {
             Ok(path) => return Some(path),
             Err(error) if is_image => files.missing_image(error, warnings).err()?,
@@ -56,21 +63,31 @@ pub fn load(
     let sky = sky.and_then(|declared| Some(SourceImage::from_file(&find(declared, false)?, named_in(declared))));
     let paths: Vec<_> = file.models.iter().map(|model| find(model, false)).collect();
 
-    let (distinct, file_of) = distinct_files(&paths, links);
+    let mut clip_files = vec![Vec::new(); paths.len()];
+    for (declared, model) in file.clips.iter().zip(clips_for) {
+        find(declared, false).zip(*model).into_iter().for_each(|(path, model)| clip_files[model].push(path));
+    }
+    if let Some(first) = request.options.clips.first() {
+        let message =
+            format_args!("a level's models get clips from its own lines; write `Clips MODEL {}`", first.display());
+        warnings.add(Kind::ClipSetting, "", message);
+    }
+
+    let (distinct, file_of) = distinct_files(&paths, &clip_files, links);
     let check_size = |footprints: &[Footprint]| {
         let footprint = |links: &Links| Some(footprints[file_of[links.model?]?]);
         let footprints = links.iter().map(|links| footprint(links).unwrap_or_default());
-        size::check(file.entities.iter().zip(footprints), request.options.flatten)
+        size::check(file.entities.iter().zip(footprints), request.options)
     };
-    let (options, mut errors) = (&Options { scene: None, ..request.options.clone() }, Vec::new());
-    let wanted = distinct.iter().map(|&model| {
+    let (options, mut errors) = (&Options { scene: None, clips: Vec::new(), ..request.options.clone() }, Vec::new());
+    let wanted = distinct.iter().map(|&(model, clips)| {
         let own_options =
             request.project.options_in_level(model, path, options, files.log).unwrap_or_else(|mistakes| {
                 errors.extend(mistakes.into_iter().filter(|it| !errors.contains(it)).collect::<Vec<_>>());
                 None
             });
         let name = paths::slashed(&paths::relative(model, &path.with_file_name(".")));
-        Wanted { path: model, name: name.into(), own_options: own_options.map(Arc::new) }
+        Wanted { path: model, clips, name: name.into(), own_options: own_options.map(Arc::new) }
     });
     let wanted: Vec<_> = wanted.collect();
     let is_model = |role| role != Role::Standalone;
@@ -110,15 +127,22 @@ pub fn load(
     Sources { model_of: model_of.collect(), models, textures, sky, errors }
 }
 
-/// Returns each file that an entity shows, once, and for each `Model` line its position among those.
-fn distinct_files<'p>(paths: &'p [Option<PathBuf>], links: &[Links]) -> (Vec<&'p Path>, Vec<Option<usize>>) {
+type WithClips<'p> = (&'p Path, &'p [PathBuf]);
+
+/// Returns each file that an entity shows, once for each list of clips that it is given, and for each `Model` line its
+/// position among those.
+fn distinct_files<'p>(
+    paths: &'p [Option<PathBuf>],
+    clips: &'p [Vec<PathBuf>],
+    links: &[Links],
+) -> (Vec<WithClips<'p>>, Vec<Option<usize>>) {
     let mut is_used = vec![false; paths.len()];
     links.iter().filter_map(|links| links.model).for_each(|model| is_used[model] = true);
     let (mut distinct, mut positions) = (Vec::new(), HashMap::new());
-    let file_of = paths.iter().zip(is_used).map(|(path, is_used)| {
+    let file_of = paths.iter().zip(clips).zip(is_used).map(|((path, clips), is_used)| {
         let path = path.as_deref().filter(|_| is_used)?;
-        Some(*positions.entry(path.canonicalize().unwrap_or_else(|_| path.to_owned())).or_insert_with(|| {
-            distinct.push(path);
+        Some(*positions.entry((path.canonicalize().unwrap_or_else(|_| path.to_owned()), clips)).or_insert_with(|| {
+            distinct.push((path, &clips[..]));
             distinct.len() - 1
         }))
     });

@@ -9,7 +9,7 @@ use super::origins;
 use super::parse::{Corner, Element, ObjFile, Part};
 use crate::diagnostic::Result;
 use crate::import::normals::is_direction;
-use crate::import::{polygon, survey};
+use crate::import::{color, polygon, survey};
 
 /// What all parts share.
 pub struct Geometry<'a> {
@@ -161,10 +161,6 @@ impl<'a> Geometry<'a> {
         let painted =
             || Some((*self.file.polypaint.get(position as usize)?)?.map(|channel| f32::from(channel) / 255.0));
         let encoded = given.map(|color| color.map(|channel| channel / self.full_color)).or_else(painted)?;
-        let [red, green, blue] = encoded.map(|encoded| {
-            let linear = if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) };
-            (linear * 65535.0 + 0.5) as u16
-        });
-        Some([red, green, blue, u16::MAX])
+        Some(color::vertex_from_srgb([encoded[0], encoded[1], encoded[2], 1.0]))
     }
 }

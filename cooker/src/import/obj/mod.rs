@@ -1,6 +1,5 @@
 //! Wavefront OBJ with its MTL libraries. Each object becomes a root node, with a render object for each material.
 
-mod cutout;
 mod geometry;
 mod maps;
 mod materials;

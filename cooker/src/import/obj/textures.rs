@@ -7,12 +7,12 @@ use std::sync::Arc;
 use firepack::{AlphaMode, ImageId, Material, Texture, TextureId, TextureSlot, TextureUse, Wrap};
 use rayon::prelude::*;
 
-use super::cutout;
 use super::maps::{Filling, Found};
 use super::materials::find;
 use super::mtl::{Map, MtlMaterial};
 use super::remarks::Remarks;
 use crate::diagnostic::{Diagnostic, Errors, Kind, Result, Warnings, quoted};
+use crate::import::cutout::{self, Alpha};
 use crate::import::files::{self, Files};
 use crate::import::imported::{ImageBytes, Imported, SourceImage};
 use crate::import::picture::derived::{Fallback, Layer, Method, Recipe};
@@ -158,7 +158,13 @@ impl Textures {
         };
         let mut modes: HashMap<&Path, AlphaMode> =
             assets.materials.iter().filter_map(color_map).map(|path| (path, AlphaMode::Opaque)).collect();
-        modes.par_iter_mut().for_each(|(path, mode)| *mode = cutout::alpha_mode_for(path));
+        modes.par_iter_mut().for_each(|(path, mode)| {
+            *mode = match cutout::of_file(path) {
+                Alpha::Outline => AlphaMode::Mask,
+                Alpha::SoftOutline => AlphaMode::Blend,
+                Alpha::Solid | Alpha::Other => AlphaMode::Opaque,
+            }
+        });
         for material in &mut assets.materials {
             material.alpha_mode = color_map(material).map_or(material.alpha_mode, |path| modes[path]);
         }
@@ -168,7 +174,11 @@ impl Textures {
 
 fn image_bytes(filling: &Filling<'_>, neutral: [u8; 4]) -> ImageBytes {
     let Some(method) = filling.method else { return ImageBytes::File(filling.layers[0].1.clone()) };
-    let layers = filling.layers.iter().map(|(map, path)| Layer { path: path.clone(), line: map.line }).collect();
+    let layers = filling
+        .layers
+        .iter()
+        .map(|(map, path)| Layer { path: path.clone(), embedded: None, place: map.line.to_string() })
+        .collect();
     let fallback = Fallback { kind: filling.layers[0].0.kind_if_lost(), texel: neutral };
     let fallback = (filling.slot != TextureSlot::BaseColor).then_some(fallback);
     ImageBytes::Derived(Arc::new(Recipe { layers, method, fallback }))

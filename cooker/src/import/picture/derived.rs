@@ -2,10 +2,13 @@
 //!
 //! An importer only writes the recipe. The pass that cooks the image follows it, within the image budget and the cache.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::file::{self, Measure};
 use super::{Decoded, bump, decode};
-use crate::diagnostic::{Diagnostic, Kind, Line, Result};
+use crate::diagnostic::{Diagnostic, Kind, Result};
 
 #[derive(Clone, Debug)]
 pub struct Recipe {
@@ -18,10 +21,12 @@ pub struct Recipe {
 
 #[derive(Clone, Debug)]
 pub struct Layer {
-    /// A regular file that exists, is inside the root and is already among the files read.
+    /// A regular file that exists, is inside the root and is already among the files read; or only a name, if it is embedded.
     pub path: PathBuf,
+    /// Its bytes, if they lie in the document.
+    pub embedded: Option<Arc<[u8]>>,
     /// Where the document names it.
-    pub line: Line,
+    pub place: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,9 +65,23 @@ pub struct Fallback {
 }
 
 impl Layer {
-    /// Puts this layer's file and line to a fault that was found in it.
+    /// Puts this layer's file and place to a fault that was found in it.
     pub fn blame(&self, cause: Diagnostic) -> Diagnostic {
-        Diagnostic { place: self.line.to_string(), ..cause.in_file(&self.path) }
+        Diagnostic { place: self.place.clone(), ..cause.in_file(&self.path) }
+    }
+
+    /// Shows `look` its bytes, as [`file::inspect`] does.
+    pub fn inspect<T>(&self, measure: Measure, look: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        let looked = match &self.embedded {
+            Some(bytes) => look(bytes),
+            None => file::inspect(&self.path, measure, look),
+        };
+        looked.map_err(|cause| self.blame(cause))
+    }
+
+    pub fn read(&self) -> Result<Cow<'_, [u8]>> {
+        let from_file = || file::read(&self.path).map(Cow::Owned).map_err(|cause| self.blame(cause));
+        self.embedded.as_deref().map_or_else(from_file, |bytes| Ok(bytes.into()))
     }
 }
 

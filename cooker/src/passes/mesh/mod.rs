@@ -1,5 +1,6 @@
 //! From meshes as they were exported to meshes that draw fast.
 
+mod authored;
 mod lod;
 mod places;
 mod requirements;
@@ -22,6 +23,8 @@ use super::context::Context;
 use crate::cache::Key;
 use crate::import::OwnOptions;
 use crate::{Compression, Options};
+pub use authored::Bounds;
+pub use lod::NearestPoints;
 use lod::Poses;
 use requirements::Requirements;
 pub use tangents::with_tangents;
@@ -40,7 +43,12 @@ struct Job<'a> {
 
 pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], own_options: &OwnOptions, context: &Context<'_>) {
     let options = options_of_meshes(assets, own_options, context.options);
+    let bounds = |mesh: &Mesh<'_>| (!mesh.lods.is_empty()).then(|| Bounds::of(mesh));
+    let authored_bounds: Vec<_> = assets.meshes.iter().map(bounds).collect();
     rounding::round_positions(&mut assets.meshes, &options.iter().map(|it| position_error(it)).collect::<Vec<_>>());
+    for (mesh, bounds) in assets.meshes.iter_mut().zip(authored_bounds) {
+        bounds.inspect(|bounds| bounds.widen(mesh));
+    }
     let job = |(index, (mesh, used)): (usize, (&Mesh<'_>, &MeshUse))| {
         let options = options[index];
         let Options { optimize, lods, .. } = *options;
@@ -115,6 +123,12 @@ fn keep_first_of_each(assets: &mut Assets<'_>, keys: &[Option<Key>]) -> Vec<Mesh
 
 fn load_or_cook(mesh: &mut Mesh<'static>, job: &Job<'_>, context: &Context<'_>) {
     let (key, used, optimize, lods) = (job.key, &job.used, job.options.optimize, job.options.lods);
+    if !mesh.lods.is_empty() {
+        context.stats().meshes_cooked += 1;
+        let bounds = Bounds::of(mesh);
+        *mesh = authored::cook(mesh, used.requirements, optimize);
+        return bounds.widen(mesh);
+    }
     let is_cached = optimize && mesh.indices.len() >= MIN_CACHED_INDICES;
     let recalled = is_cached.then(|| context.load_cached(key)).flatten();
     let cooked = recalled.and_then(|found| found.read(|content| content.assets.meshes.first().map(Mesh::to_static)));

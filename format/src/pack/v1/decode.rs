@@ -201,7 +201,7 @@ fn light(record: LightRecord<'_>) -> Decoded<Light> {
         LightKindRecord::Point => LightKind::Point,
         LightKindRecord::Spot { inner_angle, outer_angle } => LightKind::Spot { inner_angle, outer_angle },
     };
-    Ok(Light { name: record.name.into(), kind, color: record.color, intensity: record.intensity, range: record.range })
+    Ok(Light { color: record.color, range: record.range, ..Light::new(record.name, kind, record.intensity) })
 }
 
 fn camera(record: CameraRecord<'_>) -> Decoded<Camera> {
@@ -244,7 +244,7 @@ fn clip(record: ClipRecord<'_>) -> Decoded<Clip> {
     let bindings =
         record.bindings.into_iter().map(|(curve, to)| Ok(Binding { curve: CurveId(curve), target: target(to)? }));
     let bindings = bindings.collect::<Decoded<_>>()?;
-    Ok(Clip { name: record.name.into(), duration: record.duration, autoplay: record.autoplay, bindings })
+    Ok(Clip { autoplay: record.autoplay, ..Clip::new(record.name, record.duration, bindings) })
 }
 
 fn target(record: TargetRecord) -> Decoded<Target> {

@@ -178,14 +178,18 @@ pub fn skins<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
 }
 
 pub fn lights<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
-    table(sections::LIGHTS, &unwritten.content.assets.lights, |&Light { ref name, kind, color, intensity, range }| {
-        let kind = match kind {
-            LightKind::Directional => LightKindRecord::Directional,
-            LightKind::Point => LightKindRecord::Point,
-            LightKind::Spot { inner_angle, outer_angle } => LightKindRecord::Spot { inner_angle, outer_angle },
-        };
-        Some(LightRecord { name, kind, color, intensity, range })
-    })
+    table(
+        sections::LIGHTS,
+        &unwritten.content.assets.lights,
+        |&Light { ref name, kind, color, intensity, range, casts_shadows: _ }| {
+            let kind = match kind {
+                LightKind::Directional => LightKindRecord::Directional,
+                LightKind::Point => LightKindRecord::Point,
+                LightKind::Spot { inner_angle, outer_angle } => LightKindRecord::Spot { inner_angle, outer_angle },
+            };
+            Some(LightRecord { name, kind, color, intensity, range })
+        },
+    )
 }
 
 pub fn cameras<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
@@ -231,10 +235,19 @@ pub fn curves<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
 }
 
 pub fn clips<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
-    table(sections::CLIPS, &unwritten.content.animations.clips, |Clip { name, duration, autoplay, bindings }| {
-        let bindings = bindings.iter().map(|binding| Some((binding.curve.0, target(binding.target)?)));
-        Some(ClipRecord { name, duration: *duration, autoplay: *autoplay, bindings: bindings.collect::<Option<_>>()? })
-    })
+    table(
+        sections::CLIPS,
+        &unwritten.content.animations.clips,
+        |Clip { name, duration, autoplay, bindings, speed: _, phase: _, markers: _, root_motion: _ }| {
+            let bindings = bindings.iter().map(|binding| Some((binding.curve.0, target(binding.target)?)));
+            Some(ClipRecord {
+                name,
+                duration: *duration,
+                autoplay: *autoplay,
+                bindings: bindings.collect::<Option<_>>()?,
+            })
+        },
+    )
 }
 
 fn target(target: Target) -> Option<TargetRecord> {

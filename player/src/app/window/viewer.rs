@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use firepack::Aabb;
+use firepack::{Aabb, Look};
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
@@ -14,9 +14,9 @@ use super::controls::{Action, Controls, Movement};
 use super::overlay::Overlay;
 use super::panel::{self, Panel, ViewState};
 use super::reload::{FileStamps, Loaded, Reloader};
-use crate::app::args::{Arguments, VIEW_MODES};
-use crate::app::exposure;
+use crate::app::args::{Arguments, LookArguments, VIEW_MODES};
 use crate::app::stage::{self, Opened};
+use crate::app::{exposure, look};
 use crate::{Error, Player, Result};
 
 pub fn no_display(cause: impl std::fmt::Display) -> Error {
@@ -33,6 +33,9 @@ pub struct Viewer {
     state: ViewState,
     panel: Panel,
     controls: Controls,
+    look_flags: LookArguments,
+    /// The look that was last put into the view, which the user may have changed since.
+    look: Look,
     /// Files dropped together arrive one by one, and are opened together at the next frame.
     dropped: Vec<PathBuf>,
     /// When the last frame started, if things were moving then.
@@ -98,6 +101,8 @@ impl Viewer {
             },
             panel,
             controls: Controls::default(),
+            look_flags: arguments.look.clone(),
+            look: Look::default(),
             dropped: Vec::new(),
             last_frame: None,
             size: window.inner_size().into(),
@@ -112,6 +117,7 @@ impl Viewer {
             window,
         };
         viewer.keep_framed();
+        viewer.follow_look()?;
         viewer.check_exposure()?;
         Ok(viewer)
     }
@@ -203,6 +209,17 @@ impl Viewer {
         }
     }
 
+    /// What the user has set in the panel stays, until a pack brings another look.
+    fn follow_look(&mut self) -> Result<()> {
+        let ViewState { player, stage, cameras, view, .. } = &mut self.state;
+        let chosen = look::chosen(&self.look_flags, stage, player.world());
+        if std::mem::replace(&mut self.look, chosen) != chosen {
+            view.camera = cameras.camera(stage, player.world())?;
+            look::apply(chosen, view, player, self.size)?;
+        }
+        Ok(())
+    }
+
     /// It costs a small frame, which only a scene with lights of its own has to pay for.
     fn check_exposure(&mut self) -> Result<()> {
         let ViewState { player, stage, cameras, view, .. } = &mut self.state;
@@ -252,6 +269,9 @@ impl Viewer {
                     if is_other_scene {
                         self.window.set_title(&title(&paths));
                         self.frame_scene();
+                    }
+                    self.follow_look()?;
+                    if is_other_scene {
                         self.check_exposure()?;
                     }
                 }

@@ -9,6 +9,7 @@ use super::hierarchy::OutputNode;
 use super::nodes::Instances;
 use super::source_node::SourceNode;
 use crate::diagnostic::{Kind, Warnings, quoted};
+use crate::import::imported::Imported;
 use crate::import::survey;
 
 /// The gltf crate reads these as 32-bit numbers.
@@ -33,9 +34,10 @@ pub fn keep_places(
     nodes: &[SourceNode],
     outputs: &[OutputNode],
     instances: &Instances,
-    content: &mut SceneContent<'static>,
+    imported: &mut Imported,
     warnings: &mut Warnings,
 ) {
+    let content = &imported.content;
     check_meshes(content, warnings);
     for (&parent, ids) in instances {
         let translations = ids.clone().filter_map(|id| Some(content.scene.node(NodeId(id))?.transform.translation));
@@ -50,7 +52,7 @@ pub fn keep_places(
         Some((NodeId(id), *nodes[output.source as usize].exact_translation.as_deref()?))
     };
     let far: Vec<_> = (0..).zip(outputs).filter_map(exact).collect();
-    for (id, exact) in survey::split(content, &far).into_iter().map(|at| far[at]) {
+    for (id, exact) in survey::split(imported, &far).into_iter().map(|at| far[at]) {
         let place = format_args!("nodes[{}]", outputs[id.index()].source);
         let distance = survey::distance(exact) as f32;
         warnings.add(Kind::LostPrecision, place, rounded_in_file("the keys that move it are", distance));

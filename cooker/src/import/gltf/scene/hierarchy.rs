@@ -12,7 +12,7 @@ pub struct ChosenScene {
     pub name: String,
     pub extras: String,
     /// This is `None` for a file without scenes, which shows all its root nodes.
-    nodes: Option<Vec<u32>>,
+    pub nodes: Option<Vec<u32>>,
 }
 
 /// One node of the pack. Its position among the others is its id.

@@ -20,6 +20,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use self::clusters::Piece;
+pub use self::nearest::NearestPoints;
 use self::patch::Surface;
 pub use self::poses::{Poses, poses_of_meshes};
 use self::simplify::{Limits, Reduced};

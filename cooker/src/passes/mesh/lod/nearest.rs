@@ -1,12 +1,10 @@
-//! Finds the nearest point on some of a patch's triangles.
+//! Finds the nearest point on some triangles.
 
 use glam::Vec3;
 
-use super::patch::Patch;
-
 /// Triangles sorted along their longest axis, so that a search can stop early.
 pub struct NearestPoints<'p> {
-    patch: &'p Patch,
+    positions: &'p [[f32; 3]],
     axis: usize,
     /// Each triangle, after the centre and the radius of a sphere around it.
     triangles: Vec<(Vec3, f32, [u32; 3])>,
@@ -14,17 +12,17 @@ pub struct NearestPoints<'p> {
 }
 
 impl<'p> NearestPoints<'p> {
-    pub fn new(patch: &'p Patch, indices: &[u32]) -> Self {
+    pub fn new(positions: &'p [[f32; 3]], indices: &[u32]) -> Self {
         let sphere = |triangle: &[u32; 3]| {
-            let corners = patch.corners(triangle);
+            let corners = triangle.map(|vertex| Vec3::from(positions[vertex as usize]));
             let center = corners.iter().sum::<Vec3>() / 3.0;
             (center, corners.iter().map(|corner| corner.distance(center)).fold(0.0, f32::max), *triangle)
         };
         let mut triangles: Vec<_> = indices.as_chunks().0.iter().map(sphere).collect();
-        let axis = Vec3::from(firepack::Aabb::around(patch.positions.iter().copied()).half_size()).max_position();
+        let axis = Vec3::from(firepack::Aabb::around(positions.iter().copied()).half_size()).max_position();
         triangles.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
         let largest_radius = triangles.iter().map(|(_, radius, _)| *radius).fold(0.0, f32::max);
-        Self { patch, axis, triangles, largest_radius }
+        Self { positions, axis, triangles, largest_radius }
     }
 
     /// Returns the nearest triangle, and the barycentric coordinates of its nearest point.
@@ -39,7 +37,7 @@ impl<'p> NearestPoints<'p> {
                     break;
                 }
                 if center.distance_squared(point) < (least + radius).powi(2) {
-                    let corners = self.patch.corners(&triangle).map(|corner| corner - point);
+                    let corners = triangle.map(|vertex| Vec3::from(self.positions[vertex as usize]) - point);
                     let (distance, shares) = nearest_to_origin(corners);
                     if distance < least {
                         (least, best) = (distance, (triangle, shares));

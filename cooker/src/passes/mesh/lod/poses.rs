@@ -113,7 +113,7 @@ impl Poses {
         }
         let mut is_kept = vec![false; patch.vertices.len()];
         simplified.iter().for_each(|&vertex| is_kept[vertex as usize] = true);
-        let nearest = NearestPoints::new(patch, simplified);
+        let nearest = NearestPoints::new(&patch.positions, simplified);
         let stray = |dropped: usize| {
             let (triangle, shares) = nearest.to(patch.positions[dropped].into());
             // Skinning is linear, so the stray is the sum of what each joint does to one difference of weighted points.

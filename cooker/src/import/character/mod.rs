@@ -1,0 +1,13 @@
+//! Characters that are put together from several files: a rig, other files' clips, root motion and markers.
+
+mod library;
+pub mod names;
+pub mod pose;
+mod retarget;
+mod root_motion;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+pub use self::library::add_clips;
+pub use self::rules::follow_rules;
