@@ -95,7 +95,15 @@ fn block(header: &str, size: Vec3, repeats_per_metre: f32) -> Result<String> {
 fn shape_text(header: &str, shape: &Shape) -> Result<String> {
     let mut text = format!("{header}\n");
     for ((Vec3 { x, y, z }, normal), uv) in shape.positions.iter().zip(&shape.normals).zip(&shape.uvs) {
-        writeln!(text, "v {x:.3} {y:.3} {z:.3}\nvn {:.3} {:.3} {:.3}\nvt {:.3} {:.3}", normal.x, normal.y, normal.z, uv.x, y / 2.0)?;
+        writeln!(
+            text,
+            "v {x:.3} {y:.3} {z:.3}\nvn {:.3} {:.3} {:.3}\nvt {:.3} {:.3}",
+            normal.x,
+            normal.y,
+            normal.z,
+            uv.x,
+            y / 2.0
+        )?;
     }
     for triangle in shape.indices.chunks(3) {
         let corners = triangle.iter().map(|&index| i32::from(index) - shape.positions.len() as i32);

@@ -6,10 +6,10 @@ use std::path::Path;
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use serde_json::json;
 
+use crate::Result;
 use crate::document::Document;
 use crate::shape::Shape;
 use crate::take::{self, Joint};
-use crate::Result;
 
 const JOINTS: [Joint; 12] = [
     ("Hips", None, vec3(0.0, 0.8, 0.0)),
@@ -65,12 +65,14 @@ pub fn make(folder: &Path) -> Result {
         }
         document.add("nodes", node);
     }
-    let binds: Vec<_> = (0..JOINTS.len()).map(|joint| Mat4::from_translation(-place_of(joint)).to_cols_array()).collect();
+    let binds: Vec<_> =
+        (0..JOINTS.len()).map(|joint| Mat4::from_translation(-place_of(joint)).to_cols_array()).collect();
     let (binds, joints) = (document.floats(&binds), Vec::from_iter(0..JOINTS.len()));
     let skin = document.add("skins", json!({ "name": "Skeleton", "joints": joints, "inverseBindMatrices": binds }));
 
     let body: Vec<_> = LIMBS.into_iter().map(capsule).enumerate().collect();
-    let helmet = Shape::lathe(20, &[vec2(0.0, 0.17), vec2(0.21, 0.17), vec2(0.15, 0.21), vec2(0.11, 0.3), vec2(0.0, 0.4)]);
+    let helmet =
+        Shape::lathe(20, &[vec2(0.0, 0.17), vec2(0.21, 0.17), vec2(0.15, 0.21), vec2(0.11, 0.3), vec2(0.0, 0.4)]);
     let mut shield = Shape::drum(24, 0.24, 0.04, 0.015);
     let on_arm = |at: Vec3| vec3(at.y, -at.x, at.z);
     shield.positions.iter_mut().for_each(|at| *at = on_arm(*at) + vec3(0.055, -0.16, 0.0));
@@ -82,7 +84,8 @@ pub fn make(folder: &Path) -> Result {
     ];
     let mut roots = vec![0];
     for (name, limbs, [red, green, blue], metallic) in parts {
-        let surface = json!({ "baseColorFactor": [red, green, blue, 1], "metallicFactor": metallic, "roughnessFactor": 0.45 });
+        let surface =
+            json!({ "baseColorFactor": [red, green, blue, 1], "metallicFactor": metallic, "roughnessFactor": 0.45 });
         let material = document.add("materials", json!({ "name": name, "pbrMetallicRoughness": surface }));
         let mesh = add_mesh(&mut document, name, limbs, material);
         roots.push(document.add("nodes", json!({ "name": name, "mesh": mesh, "skin": skin })));

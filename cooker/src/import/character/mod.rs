@@ -1,5 +1,6 @@
 //! Characters that are put together from several files: a rig, other files' clips, root motion and markers.
 
+mod fit;
 mod library;
 pub mod names;
 pub mod pose;

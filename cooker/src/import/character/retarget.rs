@@ -3,10 +3,6 @@
 //! Each pair of partners has a *bridge*, the rotation and scale that take the source node's space to the rig node's. A key
 //! then becomes `bridge of the parent * key * inverse bridge of the node`, which puts the rig's joint where the source's is
 //! whatever units, axes and extra nodes lie above either.
-//!
-//! Files of clips are often saved in mid-pose, so their rest pose cannot be trusted. The offset from a joint to its child
-//! is the same in every pose, though, and tells both the unit and whether the joints' axes agree. Only where they do not is
-//! the rest pose used.
 
 use std::collections::HashSet;
 
@@ -15,19 +11,15 @@ use firepack::{
 };
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
+use super::fit::Fit;
 use super::names;
 use super::pose::{PARTS, Poser, Similarity, ancestors, node, rest_product, varies};
-
-/// Characters of different builds have bones that lean a little, and another convention turns them by a right angle.
-const SAME_DIRECTION_DEGREES: f32 = 25.0;
 
 pub struct Retargeting<'s> {
     source: &'s SceneContent<'static>,
     /// For each of the source's nodes, how it drives its partner.
     links: Vec<Option<Link>>,
-    /// For each of the rig's nodes, whether it is a part of a skeleton.
-    is_joint: Vec<bool>,
-    is_a_misfit: bool,
+    fit: Fit,
 }
 
 struct Link {
@@ -41,104 +33,53 @@ struct Link {
     keeps_offset: bool,
 }
 
-/// A joint whose parent's partner is its partner's parent: the two parents, and the two offsets from them.
-struct Bone {
-    parents: [NodeId; 2],
-    offsets: [Vec3; 2],
-}
+impl Link {
+    /// `earlier` has the links of the source's nodes before `own`, among which are its ancestors.
+    fn new([source, rig]: [&Scene<'_>; 2], [own, partner]: [NodeId; 2], fit: &Fit, earlier: &[Option<Self>]) -> Self {
+        let lineage: Vec<NodeId> = ancestors(rig, partner).collect();
+        let anchor = ancestors(source, own).find_map(|id| {
+            let link = earlier[id.index()].as_ref()?;
+            // Ids fall towards the root.
+            lineage.binary_search_by(|it| link.partner.cmp(it)).ok().map(|depth| (id, link.bridge, depth))
+        });
+        let between = ancestors(source, own).take_while(|&id| anchor.is_none_or(|it| it.0 != id));
+        let chain: Vec<NodeId> = std::iter::once(own).chain(between).collect();
+        let top = anchor.map_or(Affine3A::from_scale(Vec3::splat(fit.size)), |(_, bridge, _)| bridge.matrix());
+        let below = rest_product(rig, &lineage[..anchor.map_or(lineage.len(), |it| it.2)]);
+        let above = Similarity::of(below).matrix().inverse() * top;
 
-/// A skin's joints and all below them. A model without skins is one skeleton below each of its roots.
-fn joints(rig: &SceneContent<'_>) -> Vec<bool> {
-    let mut is_joint = vec![false; rig.scene.node_count()];
-    rig.assets.skins.iter().flat_map(|skin| skin.joints.iter()).for_each(|joint| is_joint[joint.index()] = true);
-    for (index, node) in rig.scene.nodes().enumerate() {
-        is_joint[index] |= node.parent.is_some_and(|parent| rig.assets.skins.is_empty() || is_joint[parent.index()]);
-    }
-    is_joint
-}
-
-fn bones(source: &Scene<'_>, rig: &Scene<'_>, partners: &[Option<NodeId>], is_joint: &[bool]) -> Vec<Bone> {
-    let bone = |(own, partner): (firepack::Node<'_>, &Option<NodeId>)| {
-        let other = node(rig, (*partner)?);
-        let parents = [own.parent?, other.parent?];
-        let offsets = [own, other].map(|it| Vec3::from(it.transform.translation));
-        let is_direct = partners[parents[0].index()] == other.parent && is_joint[parents[1].index()];
-        is_direct.then_some(Bone { parents, offsets })
-    };
-    let mut bones: Vec<Bone> = source.nodes().zip(partners).filter_map(bone).collect();
-    // The direction of a very short bone is only rounding.
-    let longest = [0, 1].map(|side| bones.iter().map(|bone| bone.offsets[side].length()).fold(0.0, f32::max));
-    bones.retain(|bone| (0..2).all(|side| bone.offsets[side].length() > longest[side] * 1e-3));
-    bones.sort_by(|a, b| a.ratio().total_cmp(&b.ratio()));
-    bones
-}
-
-impl Bone {
-    fn ratio(&self) -> f32 {
-        self.offsets[1].length() / self.offsets[0].length()
+        let is_joint = fit.is_joint[partner.index()];
+        let bridge = fit.bridge.filter(|_| is_joint).unwrap_or_else(|| {
+            // This one takes the source's rest pose to the rig's.
+            let [from, to] = [above * rest_product(source, &chain), rest_product(rig, &[partner])].map(Similarity::of);
+            Similarity {
+                scale: from.scale / to.scale,
+                rotation: to.rotation.inverse() * from.rotation,
+                translation: Vec3::ZERO,
+            }
+        });
+        Self {
+            partner,
+            chain,
+            above,
+            bridge,
+            keeps_offset: !(fit.carriers[own.index()] || (fit.is_same_build && is_joint)),
+        }
     }
 }
 
 impl<'s> Retargeting<'s> {
     pub fn new(source: &'s SceneContent<'static>, rig: &SceneContent<'_>) -> Self {
-        let (partners, is_joint) = (names::partners(&source.scene, &rig.scene), joints(rig));
-        let rests = [&source.scene, &rig.scene].map(|scene| {
-            scene
-                .rest_transforms()
-                .iter()
-                .map(|it| Similarity::of(Affine3A::from_cols_array_2d(it)))
-                .collect::<Vec<_>>()
-        });
-        let bones = bones(&source.scene, &rig.scene, &partners, &is_joint);
-        let most = |holds: &dyn Fn(&Bone) -> bool| bones.iter().filter(|it| holds(it)).count() * 4 >= bones.len() * 3;
-        let are_parallel = |[a, b]: [Vec3; 2]| a.angle_between(b) < SAME_DIRECTION_DEGREES.to_radians();
-        let at_rest = |bone: &Bone, side: usize| rests[side][bone.parents[side].index()];
-        let unit = bones.get(bones.len() / 2).map(Bone::ratio);
-        let shared_axes = unit.filter(|_| most(&|bone| are_parallel(bone.offsets)));
-        let in_scene =
-            |bone: &Bone| [0, 1].map(|side| at_rest(bone, side).matrix().transform_vector3(bone.offsets[side]));
-        let is_a_misfit = shared_axes.is_none() && !most(&|bone| are_parallel(in_scene(bone)));
-        let is_same_build = most(&|bone| unit.is_some_and(|unit| (bone.ratio() / unit - 1.0).abs() < 0.02));
-        // A larger character takes longer strides.
-        let size = bones
-            .get(bones.len() / 2)
-            .map_or(1.0, |it| (it.ratio() * at_rest(it, 1).scale / at_rest(it, 0).scale).abs());
-
-        let bridge = |own: NodeId, partner: NodeId| {
-            let (from, to) = (rests[0][own.index()], rests[1][partner.index()]);
-            let (scale, rotation) = match shared_axes.filter(|_| is_joint[partner.index()]) {
-                Some(unit) => (unit, Quat::IDENTITY),
-                None => (size * from.scale / to.scale, to.rotation.inverse() * from.rotation),
-            };
-            Similarity { scale, rotation, translation: Vec3::ZERO }
-        };
-        let carriers = carriers(source, &partners, &is_joint);
-        let link = |own: NodeId| {
-            let partner = partners[own.index()]?;
-            let lineage: Vec<NodeId> = ancestors(&rig.scene, partner).collect();
-            let anchor = ancestors(&source.scene, own).find_map(|id| {
-                let other = partners[id.index()]?;
-                // Ids fall towards the root.
-                lineage.binary_search_by(|it| other.cmp(it)).ok().map(|depth| (id, other, depth))
-            });
-            let between = ancestors(&source.scene, own).take_while(|&id| anchor.is_none_or(|it| it.0 != id));
-            let own_between = &lineage[..anchor.map_or(lineage.len(), |it| it.2)];
-            let below = rest_product(&rig.scene, own_between);
-            let top =
-                anchor.map_or(Affine3A::from_scale(Vec3::splat(size)), |(id, other, _)| bridge(id, other).matrix());
-            Some(Link {
-                partner,
-                chain: std::iter::once(own).chain(between).collect(),
-                above: Similarity::of(below).matrix().inverse() * top,
-                bridge: bridge(own, partner),
-                keeps_offset: !(carriers[own.index()] || (is_same_build && is_joint[partner.index()])),
-            })
-        };
-        Self { source, links: (0..partners.len()).map(NodeId::new).map(link).collect(), is_joint, is_a_misfit }
+        let partners = names::partners(&source.scene, &rig.scene);
+        let (fit, mut links) = (Fit::new(source, rig, &partners), Vec::<Option<Link>>::new());
+        for (own, partner) in (0..).map(NodeId).zip(partners) {
+            links.push(partner.map(|partner| Link::new([&source.scene, &rig.scene], [own, partner], &fit, &links)));
+        }
+        Self { source, links, fit }
     }
 
     pub fn is_a_misfit(&self) -> bool {
-        self.is_a_misfit
+        self.fit.is_a_misfit
     }
 
     fn bound_nodes(&self) -> impl Iterator<Item = (NodeId, &Curve<'static>)> {
@@ -177,7 +118,7 @@ impl<'s> Retargeting<'s> {
         let (poser, mut curves) = (Poser::new(self.source, own), Vec::new());
         for link in self.links.iter().flatten() {
             let is_bound = link.chain.iter().any(|&id| PARTS.iter().any(|&part| poser.curve(id, part).is_some()));
-            if is_bound || self.is_joint[link.partner.index()] || !link.keeps_offset {
+            if is_bound || self.fit.is_joint[link.partner.index()] || !link.keeps_offset {
                 let parts = self.transform_curves(link, &poser, &node(&rig.scene, link.partner).transform);
                 curves.extend(PARTS.into_iter().zip(parts).filter_map(|(part, it)| Some((link.partner, part, it?))));
             }
@@ -255,25 +196,6 @@ impl<'s> Retargeting<'s> {
             (grows || differs(&scale, &rest.scale)).then_some(scale),
         ]
     }
-}
-
-/// For each of the source's nodes, whether it carries a whole skeleton about, as a root or hips do.
-fn carriers(source: &SceneContent<'_>, partners: &[Option<NodeId>], is_joint: &[bool]) -> Vec<bool> {
-    let is_joint = |id: usize| partners[id].is_some_and(|partner| is_joint[partner.index()]);
-    let mut joints_below: Vec<usize> = (0..partners.len()).map(|id| is_joint(id).into()).collect();
-    let total: usize = joints_below.iter().sum();
-    for (index, node) in source.scene.nodes().enumerate().rev() {
-        node.parent.into_iter().for_each(|parent| joints_below[parent.index()] += joints_below[index]);
-    }
-    let bindings = source.animations.clips.iter().flat_map(|clip| &clip.bindings);
-    let travels = bindings.filter(|it| varies(&source.animations.curves[it.curve.index()])).map(|it| it.target);
-    let travels: HashSet<Target> = travels.collect();
-    let carries = |index: usize| {
-        let id = NodeId::new(index);
-        let is_top = joints_below[index] > 0 && !ancestors(&source.scene, id).any(|it| is_joint(it.index()));
-        is_top || (joints_below[index] * 3 > total && travels.contains(&Target::Node(id, NodeProperty::Translation)))
-    };
-    (0..partners.len()).map(carries).collect()
 }
 
 /// For each of the source node's morph weights, the partner's that has its name; or its place, if either has no names.

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use firepack::{
-    Aabb, Affine, Indices, Lod, Mesh, NodeId, NodeProperty, RenderObject, RenderObjectId, SceneContent, Skin, SkinId, Target,
-    Topology,
+    Aabb, Affine, Indices, Lod, Mesh, NodeId, NodeProperty, RenderObject, RenderObjectId, SceneContent, Skin, SkinId,
+    Target, Topology,
 };
 use glam::{Affine3A, Vec3};
 
@@ -217,8 +217,7 @@ fn merge_one(
             (Some(merged), Some(own)) => rebound(mesh, &assets.skins[own.index()], piece.matrix, merged),
             _ => mesh.clone(),
         };
-        let is_alike =
-            |(it, _): &(RenderObject, _)| (it.material, &it.variants) == (object.material, &object.variants);
+        let is_alike = |(it, _): &(RenderObject, _)| (it.material, &it.variants) == (object.material, &object.variants);
         let part = parts.iter().position(is_alike).unwrap_or(parts.len());
         parts.extend((part == parts.len()).then(|| (object.clone(), Vec::new())));
         parts[part].1.push((level, mesh, piece.matrix.to_cols_array_2d()));

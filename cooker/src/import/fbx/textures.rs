@@ -8,6 +8,7 @@ use firepack::{AlphaMode, ImageId, Material, Texture, TextureId, TextureSlot, Te
 use rayon::prelude::*;
 
 use super::omissions::Omissions;
+use super::space::is_from_blender;
 use crate::cache::Key;
 use crate::diagnostic::{Diagnostic, Errors, Kind, Result, Warnings, quoted};
 use crate::import::cutout::{self, Alpha};
@@ -253,9 +254,15 @@ impl<'a, 'f> Textures<'a, 'f> {
 
 /// The same movement for coordinates whose v runs down.
 fn uv_transform(texture: &ufbx::Texture) -> Option<UvTransform> {
-    let (ufbx::Transform { rotation, scale, .. }, matrix) = (texture.uv_transform, &texture.texture_to_uv);
-    let offset = [matrix.m01 + matrix.m03, 1.0 - matrix.m11 - matrix.m13].map(|it| it as f32);
-    let (scale, rotation) = ([scale.x, scale.y].map(|it| it as f32), (2.0 * rotation.z.atan2(rotation.w)) as f32);
+    let ufbx::Transform { translation, rotation, scale } = texture.uv_transform;
+    let (mut scale, mut rotation) = ([scale.x, scale.y], 2.0 * rotation.z.atan2(rotation.w));
+    if is_from_blender(&texture.element.scene) {
+        // Blender writes the inverse of its mapping's scale and angle, and the angle in radians.
+        (scale, rotation) = (scale.map(f64::recip), -rotation.to_degrees());
+    }
+    let (sin, cos) = rotation.sin_cos();
+    let offset = [translation.x - sin * scale[1], 1.0 - cos * scale[1] - translation.y].map(|it| it as f32);
+    let (scale, rotation) = (scale.map(|it| it as f32), rotation as f32);
     let is_usable = offset.iter().chain(&scale).chain([&rotation]).all(|it| it.is_finite()) && !scale.contains(&0.0);
     (texture.has_uv_transform && is_usable).then_some(UvTransform { offset, rotation, scale })
 }
