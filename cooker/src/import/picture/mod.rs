@@ -3,9 +3,11 @@
 //! An error here has no place. Its message follows the image's name in a sentence that the caller makes.
 
 mod bump;
+mod dds;
 pub mod derived;
 pub mod file;
 mod ktx2;
+pub mod openexr;
 mod samples;
 #[cfg(test)]
 mod tests;
@@ -21,7 +23,7 @@ use super::limits::{check_image_size, decoder_limits};
 use crate::diagnostic::{Diagnostic, Kind, Result, refuse};
 
 /// The extensions that image files go by. They only tell that a file is an image, since the bytes tell the format.
-pub const EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp", "gif", "tif", "tiff"];
+pub const EXTENSIONS: [&str; 11] = ["png", "jpg", "jpeg", "webp", "ktx2", "dds", "tga", "bmp", "gif", "tif", "tiff"];
 
 /// The texels in rows from the top. Each is grey, grey and alpha, RGB or RGBA.
 pub struct Decoded {
@@ -54,6 +56,7 @@ fn zeroed_bytes([width, height]: [u32; 2], bytes_per_texel: usize) -> Result<Vec
 pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
     unless_it_panics(|| match bytes {
         _ if ktx2::is_ktx2(bytes) => ktx2::measure(bytes),
+        _ if dds::is_dds(bytes) => dds::measure(bytes),
         _ if tiff::is_tiff(bytes) => tiff::measure(bytes),
         _ => within_limits(open(bytes)?.dimensions().into()),
     })
@@ -63,6 +66,7 @@ pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
 pub fn may_have_alpha(bytes: &[u8]) -> Result<bool> {
     unless_it_panics(|| match bytes {
         _ if ktx2::is_ktx2(bytes) => Ok(true),
+        _ if dds::is_dds(bytes) => dds::may_have_alpha(bytes),
         _ if tiff::is_tiff(bytes) => tiff::may_have_alpha(bytes),
         _ => Ok(open(bytes)?.color_type().has_alpha()),
     })
@@ -84,6 +88,9 @@ fn unless_it_panics<T>(read: impl FnOnce() -> Result<T> + UnwindSafe) -> Result<
 fn decode_any(bytes: &[u8], is_color: bool) -> Result<Decoded> {
     if ktx2::is_ktx2(bytes) {
         return ktx2::decode(bytes, is_color);
+    }
+    if dds::is_dds(bytes) {
+        return dds::decode(bytes, is_color);
     }
     if tiff::is_tiff(bytes) {
         return tiff::decode(bytes, is_color);
@@ -124,7 +131,7 @@ fn within_limits(size @ [width, height]: [u32; 2]) -> Result<[u32; 2]> {
 
 fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, Tga, WebP};
-    const MEND: &str = "save it as PNG, JPEG, WebP, TIFF or KTX2";
+    const MEND: &str = "save it as PNG, JPEG, WebP, TIFF, DDS or KTX2";
     check_is_present(bytes)?;
     // TGA has no signature: only a colour map flag, one of six image types and a usual depth.
     if matches!(bytes.get(..18), Some([_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _])) {

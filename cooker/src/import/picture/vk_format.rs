@@ -1,4 +1,4 @@
-//! Decoding the Vulkan formats that a KTX2 file can hold. One channel becomes grey, and two become red and green.
+//! Decoding the Vulkan formats that a KTX2 or DDS file can hold. One channel becomes grey, and two become red and green.
 
 use std::array::from_fn;
 

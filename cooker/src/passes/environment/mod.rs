@@ -1,4 +1,4 @@
-//! From a Radiance panorama to the prefiltered cubes that light a scene.
+//! From a Radiance or OpenEXR panorama to the prefiltered cubes that light a scene.
 
 mod convolve;
 mod cube;
@@ -9,10 +9,15 @@ mod tests;
 use firepack::{Environment, Image, ImageFormat, ImageLayout, ImageShape, SceneContent};
 use glam::Vec3;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::import::picture::openexr;
 use convolve::{Lobe, SkyTree};
 use cube::{Cube, Panorama, RGB9E5_MAX};
-use radiance::Picture;
+
+/// This is as many as 16384 x 8192.
+const MAX_TEXELS: u64 = 1 << 27;
+/// This is about the sun, in candela a square metre. More would leave no bits for the rest of the sky.
+const MAX_RADIANCE: f32 = 2e9;
 
 const SPECULAR_SIDE: usize = 256;
 const DIFFUSE_SIDE: usize = 32;
@@ -23,12 +28,36 @@ const ROUGHNESS_LEVELS: usize = 5;
 
 /// The size that the header states, if it is within the limits.
 pub fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
-    Picture::open(bytes).map(|picture| picture.size())
+    if openexr::is_openexr(bytes) {
+        within_limits(openexr::Picture::open(bytes)?.size())
+    } else {
+        radiance::Picture::open(bytes).map(|picture| picture.size())
+    }
 }
 
 /// Content with one environment, whose images are named by the endings to add to its name.
 pub fn cook(bytes: &[u8], max_side: u32) -> Result<SceneContent<'static>> {
-    Ok(prefilter(Picture::open(bytes)?.decode()?, max_side))
+    Ok(prefilter(decode(bytes)?, max_side))
+}
+
+fn within_limits(size @ [width, height]: [u32; 2]) -> Result<[u32; 2]> {
+    let texels = u64::from(width) * u64::from(height);
+    if !(1..=MAX_TEXELS).contains(&texels) {
+        let cause = format!("it is {width} x {height}, and a panorama has 1 to {MAX_TEXELS} texels (16384 x 8192)");
+        return Err(Diagnostic::new(if texels > 0 { Kind::Limit } else { Kind::Invalid }, "", cause));
+    }
+    Ok(size)
+}
+
+fn decode(bytes: &[u8]) -> Result<Panorama> {
+    if !openexr::is_openexr(bytes) {
+        return radiance::Picture::open(bytes)?.decode();
+    }
+    let picture = openexr::Picture::open(bytes)?;
+    let [width, height] = within_limits(picture.size())?.map(|side| side as usize);
+    let mut texels = picture.decode()?;
+    texels.iter_mut().for_each(|texel| *texel = texel.min(Vec3::splat(MAX_RADIANCE)));
+    Ok(Panorama { width, height, texels })
 }
 
 fn prefilter(panorama: Panorama, max_side: u32) -> SceneContent<'static> {

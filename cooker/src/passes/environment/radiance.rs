@@ -10,14 +10,11 @@ use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
 
 use super::cube::Panorama;
+use super::{MAX_RADIANCE, within_limits};
 use crate::diagnostic::{Diagnostic, Kind, Result, quoted, refuse};
 use crate::import::picture::{check_is_present, describe};
 use crate::text;
 
-/// This is as many as 16384 x 8192.
-const MAX_TEXELS: u64 = 1 << 27;
-/// This is about the sun, in candela a square metre. More would leave no bits for the rest of the sky.
-const MAX_RADIANCE: f32 = 2e9;
 /// For Radiance's own primaries, whose white has equal energy.
 const RGB_FROM_XYZ: Mat3 = Mat3::from_cols_array(&[2.565, -1.022, 0.075, -1.167, 1.978, -0.252, -0.398, 0.044, 1.177]);
 /// XYZE holds candela where RGBE holds watts, and Radiance counts this many lumens to the watt.
@@ -65,7 +62,7 @@ impl<'a> Picture<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         check_is_present(bytes)?;
         if !bytes.starts_with(b"#?") {
-            refuse!(Unsupported, "", "it is not a Radiance picture; save the panorama as .hdr");
+            refuse!(Unsupported, "", "it is not a Radiance or OpenEXR picture; save the panorama as .hdr or .exr");
         }
         let mut rest = bytes;
         let mut next_line = || {
@@ -103,13 +100,7 @@ impl<'a> Picture<'a> {
             refuse!(Damaged, "", "its size is {}, and should be like \"-Y 512 +X 1024\"", quoted(line.trim()));
         };
         let picture = Self { axes: axes.into(), exposure, is_xyz, scanlines: rest };
-        let [width, height] = picture.size();
-        let texels = u64::from(width) * u64::from(height);
-        if !(1..=MAX_TEXELS).contains(&texels) {
-            let cause = format!("it is {width} x {height}, and a panorama has 1 to {MAX_TEXELS} texels (16384 x 8192)");
-            return Err(Diagnostic::new(if texels > 0 { Kind::Limit } else { Kind::Invalid }, "", cause));
-        }
-        Ok(picture)
+        within_limits(picture.size()).map(|_| picture)
     }
 
     pub fn size(&self) -> [u32; 2] {

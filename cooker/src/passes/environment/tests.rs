@@ -116,3 +116,18 @@ fn radiance_files_are_read_or_refused() {
     assert!(cook(&file("-Y 2 +X 2"), 1).unwrap_err().message.contains("truncated"));
     assert!(measure(&file("-Y 60000 +X 60000")).unwrap_err().message.contains("60000"));
 }
+
+#[test]
+fn an_openexr_sky_cooks_like_a_radiance_one_within_the_same_limits() {
+    use exr::prelude::{Image, IntegerBounds, SpecificChannels, Vec2, WritableImage};
+    let openexr = |display: (usize, usize)| {
+        let texel = |Vec2(x, _)| if x == 0 { (2.0_f32, 1.0_f32, 0.5_f32) } else { (0.0, 0.0, 8.0) };
+        let (mut image, mut bytes) = (Image::from_channels((2, 1), SpecificChannels::rgb(texel)), Vec::new());
+        image.attributes.display_window = IntegerBounds::from_dimensions(display);
+        image.write().to_buffered(std::io::Cursor::new(&mut bytes)).unwrap();
+        bytes
+    };
+    let radiance = [&b"#?RGBE\n\n-Y 1 +X 2\n"[..], &[128, 64, 32, 130, 0, 0, 128, 132]].concat();
+    assert_eq!(cook(&openexr((2, 1)), 4).unwrap().assets.images, cook(&radiance, 4).unwrap().assets.images);
+    assert!(measure(&openexr((16384, 8193))).unwrap_err().message.contains("16384 x 8193"));
+}

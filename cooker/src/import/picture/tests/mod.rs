@@ -1,6 +1,8 @@
 //! Images in each format, written by the tests themselves.
 
+mod dds;
 mod ktx2;
+mod openexr;
 mod tiff;
 
 use std::io::Cursor;
