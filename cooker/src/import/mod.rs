@@ -15,9 +15,12 @@ pub mod limits;
 mod normals;
 mod obj;
 pub mod picture;
+mod ply;
 mod polygon;
+mod scan;
 mod sky;
 mod sprite;
+mod stl;
 pub mod survey;
 #[cfg(test)]
 mod tests;
@@ -59,8 +62,29 @@ pub const IMPORTERS: Importers = Importers(&[
         included_as: None,
         plan: obj::plan,
     },
+    Importer {
+        extensions: &["ply"],
+        companions: &[],
+        role: Role::Model { has_up_axis: false },
+        included_as: Some("ply"),
+        plan: ply::plan,
+    },
+    Importer {
+        extensions: &["stl"],
+        companions: &[],
+        role: Role::Model { has_up_axis: false },
+        included_as: Some("stl"),
+        plan: stl::plan,
+    },
     Importer { extensions: &["scene"], companions: &[], role: Role::Standalone, included_as: None, plan: level::plan },
     Importer { extensions: &["hdr"], companions: &[], role: Role::Standalone, included_as: None, plan: sky::plan },
+    Importer {
+        extensions: &["exr"],
+        companions: &[],
+        role: Role::Standalone,
+        included_as: Some("exr"),
+        plan: sky::plan,
+    },
     Importer {
         extensions: &picture::EXTENSIONS,
         companions: &[],

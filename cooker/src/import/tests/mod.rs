@@ -11,6 +11,9 @@ mod level;
 mod mtl;
 mod obj;
 mod obj_vertices;
+mod ply;
+mod ply_faults;
+mod stl;
 mod survey;
 
 use std::fs;
