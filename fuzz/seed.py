@@ -9,6 +9,7 @@ import json
 import struct
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -17,7 +18,12 @@ import zstandard
 HERE = Path(__file__).resolve().parent
 LARGEST_MODEL = 40_000
 LARGEST_PACK = 16_000
-IMAGE_ENDINGS = {".bmp", ".gif", ".jpeg", ".jpg", ".ktx2", ".png", ".tga", ".tif", ".tiff", ".webp"}
+# The files that each target takes as they are.
+ENDINGS = {
+    "fbx": {".fbx"},
+    "image": {".bmp", ".dds", ".exr", ".gif", ".jpeg", ".jpg", ".ktx2", ".png", ".tga", ".tif", ".tiff", ".webp"},
+    "scan": {".ply", ".stl"},
+}
 SCENE = b"""Up z
 Texture Hide Tentacle.png
 Model Thing input.obj
@@ -46,6 +52,87 @@ d 0.5
 map_Kd -s 2 2 -o 0.5 0 -clamp on Tentacle.png
 norm Tentacle.png
 """
+PLY_HEADER = """ply
+format {} 1.0
+comment TextureFile Tentacle.png
+element vertex 4
+property double x
+property float y
+property short z
+property float nx
+property float ny
+property float nz
+property uchar red
+property uchar green
+property uchar blue
+element face 1
+property list uchar int vertex_indices
+property list uchar float texcoord
+property int texnumber
+element tristrips 1
+property list int int vertex_indices
+element edge 1
+property int vertex1
+property int vertex2
+end_header
+"""
+# The layout and the values of each record.
+PLY_RECORDS: list[tuple[str, list[float]]] = [
+    *(("dfh3f3B", [x, y, 0, 0, 0, x, 255, 128, 0]) for x, y in [(0, 0), (2, 0), (1, 0.5), (1, 2)]),
+    ("B4iB8fi", [4, 0, 1, 2, 3, 8, 0, 0, 1, 0, 1, 1, 0, 1, 0]),
+    ("6i", [5, 0, 1, 3, 2, -1]),
+    ("2i", [0, 2]),
+]
+STL_TEXT = b"""solid roof
+facet normal 0 0 1
+outer loop
+vertex 0 0 0
+vertex 1 0 0
+vertex 0 1.5e0 0
+endloop
+endfacet
+endsolid roof
+"""
+
+
+def scan_inputs() -> list[bytes]:
+    """PLY in its three formats, and STL in its two."""
+    lines = "".join(" ".join(map(str, values)) + "\n" for _, values in PLY_RECORDS)
+    inputs = [(PLY_HEADER.format("ascii") + lines).encode(), STL_TEXT * 2]
+    for name, order in [("binary_little_endian", "<"), ("binary_big_endian", ">")]:
+        records = b"".join(struct.pack(order + layout, *values) for layout, values in PLY_RECORDS)
+        inputs.append(PLY_HEADER.format(name).encode() + records)
+    facets = b"".join(struct.pack("<12x9fH", 0, 0, 0, 0, 0, x, x, -0.25, 0, 31) for x in (1, -1))
+    return [*inputs, struct.pack("<80sI", b"solid COLOR=abcd", 2) + facets]
+
+
+def dds_input(flags: int, four_cc: bytes, dxgi_format: int = 0) -> bytes:
+    """An image of 4 x 4 texels, with bytes enough for any format."""
+    header = struct.pack("<4s7I44x", b"DDS ", 124, 0x1007, 4, 4, 0, 0, 1)
+    pixel_format = struct.pack("<2I4s5I20x", 32, flags, four_cc, 16, 0xF00, 0xF0, 0xF, 0xF000)
+    extension = struct.pack("<5I", dxgi_format, 3, 0, 1, 0) if dxgi_format else b""
+    return header + pixel_format + extension + bytes(range(256))
+
+
+def exr_input(compression: int, block: bytes) -> bytes:
+    """One row of 32 half-float texels, which `block` holds."""
+    channels = b"".join(struct.pack("<2si4x2i", name, 1, 1, 1) for name in (b"B", b"G", b"R")) + b"\0"
+    window = struct.pack("<4i", 0, 0, 31, 0)
+    attributes = [
+        (b"channels\0chlist\0", channels),
+        (b"compression\0compression\0", bytes([compression])),
+        (b"dataWindow\0box2i\0", window),
+        (b"displayWindow\0box2i\0", window),
+    ]
+    header = b"v/1\x01\x02\0\0\0" + b"".join(key + struct.pack("<i", len(it)) + it for key, it in attributes) + b"\0"
+    return header + struct.pack("<Q2i", len(header) + 8, 0, len(block)) + block
+
+
+def image_inputs() -> list[bytes]:
+    """DDS under each kind of header, and OpenEXR that is plain, run-length coded and deflated."""
+    textures = [dds_input(0x41, b""), dds_input(4, b"DXT5"), *(dds_input(4, b"DX10", it) for it in (10, 95, 98))]
+    skies = [exr_input(0, b"\0\x3c" * 96), exr_input(1, b"\x5f\x80" * 2), exr_input(3, zlib.compress(b"\x80" * 192))]
+    return textures + skies
 
 
 def gltf_input(model: Path) -> bytes:
@@ -79,19 +166,24 @@ def chunk_inputs(pack: bytes) -> list[bytes]:
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    corpus = {target: HERE / "corpus" / target for target in ("chunk", "gltf", "image", "pack", "scene")}
+    corpus = {target: HERE / "corpus" / target for target in ("chunk", "gltf", "pack", "scene", *ENDINGS)}
     for folder in corpus.values():
         folder.mkdir(parents=True, exist_ok=True)
     (corpus["scene"] / "seed").write_bytes(SCENE)
+    for target, inputs in [("scan", scan_inputs()), ("image", image_inputs())]:
+        for number, data in enumerate(inputs):
+            (corpus[target] / f"made-{number}").write_bytes(data)
     (corpus["pack"] / "clusters").write_bytes((HERE.parent / "tests/golden/clusters.pack").read_bytes())
     for pack in (HERE.parent / "tests/golden/shipping").rglob("*.pack"):
         (corpus["pack"] / pack.stem).write_bytes(pack.read_bytes())
 
     folders = [HERE.parent / "assets", *map(Path, sys.argv[2:])]
     files = [file for folder in folders for file in sorted(folder.rglob("*"))]
-    for number, image in enumerate(file for file in files if file.suffix.lower() in IMAGE_ENDINGS):
-        if image.is_file() and image.stat().st_size <= LARGEST_MODEL:
-            (corpus["image"] / f"seed-{number}").write_bytes(image.read_bytes())
+    for target, endings in ENDINGS.items():
+        for number, file in enumerate(file for file in files if file.suffix.lower() in endings):
+            is_sample_model = target != "image" and file.is_relative_to(folders[0])
+            if file.is_file() and (file.stat().st_size <= LARGEST_MODEL or is_sample_model):
+                (corpus[target] / f"seed-{number}").write_bytes(file.read_bytes())
 
     samples = sorted((HERE.parent / "assets").rglob("*.gltf"))
     others = [model for folder in sys.argv[2:] for model in sorted(Path(folder).rglob("*.gl[tb]*"))]

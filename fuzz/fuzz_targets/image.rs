@@ -1,4 +1,4 @@
-//! The input is a texture's file, in any format.
+//! The input is a texture's file in any format, or an OpenEXR sky.
 
 #![no_main]
 
