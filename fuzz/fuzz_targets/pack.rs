@@ -51,7 +51,16 @@ fn use_as_a_player_would(content: &SceneContent<'_>) {
         }
         mesh.morphs.deltas.iter().for_each(|delta| _ = black_box(&mesh.morphs.targets[delta.target()]));
     }
+    for collider in &assets.colliders {
+        let mesh = &assets.collision_meshes[collider.mesh.index()];
+        black_box(scene.node(collider.node).unwrap());
+        mesh.triangles.as_flattened().iter().for_each(|&index| _ = black_box(mesh.positions[index as usize]));
+    }
     for clip in &animations.clips {
+        if let Some(motion) = clip.root_motion {
+            animations.curves[motion.translation.index()].sample(clip.time_at(0.37) as f32, &mut [0.0; 3]);
+            animations.curves[motion.heading.index()].sample(clip.duration, &mut [0.0]);
+        }
         for binding in &clip.bindings {
             let (curve, time) = (&animations.curves[binding.curve.index()], clip.duration * 0.37);
             match binding.target {

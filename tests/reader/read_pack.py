@@ -27,7 +27,7 @@ SIGNATURE = b"\x89FPK\r\n\x1a\n"
 FORMAT_VERSION = 1
 TAGS = (
     "META IMGS TXTR MATL MESH OBJS VARS SKIN LITE CAMS ENVS CURV CLIP TEXL VERT INDX JNTS KTIM KVAL "
-    "NODE NTXT NOBJ NWGT HIER CLUS SHRD MODL ZSTD"
+    "NODE NTXT NOBJ NWGT HIER CLUS SHRD MODL PLAY LOOK NSHD COLL CDAT ZSTD"
 ).split()
 NONE = 0xFFFFFFFF
 # For each image format, a block's side and its bytes.
@@ -378,6 +378,34 @@ def read_models(c: Cursor) -> Record:
     return {"is_bundle": c.flag(), "objects": dict(c.many(lambda: (c.text(), c.many(lambda: c.get("I")))))}
 
 
+def read_playback(c: Cursor) -> Record:
+    return {
+        "clip": c.get("I"),
+        "speed": c.get("f"),
+        "phase": c.get("f"),
+        "markers": c.many(lambda: (c.text(), c.get("f"))),
+        "root_motion": {"node": c.option("I"), "translation": c.get("I"), "heading": c.get("I")} if c.flag() else None,
+    }
+
+
+def read_look(c: Cursor) -> Record:
+    return {
+        "style": c.case("B", 2) if c.flag() else None,
+        "exposure": ("auto" if c.case("I", 2) else c.get("f")) if c.flag() else None,
+        "sky": c.flag() if c.flag() else None,
+        "sky_rotation": c.option("f"),
+        "sky_intensity": c.option("f"),
+    }
+
+
+def read_collision_mesh(c: Cursor) -> Record:
+    return {"shape": c.case("B", 2), "positions": c.array("CDAT", "3f"), "triangles": c.array("CDAT", "3I")}
+
+
+def read_colliders(c: Cursor) -> Record:
+    return {"meshes": c.many(lambda: read_collision_mesh(c)), "colliders": c.many(lambda: c.get("2I"))}
+
+
 def shared_texels(image: Record, shared: Record, folder: Path | None) -> bytes:
     if folder is None:
         raise PackError("a pack with shared images must be read with its folder")
@@ -418,6 +446,10 @@ TABLES: dict[str, tuple[str, Callable[[Cursor], Any]]] = {
     "clips": ("CLIP", read_clip),
     "shared": ("SHRD", read_shared),
     "models": ("MODL", read_models),
+    "playback": ("PLAY", read_playback),
+    "look": ("LOOK", read_look),
+    "unshadowed": ("NSHD", lambda c: c.get("I")),
+    "collision": ("COLL", read_colliders),
 }
 
 

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "nothing here is published")]
 
+pub mod assembled;
 pub mod awkward;
 pub mod everything;
 pub mod programs;
@@ -12,3 +13,7 @@ pub mod tamper;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
 struct LibraryPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/characters.md")]
+struct CharactersPage;

@@ -1,5 +1,6 @@
 //! The tests that need more than one crate, a device or a display. Without a Vulkan driver they fail; none is skipped.
 
+mod assembly;
 mod blending;
 mod clusters;
 mod compressed;

@@ -213,7 +213,7 @@ kinds! {
         /// Two channels move one property.
         RepeatedChannel = "repeated-channel",
 
-        // Warnings about OBJ, MTL and scene files.
+        // Warnings about OBJ, MTL, PLY, STL and scene files.
         /// A line starts with an unknown word, and is skipped.
         UnknownWord = "unknown-word",
         /// A path with spaces is not in quotes.
@@ -251,7 +251,7 @@ kinds! {
         UnusedAttribute = "unused-attribute",
         /// glTF cannot hold something that the pack has, so the export leaves it out or changes it.
         NotExported = "not-exported",
-        /// A statement of an OBJ or MTL file has no place in a pack, and is ignored.
+        /// A statement of an OBJ or MTL file, or a part of a PLY or STL file, has no place in a pack, and is ignored.
         IgnoredStatement = "ignored-statement",
         /// A link to a folder is not followed, since it leads in a circle or out of the input.
         SkippedLink = "skipped-link",

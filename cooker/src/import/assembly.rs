@@ -6,7 +6,7 @@ use tracing::debug_span;
 
 use super::files::Files;
 use super::imported::Imported;
-use super::importer::{Request, Role};
+use super::importer::Request;
 use super::{character, conventions};
 use crate::diagnostic::Errors;
 
@@ -18,7 +18,7 @@ pub fn complete(
     files: &mut Files<'_>,
 ) -> Result<(), Errors> {
     let Request { path, options, importers, .. } = *request;
-    if importers.find(path).is_none_or(|importer| importer.role == Role::Standalone) {
+    if importers.find(path).is_none_or(|importer| !importer.is_model()) {
         return Ok(());
     }
     let _span = debug_span!("assemble").entered();

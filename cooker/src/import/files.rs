@@ -8,7 +8,7 @@ use std::{fs, io};
 use unicode_normalization::UnicodeNormalization;
 
 use super::imported::ImageBytes;
-use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, Warnings, quoted, refuse};
+use crate::diagnostic::{Diagnostic, Errors, Kind, Line, Log, Result, Warnings, quoted, refuse};
 use crate::{Options, text};
 
 const LFS_ADVICE: &str = "is a Git LFS pointer and not the real file; run `git lfs pull`";
@@ -113,6 +113,22 @@ impl<'a> Files<'a> {
         self.check(&path)
             .map_err(|(kind, cause)| Diagnostic::new(kind, place, format!("{} {cause}", path.display())))?;
         Ok(path)
+    }
+
+    /// Like [`Self::find`], for formats that often name paths on the artist's machine, and are handed over in one folder.
+    pub fn find_or_beside(
+        &mut self,
+        document: &Path,
+        name: &str,
+        line: Line,
+        warnings: &mut Warnings,
+    ) -> Result<PathBuf> {
+        let place = line.to_string();
+        self.find(document, &[name], &place, warnings).or_else(|error| {
+            let beside = self.find(document, &[file_name(name)], &place, warnings).map_err(|_| error)?;
+            warnings.add(Kind::PathBeside, line, format_args!("{} is taken to be {}", quoted(name), beside.display()));
+            Ok(beside)
+        })
     }
 
     /// The first of `guesses` that leads to a file inside the root, in any letter case. They are relative to `document`.

@@ -17,7 +17,7 @@ pub struct Imported {
     pub content: SceneContent<'static>,
     /// The source of each of `content`'s images. Only images that a material uses are here.
     pub images: Vec<SourceImage>,
-    /// Radiance panoramas that become the environments. Only a bundle has more than one.
+    /// The panoramas that become the environments. Only a bundle has more than one.
     pub skies: Vec<SourceImage>,
     pub own_options: OwnOptions,
     /// The levels of detail that the source states. The conventions take them before any later pass sees the nodes.

@@ -56,6 +56,10 @@ pub trait Plan {
 }
 
 impl Importer {
+    pub fn is_model(&self) -> bool {
+        self.role != Role::Standalone
+    }
+
     /// Whether a folder's cook takes it, given the words of `--include`.
     pub fn is_included(&self, words: &[String]) -> bool {
         self.included_as.is_none_or(|own| words.iter().any(|word| word == own))

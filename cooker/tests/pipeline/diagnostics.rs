@@ -56,10 +56,10 @@ fn errors_have_their_kinds() {
     studio.model("torn", 1);
     studio.write("torn_color.png", &studio.read("torn_color.png")[..100]);
     studio.write("syntax.gltf", "{1}");
-    studio.write("model.fbx", "");
+    studio.write("model.blend", "");
     let cases = [
         ("absent.glb", "not-found"),
-        ("model.fbx", "unsupported"),
+        ("model.blend", "unsupported"),
         ("syntax.gltf", "syntax"),
         ("range.gltf", "out-of-range"),
         ("torn.gltf", "damaged"),

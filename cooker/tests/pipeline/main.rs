@@ -3,6 +3,7 @@
 mod build_systems;
 mod builds;
 mod cache;
+mod characters;
 mod compression;
 mod cooking;
 mod diagnostics;

@@ -75,10 +75,13 @@ impl Rule {
         self.patterns.as_ref().is_none_or(|patterns| patterns.iter().any(|pattern| pattern.matches_file(source)))
     }
 
-    /// A pack also goes by the names that its source may have had, if that is of a kind that every folder cooks.
+    /// A pack also goes by the names that its source may have had, if that is a model or of a kind that every folder cooks.
     fn matches_pack(&self, pack: &Path) -> bool {
-        let usual =
-            IMPORTERS.0.iter().filter(|importer| importer.is_included(&[])).flat_map(|importer| importer.extensions);
+        let usual = IMPORTERS
+            .0
+            .iter()
+            .filter(|importer| importer.is_included(&[]) || importer.is_model())
+            .flat_map(|importer| importer.extensions);
         self.matches(pack) || usual.into_iter().any(|extension| self.matches(&pack.with_extension(extension)))
     }
 }

@@ -11,7 +11,7 @@ use super::retarget::Retargeting;
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Warnings, pack_faults, quoted_list};
 use crate::import::files::Files;
 use crate::import::imported::file_stem;
-use crate::import::importer::{Request, Role};
+use crate::import::importer::Request;
 use crate::{Options, overwrite};
 
 const MAX_NAMED: usize = 100;
@@ -49,7 +49,7 @@ fn read(rig: &Request<'_>, path: &Path, log: &mut Log) -> Result<SceneContent<'s
     let options = &Options { placeholders: true, root: rig.options.root.clone(), ..Options::default() };
     let mut files = Files::new(options, log).map_err(|error| error.in_file(path))?;
     files.admit(path).map_err(|error| error.in_file(path))?;
-    let Some(importer) = rig.importers.find(path).filter(|importer| importer.role != Role::Standalone) else {
+    let Some(importer) = rig.importers.find(path).filter(|importer| importer.is_model()) else {
         return Err(Diagnostic::about(Kind::Unsupported, path, "clips come from a glTF or an FBX file").into());
     };
     let content = (importer.plan)(&Request { path, options, ..*rig }, &mut files)?.decode(&mut files)?.content;

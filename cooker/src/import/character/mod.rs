@@ -7,8 +7,6 @@ pub mod pose;
 mod retarget;
 mod root_motion;
 mod rules;
-#[cfg(test)]
-mod tests;
 
 pub use self::library::add_clips;
 pub use self::rules::follow_rules;

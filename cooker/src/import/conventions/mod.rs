@@ -4,8 +4,6 @@ mod colliders;
 mod groups;
 mod levels;
 mod switches;
-#[cfg(test)]
-mod tests;
 
 use firepack::{NodeId, RenderObjectId, SceneContent, SkinId};
 

@@ -9,7 +9,7 @@ use crate::passes::mesh::NearestPoints;
 /// An artist's switches are met at an error of one pixel in a picture of this height, and of this field of view.
 const PIXELS: f32 = 1080.0;
 const FOV_DEGREES: f32 = 45.0;
-const MAX_SAMPLES: usize = 256;
+const MAX_SAMPLES: usize = 128;
 
 /// All the triangles of one level.
 #[derive(Default)]
@@ -31,7 +31,8 @@ impl Surface {
             let [a, b, c] = corners(other, triangle);
             point.distance(a * shares.x + b * shares.y + c * shares.z)
         };
-        let mut distances: Vec<f32> = sampled.flat_map(|[a, b, c]| [a, (a + b + c) / 3.0]).map(distance).collect();
+        let mut distances: Vec<f32> =
+            sampled.flat_map(|[a, b, c]| [a, b, c, (a + b + c) / 3.0]).map(distance).collect();
         distances.sort_by(f32::total_cmp);
         distances[distances.len() * 9 / 10]
     }

@@ -1,25 +1,19 @@
 //! Hands a file to ufbx, within limits, and puts what it finds wrong into our words.
 
-use std::borrow::Cow;
 use std::ffi::c_void;
 
 use rayon::prelude::*;
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, SceneRoot, ThreadPoolContext, WarningType};
 
-use crate::diagnostic::{Diagnostic, Kind, Result, Warnings, refuse};
-use crate::text;
+use super::framing;
+use crate::diagnostic::{Diagnostic, Kind, Result, Warnings};
 
-const BINARY_MAGIC: &[u8] = b"Kaydara FBX Binary";
 /// ufbx walks up a node's ancestors as it bakes, so the time that a chain takes grows with the square of its length.
 const MAX_DEPTH: u32 = 4096;
 
 pub fn load(bytes: &[u8], memory_limit: u64, warnings: &mut Warnings) -> Result<SceneRoot> {
-    if bytes.iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace()) {
-        refuse!(Damaged, "", "it is empty; export it again");
-    }
-    let is_binary = bytes.starts_with(BINARY_MAGIC);
-    let text = if is_binary { Cow::default() } else { as_text(bytes)? };
-    let options = LoadOpts {
+    let bytes = framing::whole(bytes)?;
+    let options = || LoadOpts {
         temp_allocator: limited(memory_limit),
         result_allocator: limited(memory_limit),
         thread_opts: ufbx::ThreadOpts { pool: rayon_pool(), ..Default::default() },
@@ -37,8 +31,17 @@ pub fn load(bytes: &[u8], memory_limit: u64, warnings: &mut Warnings) -> Result<
         clean_skin_weights: true,
         ..LoadOpts::default()
     };
-    let scene = ufbx::load_memory(if is_binary { bytes } else { text.as_bytes() }, options);
-    let scene = scene.map_err(|error| describe(&error, "", memory_limit))?;
+    // ufbx does not say where it stopped, but the part without which the file loads is the damaged one.
+    let damaged_part = || {
+        let without = [
+            ("meshes", LoadOpts { ignore_geometry: true, ..options() }),
+            ("takes", LoadOpts { ignore_animation: true, ..options() }),
+            ("embedded files", LoadOpts { ignore_embedded: true, ..options() }),
+        ];
+        without.into_iter().find_map(|(part, options)| ufbx::load_memory(&bytes, options).ok().map(|_| part))
+    };
+    let scene = ufbx::load_memory(&bytes, options());
+    let scene = scene.map_err(|error| describe(&error, damaged_part().unwrap_or_default(), memory_limit))?;
     for warning in &scene.metadata.warnings {
         let element = scene.elements.get(warning.element_id as usize);
         let place = element.map(|element| super::place("object", element)).unwrap_or_default();
@@ -47,32 +50,6 @@ pub fn load(bytes: &[u8], memory_limit: u64, warnings: &mut Warnings) -> Result<
         }
     }
     Ok(scene)
-}
-
-/// ufbx takes a text file that stops between two of its objects for a whole one, so the braces are counted first.
-fn as_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let mut text = text::decode(bytes).text;
-    if !text.contains("FBXHeaderExtension") && !text.contains("Objects:") {
-        refuse!(Unsupported, "", "it is not an FBX file, or only the start of one; export it again");
-    }
-    if !text.contains('\n') {
-        text = text.replace('\r', "\n").into();
-    }
-    let (mut depth, mut rest) = (0_i64, text.as_bytes());
-    while let Some(at) = rest.iter().position(|byte| matches!(byte, b'{' | b'}' | b'"' | b';')) {
-        let (mark, after) = (rest[at], &rest[at + 1..]);
-        let past = |end: u8| after.iter().position(|&byte| byte == end).map_or(&[][..], |at| &after[at + 1..]);
-        depth += i64::from(mark == b'{') - i64::from(mark == b'}');
-        rest = match mark {
-            b'"' => past(b'"'),
-            b';' => past(b'\n'),
-            _ => after,
-        };
-    }
-    if depth > 0 || (text.contains("Objects:") && !text.contains("Connections:")) {
-        refuse!(Damaged, "", "it is truncated; copy or export it again");
-    }
-    Ok(text)
 }
 
 /// A limit of 0 would be none.
@@ -107,7 +84,10 @@ pub fn describe(error: &ufbx::Error, place: &str, memory_limit: u64) -> Diagnost
         ErrorType::UnsupportedVersion => {
             (Kind::Unsupported, "its version of FBX is not supported; export it as FBX 2020 or earlier".to_owned())
         }
-        ErrorType::Unknown => (Kind::Damaged, format!("it is damaged: a record breaks the rules of FBX; {MEND}")),
+        ErrorType::Unknown => (
+            Kind::Damaged,
+            format!("it is damaged: a record is malformed, or an index or a count in one is wrong; {MEND}"),
+        ),
         _ => (Kind::Damaged, format!("it is damaged: {}; {MEND}", error.description.to_lowercase())),
     };
     Diagnostic::new(kind, place, message)

@@ -1,6 +1,7 @@
 //! FBX, binary or text, through ufbx. `docs/fbx.md` says what becomes of each part of a file.
 
 mod extras;
+mod framing;
 mod geometry;
 mod lighting;
 mod load;
@@ -11,8 +12,6 @@ mod shapes;
 mod skins;
 mod space;
 mod takes;
-#[cfg(test)]
-mod tests;
 mod textures;
 
 use std::path::PathBuf;

@@ -110,7 +110,7 @@ pub fn load(
                 Err((kind, "cannot be cooked; its own errors follow".to_owned()))
             }
             Attempt::NotAModel => {
-                let kinds = request.importers.describe(|importer| importer.role != Role::Standalone);
+                let kinds = request.importers.describe(|importer| importer.is_model());
                 let cause =
                     format!("is not a {kinds} file; a scene file cannot hold other kinds, or other scene files");
                 Err((Kind::Unsupported, cause))

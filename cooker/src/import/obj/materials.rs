@@ -8,8 +8,8 @@ use firepack::{AlphaMode, Material, Parameter};
 
 use super::mtl::{self, MtlMaterial};
 use super::statements::unquoted;
-use crate::diagnostic::{Errors, Kind, Line, Result, Warnings, quoted};
-use crate::import::files::{self, Files};
+use crate::diagnostic::{Errors, Kind, Line, Result, Warnings};
+use crate::import::files::Files;
 use crate::text;
 
 const DEFAULT_DIFFUSE: [f32; 3] = [0.8; 3];
@@ -40,7 +40,7 @@ impl Libraries {
             let is_list =
                 names.contains(' ') && names.split_whitespace().all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
             for name in if is_list { names.split_whitespace().collect() } else { vec![unquoted(names)] } {
-                match find(obj, name, *line, files, warnings) {
+                match files.find_or_beside(obj, name, *line, warnings) {
                     Ok(path) if paths.contains(&path) => {}
                     Ok(path) => paths.push(path),
                     Err(error) => {
@@ -70,22 +70,6 @@ impl Libraries {
     pub fn get(&self, name: &str) -> Option<&(PathBuf, MtlMaterial)> {
         self.by_name.get(name).or_else(|| self.by_lower_case.get(&name.to_lowercase())).map(|&at| &self.materials[at])
     }
-}
-
-/// These files often name paths on the artist's machine, and are handed over with everything in one folder.
-pub fn find(
-    document: &Path,
-    name: &str,
-    line: Line,
-    files: &mut Files<'_>,
-    warnings: &mut Warnings,
-) -> Result<PathBuf> {
-    let place = line.to_string();
-    files.find(document, &[name], &place, warnings).or_else(|error| {
-        let beside = files.find(document, &[files::file_name(name)], &place, warnings).map_err(|_| error)?;
-        warnings.add(Kind::PathBeside, line, format_args!("{} is taken to be {}", quoted(name), beside.display()));
-        Ok(beside)
-    })
 }
 
 /// A material with no textures.

@@ -8,7 +8,6 @@ use firepack::{AlphaMode, ImageId, Material, Texture, TextureId, TextureSlot, Te
 use rayon::prelude::*;
 
 use super::maps::{Filling, Found};
-use super::materials::find;
 use super::mtl::{Map, MtlMaterial};
 use super::remarks::Remarks;
 use crate::diagnostic::{Diagnostic, Errors, Kind, Result, Warnings, quoted};
@@ -45,17 +44,18 @@ impl Finder<'_, '_> {
     /// A map without which the model is refused.
     fn required<'m>(&mut self, map: &'m Option<Map>) -> Option<Found<'m>> {
         let map = map.as_ref()?;
-        let path = find(self.library, &map.path, map.line, self.files, self.warnings).unwrap_or_else(|error| {
-            self.missing.push((self.library.join(&map.path), error));
-            self.library.join(&map.path)
-        });
+        let path =
+            self.files.find_or_beside(self.library, &map.path, map.line, self.warnings).unwrap_or_else(|error| {
+                self.missing.push((self.library.join(&map.path), error));
+                self.library.join(&map.path)
+            });
         Some((map, path))
     }
 
     /// A map that release 1 did not read. A model that cooked then must still cook, so one that cannot be had is left out.
     fn optional<'m>(&mut self, map: &'m Option<Map>) -> Option<Found<'m>> {
         let (map, mut on_the_way) = (map.as_ref()?, Warnings::default());
-        let found = find(self.library, &map.path, map.line, self.files, &mut on_the_way).and_then(|path| {
+        let found = self.files.find_or_beside(self.library, &map.path, map.line, &mut on_the_way).and_then(|path| {
             let read_header = || file::inspect(&path, picture::measure, picture::measure).map(drop);
             match self.headers.entry(path.clone()).or_insert_with(read_header) {
                 Ok(()) => Ok(path),

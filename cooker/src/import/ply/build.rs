@@ -205,11 +205,6 @@ fn find_texture(
     files: &mut Files<'_>,
     warnings: &mut Warnings,
 ) -> Result<ImageBytes> {
-    let place = line.to_string();
-    let found = files.find(ply, &[file], &place, warnings).or_else(|error| {
-        let beside = files.find(ply, &[files::file_name(file)], &place, warnings).map_err(|_| error)?;
-        warnings.add(Kind::PathBeside, line, format_args!("{} is taken to be {}", quoted(file), beside.display()));
-        Ok(beside)
-    });
+    let found = files.find_or_beside(ply, file, line, warnings);
     found.map(ImageBytes::File).or_else(|error| files.missing_image(error, warnings))
 }

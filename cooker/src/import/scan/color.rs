@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use crate::import::color::linear_from_srgb;
+
 /// The colour that makes a white material look like the grey one.
 pub const GREY: [u16; 4] = {
     let shade = (super::GREY * 65535.0) as u16;
@@ -16,9 +18,7 @@ pub fn unorm(value: f32) -> u16 {
 /// `encoded` runs from 0 to 1.
 pub fn linear(encoded: f32) -> u16 {
     // A power for each channel of millions of vertices would be slow.
-    static LINEAR: LazyLock<Vec<u16>> = LazyLock::new(|| {
-        let decode = |code: f64| if code <= 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) };
-        (0..=u16::MAX).map(|code| (decode(f64::from(code) / 65535.0) * 65535.0 + 0.5) as u16).collect()
-    });
+    static LINEAR: LazyLock<Vec<u16>> =
+        LazyLock::new(|| (0..=u16::MAX).map(|code| unorm(linear_from_srgb(f32::from(code) / 65535.0))).collect());
     LINEAR[usize::from(unorm(encoded))]
 }

@@ -1,7 +1,6 @@
 //! Scene files.
 
 use firepack::{ClipId, MaterialId, NodeId, NodeProperty, Parameter, Target, TextureSlot};
-use glam::Affine3A;
 
 use super::gltf_animation::{path, pointer};
 use super::*;

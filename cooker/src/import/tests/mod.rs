@@ -1,5 +1,11 @@
 //! Tiny files, built in each test and imported from a folder of their own.
 
+mod character;
+mod conventions;
+mod fbx_file;
+mod fbx_geometry;
+mod fbx_materials;
+mod fbx_takes;
 mod gltf_animation;
 mod gltf_files;
 mod gltf_geometry;
@@ -8,6 +14,8 @@ mod gltf_materials;
 mod gltf_nodes;
 mod gltf_schema;
 mod level;
+mod level_lights;
+mod level_parts;
 mod mtl;
 mod obj;
 mod obj_vertices;
@@ -22,9 +30,10 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use bytemuck::Pod;
 use firepack::{Mesh, Node, SceneContent};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
+use super::character::pose;
 use super::{ImageBytes, Imported, import};
 use crate::Options;
 use crate::diagnostic::{Diagnostic, Log};
@@ -266,6 +275,14 @@ fn tree<'a>(content: &'a SceneContent<'_>) -> Vec<(&'a str, Option<u32>)> {
     content.scene.nodes().map(|node| (node.name, node.parent.map(|parent| parent.0))).collect()
 }
 
+/// The matrix from a node's space to the scene's, with a clip at a time or else at rest.
+fn matrix_of(content: &SceneContent<'static>, name: &str, playing: Option<(usize, f32)>) -> Affine3A {
+    let (id, still) = (content.scene.find(name).unwrap(), firepack::Clip::new("", 0.0, Vec::new()));
+    let chain: Vec<_> = std::iter::once(id).chain(pose::ancestors(&content.scene, id)).collect();
+    let (clip, time) = playing.map_or((&still, 0.0), |(clip, time)| (&content.animations.clips[clip], time));
+    pose::Poser::new(content, clip).product(&chain, time)
+}
+
 #[track_caller]
 fn assert_near(found: impl Into<Vec3>, wanted: [f32; 3]) {
     let found = found.into();
@@ -288,15 +305,17 @@ fn the_samples_import_without_warnings() {
 
     assert_eq!(sample("Tentacle/Tentacle.gltf").content.assets.skins[0].joints.len(), 8);
     assert_eq!(sample("Showcase/Showcase.gltf").content.assets.variants, ["Ember", "Ocean", "Forest"]);
-    let level = sample("Level/level.scene");
-    assert_eq!((level.content.assets.meshes.len(), level.images.len(), level.skies.len()), (4, 5, 1));
+    assert_eq!(sample("Warden/March.fbx").content.animations.clips[0].name, "Take 001");
+    let conventions = Options { artist_lods: true, colliders: true, ..Options::default() };
+    let level = import_path(&assets.join("Level/level.scene"), &conventions).imported(&[]);
+    assert_eq!((level.content.assets.meshes.len(), level.images.len(), level.skies.len()), (10, 5, 1));
     assert_eq!(sample("Studio/studio.hdr").skies[0].name, "studio");
 }
 
 #[test]
 fn an_input_that_is_absent_or_of_another_kind_is_refused() {
     let folder = Folder::new();
-    folder.import("model.fbx", "").refused("", "not supported");
+    folder.import("model.blend", "").refused("", "not supported");
     import_path(&folder.path("absent.glb"), &folder.options).refused("", "not found");
     folder.import("MODEL.GLTF", Gltf::triangle().text()).clean();
 }
