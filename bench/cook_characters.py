@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from cook import build_probe, cook
-from harness import Benchmark, Context, Row, Unavailable
 from numpy.typing import NDArray
+
+from cook import build_probe, cook
+from harness import Benchmark, Command, Context, Row, Unavailable
 
 Value = int | bytes | NDArray[np.float64] | NDArray[np.int32]
 Record = tuple[bytes, list[Value], list["Record"]]
@@ -59,7 +60,9 @@ def hill(number: int, side: int) -> Record:
         layer(b"UV", b"IndexToDirect", [(b"UV", [points[:, ::2].copy()], []), (b"UVIndex", [quads], [])]),
     ]
     used = [b"LayerElementNormal", b"LayerElementUV"]
-    arrays.append((b"Layer", [0], [(b"LayerElement", [], [(b"Type", [it], []), (b"TypedIndex", [0], [])]) for it in used]))
+    arrays.append(
+        (b"Layer", [0], [(b"LayerElement", [], [(b"Type", [it], []), (b"TypedIndex", [0], [])]) for it in used])
+    )
     return b"Geometry", [2**32 + 2 * number, b"\0\1Geometry", b"Mesh"], arrays
 
 
@@ -89,7 +92,15 @@ def seconds_in(pattern: str, *command: str | Path) -> float:
 def import_beside_peers(context: Context, work: str, source: Path) -> Iterator[Row]:
     """Ours also welds, converts materials and bakes takes. assimp is given none of its post-processing."""
     probe, assimp = build_probe(context) / "fbx", context.peer("assimp", "install assimp-utils")
-    ours = [context.program("firecook"), source, "-o", context.scratch / "a.pack", "-v", "--no-cache", "--no-optimize"]
+    ours: Command = [
+        context.program("firecook"),
+        source,
+        "-o",
+        context.scratch / "a.pack",
+        "-v",
+        "--no-cache",
+        "--no-optimize",
+    ]
     imported = r":import: close time.busy=([\d.]+)([mµ]?)s"
     rounds = [
         (

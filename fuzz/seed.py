@@ -24,6 +24,17 @@ ENDINGS = {
     "image": {".bmp", ".dds", ".exr", ".gif", ".jpeg", ".jpg", ".ktx2", ".png", ".tga", ".tif", ".tiff", ".webp"},
     "scan": {".ply", ".stl"},
 }
+CHARACTERS = b"""Model W Warden.gltf
+Model P input.obj
+Clips W March.fbx
+Look studio exposure auto sky yes sky-rotation 90 sky-intensity 0.5
+Sun s rx -50 color fff0d0 intensity 3
+Light l parent a socket Hand.R range 8 angle 30 inner-angle 9 shadow no
+Camera c z 5 target 0 1 0 fov 40 near 1 far 9
+Entity a model W animation March speed 1.2 phase 0.3 hide Shield tint ffd0d0 extras '{"loot": 3}'
+Entity b model P parent a socket Head
+\x0cv 0 0 0\nv 1 0 0\nv 0 1 0\no A_LOD0\nf 1 2 3\no A_LOD1\nusemtl B\nf 3 2 1\no UCX_A\nf 1 2 3
+"""
 SCENE = b"""Up z
 Texture Hide Tentacle.png
 Model Thing input.obj
@@ -170,10 +181,12 @@ def main() -> None:
     for folder in corpus.values():
         folder.mkdir(parents=True, exist_ok=True)
     (corpus["scene"] / "seed").write_bytes(SCENE)
+    (corpus["scene"] / "characters").write_bytes(CHARACTERS)
     for target, inputs in [("scan", scan_inputs()), ("image", image_inputs())]:
         for number, data in enumerate(inputs):
             (corpus[target] / f"made-{number}").write_bytes(data)
-    (corpus["pack"] / "clusters").write_bytes((HERE.parent / "tests/golden/clusters.pack").read_bytes())
+    for name in ("clusters.pack", "assembled.pack"):
+        (corpus["pack"] / name).write_bytes((HERE.parent / "tests/golden" / name).read_bytes())
     for pack in (HERE.parent / "tests/golden/shipping").rglob("*.pack"):
         (corpus["pack"] / pack.stem).write_bytes(pack.read_bytes())
 

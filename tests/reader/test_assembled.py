@@ -10,8 +10,12 @@ class Assembled(unittest.TestCase):
     def test_each_section_is_as_the_format_says(self) -> None:
         pack = read_pack((Path(__file__).parents[1] / "golden" / "assembled.pack").read_bytes())
         markers, motion = [("left", 0.5), ("right", 1.5)], {"node": 0, "translation": 0, "heading": 1}
-        self.assertEqual(pack["playback"], [{"clip": 1, "speed": 1.5, "phase": 0.25, "markers": markers, "root_motion": motion}])
-        self.assertEqual(pack["look"], [{"style": 1, "exposure": 2, "sky": True, "sky_rotation": 1.5, "sky_intensity": 0.5}])
+        self.assertEqual(
+            pack["playback"], [{"clip": 1, "speed": 1.5, "phase": 0.25, "markers": markers, "root_motion": motion}]
+        )
+        self.assertEqual(
+            pack["look"], [{"style": 1, "exposure": 2, "sky": True, "sky_rotation": 1.5, "sky_intensity": 0.5}]
+        )
         self.assertEqual((pack["unshadowed"], pack["skipped"]), ([1], []))
         [collision] = pack["collision"]
         self.assertEqual(collision["colliders"], [(1, 0), (2, 1)])

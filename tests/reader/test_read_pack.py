@@ -54,9 +54,7 @@ class Everything(Case):
 
     def test_every_section_is_there_and_known(self) -> None:
         sections, skipped = read_container(EVERYTHING)
-        self.assertEqual(
-            ({tag for tag, _ in sections}, skipped), (set(TAGS[: TAGS.index("HIER")]), [])
-        )
+        self.assertEqual(({tag for tag, _ in sections}, skipped), (set(TAGS[: TAGS.index("HIER")]), []))
 
     def test_clusters(self) -> None:
         (hierarchy,) = read_pack((GOLDEN / "clusters.pack").read_bytes())["hierarchies"]

@@ -5,12 +5,14 @@ mod framing;
 mod geometry;
 mod lighting;
 mod load;
+mod maps;
 mod materials;
 mod nodes;
 mod omissions;
 mod shapes;
 mod skins;
 mod space;
+mod surface;
 mod takes;
 mod textures;
 

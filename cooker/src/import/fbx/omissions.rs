@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use ufbx::{ElementType, LightDecay, LightType, SkinningMethod};
+use ufbx::{ElementType, LightDecay, LightType, MaterialMap, ShaderType, SkinningMethod};
 
 use super::geometry::MAX_UV_SETS;
+use super::surface::{number, texture};
 use crate::diagnostic::{Kind, Warnings, quoted_list};
 
 /// The names of the things that each finding is about.
@@ -26,7 +27,7 @@ impl Omissions {
         }
     }
 
-    /// Those that show in the elements themselves. Materials and takes add theirs as they are converted.
+    /// Those that show in the elements themselves. Textures and takes add theirs as they are converted.
     pub fn of(scene: &ufbx::Scene) -> Self {
         let mut all = Self(BTreeMap::new());
         for element in &scene.elements {
@@ -60,6 +61,9 @@ impl Omissions {
             ];
             findings.into_iter().filter(|(holds, _)| *holds).for_each(|(_, finding)| all.add(finding, &mesh.element));
         }
+        for material in &scene.materials {
+            of_material(material).for_each(|finding| all.add(finding, &material.element));
+        }
         for (node, light) in scene.nodes.iter().filter_map(|node| Some((node, node.light.as_ref()?))) {
             if matches!(light.type_, LightType::Area | LightType::Volume) {
                 all.add("area and volume lights shine from one point", &node.element);
@@ -75,4 +79,26 @@ impl Omissions {
         let findings: Vec<String> = findings.collect();
         warnings.add_many(Kind::LeftOut, usize::from(!findings.is_empty()), "", findings.join("; "));
     }
+}
+
+fn of_material(source: &ufbx::Material) -> impl Iterator<Item = &'static str> {
+    let (pbr, fbx) = (&source.pbr, &source.fbx);
+    let is_used = |map: &MaterialMap| number(map).is_some_and(|it| it > 0.0) || texture(map).is_some();
+    let has_map = |maps: &[&MaterialMap]| maps.iter().any(|map| texture(map).is_some());
+    let weights = has_map(&[&pbr.base_factor, &pbr.emission_factor])
+        || (source.features.pbr.enabled && has_map(&[&pbr.transmission_factor]))
+        || (source.shader_type == ShaderType::BlenderPhong && has_map(&[&fbx.specular_factor]));
+    let layers =
+        has_map(&[&pbr.coat_factor, &pbr.coat_roughness, &pbr.coat_normal, &pbr.sheen_factor, &pbr.sheen_color]);
+    // In 3ds Max's Physical material an anisotropy of 1 is none.
+    let is_anisotropic = is_used(&pbr.specular_anisotropy) && number(&pbr.specular_anisotropy) != Some(1.0);
+    let findings = [
+        (has_map(&[&pbr.displacement_map, &fbx.displacement]), "displacement is left out"),
+        (is_used(&pbr.subsurface_factor), "subsurface scattering is left out"),
+        (is_used(&pbr.thin_film_thickness) && is_used(&pbr.thin_film_factor), "thin films are left out"),
+        (is_anisotropic, "anisotropy is left out"),
+        (weights || layers, "the maps of weights, coat and sheen are left out"),
+        (has_map(&[&fbx.ambient_color, &fbx.reflection_color]), "the maps of ambience and reflection are left out"),
+    ];
+    findings.into_iter().filter_map(|(holds, finding)| holds.then_some(finding))
 }

@@ -13,7 +13,7 @@ use super::lighting::{amount, intensity_factor};
 use super::nodes::Layout;
 use super::omissions::Omissions;
 use super::space::{Space, vector};
-use super::{load, materials, shapes};
+use super::{load, shapes, surface};
 use crate::diagnostic::{Result, refuse};
 use crate::import::limits::DecodeBudget;
 
@@ -163,10 +163,10 @@ impl Take<'_> {
             && !prop.constant_value
             && material.pbr.base_color.texture.is_none()
         {
-            let alpha = materials::alpha(material).unwrap_or(1.0);
+            let alpha = surface::alpha(material).unwrap_or(1.0);
             for &id in layout.materials.get(&element.typed_id).into_iter().flatten() {
                 self.bind(Target::Material(id, Parameter::BaseColor), keys(), |value| {
-                    let [red, green, blue] = materials::base_color(material, value.truncate().into(), false);
+                    let [red, green, blue] = surface::base_color(material, value.truncate().into(), false);
                     [red, green, blue, alpha]
                 })?;
             }
