@@ -43,6 +43,7 @@ pub struct Change<'a> {
     pub shown: &'a [RenderObjectId],
     pub name: Option<&'a str>,
     pub skin: Option<SkinId>,
+    pub visible: bool,
     /// Whether it is dropped, if it then holds nothing, has no children and is not referred to.
     pub may_go: bool,
 }
@@ -64,9 +65,9 @@ pub fn change_nodes<'a>(
 
     let (mut scene, mut new_ids) = (Scene::default(), vec![NodeId(0); old.node_count()]);
     for (index, node) in old.nodes().enumerate().filter(|(index, _)| is_kept[*index]) {
-        let Change { shown, name, skin, .. } = change(NodeId::new(index), &node);
+        let Change { shown, name, skin, visible, .. } = change(NodeId::new(index), &node);
         let mut node = node.showing(shown);
-        (node.name, node.skin) = (name.unwrap_or(node.name), skin);
+        (node.name, node.skin, node.visible) = (name.unwrap_or(node.name), skin, visible);
         node.parent = node.parent.map(|parent| new_ids[parent.index()]);
         new_ids[index] = scene.add_node(&node);
     }

@@ -12,7 +12,8 @@ use super::terminal::Terminal;
 use crate::diagnostic::Errors;
 use crate::folder::jobs::Job;
 use crate::folder::records::Records;
-use crate::{PackOutcome, Progress};
+use crate::import::listings::Listings;
+use crate::{PackOutcome, Progress, Trace};
 
 const PAUSE: Duration = Duration::from_millis(100);
 
@@ -29,8 +30,10 @@ enum Stamp {
 }
 
 impl Stamp {
-    fn of(path: &Path) -> Self {
-        path.metadata().map_or(Self::Absent, |found| Self::Present {
+    /// A cook finds a file in any letter case, so a file that is missed can arrive in any.
+    fn of(path: &Path, listings: &mut Listings) -> Self {
+        let found = path.metadata().ok().or_else(|| listings.stand_in(path)?.metadata().ok());
+        found.map_or(Self::Absent, |found| Self::Present {
             bytes: found.len(),
             modified: found.modified().ok(),
             created: found.created().ok(),
@@ -69,10 +72,10 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
         let round = Round::new(args, &workspace, terminal);
         let (plan, sources_before) = (&round.plan, watched.len());
         watched.retain(|source, _| plan.jobs.binary_search_by_key(&source, |job| &job.source).is_ok());
-        let mut seen = Stamps::new();
+        let (mut seen, mut listings) = (Stamps::new(), Listings::default());
         for path in plan.jobs.iter().flat_map(own_files).chain(watched.values().flat_map(|source| source.stamps.keys()))
         {
-            seen.entry(path.clone()).or_insert_with(|| Stamp::of(path));
+            seen.entry(path.clone()).or_insert_with(|| Stamp::of(path, &mut listings));
         }
 
         // A save is taken to be over when its files look the same twice running.
@@ -105,8 +108,8 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
                 let earlier = watched.remove(&job.source).filter(|_| outcome.result.is_err());
                 let paths = trace.files_read.iter().chain(&trace.files_missed).chain(job.sources());
                 let paths = paths.chain(earlier.iter().flat_map(|old| old.stamps.keys()));
-                let stamps =
-                    paths.map(|path| (path.clone(), stamp_as_read(path, &seen, plan.started, &outcome))).collect();
+                let mut stamp = |path| stamp_as_read(path, &seen, plan.started, &outcome, &mut listings);
+                let stamps = paths.map(|path| (path.clone(), stamp(path))).collect();
                 now.extend(is_news(job, &outcome).then(|| outcome.clone()));
                 watched.insert(job.source.clone(), Watched { outcome, stamps, brief: brief(job) });
             }
@@ -124,12 +127,21 @@ pub fn run(args: &CookArgs, terminal: &Terminal) -> Result<bool, Errors> {
 }
 
 /// A file that is first met during a cook has no stamp from before it. If it is that new, it is cooked once more.
-fn stamp_as_read(path: &PathBuf, before: &Stamps, started_at: SystemTime, outcome: &PackOutcome) -> Stamp {
+fn stamp_as_read(
+    path: &PathBuf,
+    before: &Stamps,
+    started_at: SystemTime,
+    outcome: &PackOutcome,
+    listings: &mut Listings,
+) -> Stamp {
     /// File times come from a coarser clock.
     const SLACK: Duration = Duration::from_millis(20);
-    before.get(path).cloned().unwrap_or_else(|| match Stamp::of(path) {
+    let Trace { files_read, files_missed, .. } = outcome.trace();
+    before.get(path).cloned().unwrap_or_else(|| match Stamp::of(path, listings) {
         Stamp::Present { modified: Some(modified), .. } if modified + SLACK >= started_at => Stamp::Unknown,
-        _ if outcome.trace().files_missed.contains(path) => Stamp::Absent,
+        _ if files_missed.contains(path) && !listings.stand_in(path).is_some_and(|it| files_read.contains(&it)) => {
+            Stamp::Absent
+        }
         stamp => stamp,
     })
 }

@@ -1,29 +1,23 @@
 //! Finds and reads the files that a source names. Only regular files are read, and nothing is fetched.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::imported::ImageBytes;
+use super::listings::Listings;
+use crate::Options;
 use crate::diagnostic::{Diagnostic, Errors, Kind, Line, Log, Result, Warnings, quoted, refuse};
-use crate::{Options, text};
 
 const LFS_ADVICE: &str = "is a Git LFS pointer and not the real file; run `git lfs pull`";
 /// This is the pointer format's own limit.
 const MAX_LFS_POINTER_BYTES: u64 = 1024;
-
-/// A folder's entries, each under its [`folded_name`].
-type Listing = HashMap<String, Vec<OsString>>;
 
 pub struct Files<'a> {
     pub log: &'a mut Log,
     placeholders: bool,
     /// The root folder, with its links resolved.
     root: Option<PathBuf>,
-    listings: HashMap<PathBuf, Listing>,
+    listings: Listings,
 }
 
 impl<'a> Files<'a> {
@@ -33,7 +27,7 @@ impl<'a> Files<'a> {
                 Diagnostic::new(Kind::Io, "", format!("the root folder {} cannot be opened: {error}", root.display()))
             })
         });
-        Ok(Self { log, placeholders: options.placeholders, root: root.transpose()?, listings: HashMap::new() })
+        Ok(Self { log, placeholders: options.placeholders, root: root.transpose()?, listings: Listings::default() })
     }
 
     /// Runs one step of an importer, and puts the name of `file` to its warnings and errors.
@@ -94,7 +88,7 @@ impl<'a> Files<'a> {
             if found.is_some() {
                 break;
             }
-            found = self.find_loosely(folder, spelling, place)?;
+            found = self.listings.find(folder, spelling, place)?;
             if let Some(path) = &found {
                 let message = format_args!(
                     "{shown} is taken to be {}, which differs in letter case or in how accents are stored",
@@ -136,7 +130,7 @@ impl<'a> Files<'a> {
         let folder = document.parent().unwrap_or(Path::new(""));
         for guess in guesses {
             let as_spelt = parts(guess).fold(folder.to_owned(), |path, part| path.join(part));
-            let found = self.find_loosely(folder, guess, place)?.filter(|path| path.is_file());
+            let found = self.listings.find(folder, guess, place)?.filter(|path| path.is_file());
             if found.as_ref() != Some(&as_spelt) && !as_spelt.exists() {
                 self.log.files_missed.insert(as_spelt);
             }
@@ -184,42 +178,17 @@ impl<'a> Files<'a> {
         }
         Ok(())
     }
-
-    /// Follows `relative` as Windows and macOS would, so that a model cooks alike on every system.
-    fn find_loosely(&mut self, folder: &Path, relative: &str, place: &str) -> Result<Option<PathBuf>> {
-        let mut path = folder.to_owned();
-        for part in parts(relative) {
-            if path.join(part).exists() {
-                path.push(part);
-                continue;
-            }
-            let listing = self.listings.entry(path.clone()).or_insert_with(|| list(&path));
-            match listing.get(&folded_name(part)).map(Vec::as_slice) {
-                Some([only]) => path.push(only),
-                Some([first, second, ..]) => refuse!(
-                    NotFound,
-                    place,
-                    "{} is not found as it is spelt, and could be {} or {}; correct its letter case",
-                    quoted(relative),
-                    path.join(first).display(),
-                    path.join(second).display()
-                ),
-                _ => return Ok(None),
-            }
-        }
-        Ok(path.exists().then_some(path))
-    }
 }
 
 fn is_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.starts_with(b"version https://git-lfs.") || bytes.starts_with(b"version https://hawser.")
 }
 
-fn or_current_folder(folder: &Path) -> &Path {
+pub fn or_current_folder(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }
 
-fn parts(relative: &str) -> impl Iterator<Item = &str> {
+pub fn parts(relative: &str) -> impl Iterator<Item = &str> {
     relative.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."))
 }
 
@@ -242,23 +211,4 @@ pub fn is_absolute(path: &str) -> bool {
         is_word && (rest.starts_with(['/', '\\']) || ["file", "blob"].contains(&&*scheme.to_ascii_lowercase()))
     });
     path.starts_with(['/', '\\']) || has_scheme || parts(path).any(is_drive)
-}
-
-fn folded_name(name: &str) -> String {
-    name.nfc().flat_map(char::to_lowercase).collect()
-}
-
-fn list(folder: &Path) -> Listing {
-    let mut names: Vec<_> = fs::read_dir(or_current_folder(folder))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name())
-        .collect();
-    names.sort();
-    let mut listing = Listing::new();
-    for name in names {
-        listing.entry(folded_name(&text::utf8_or_windows(name.as_encoded_bytes()))).or_default().push(name);
-    }
-    listing
 }

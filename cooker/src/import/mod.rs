@@ -12,6 +12,7 @@ mod imported;
 mod importer;
 mod level;
 pub mod limits;
+pub mod listings;
 mod normals;
 mod obj;
 pub mod picture;

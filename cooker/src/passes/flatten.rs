@@ -182,6 +182,7 @@ fn rebuild_nodes(content: &mut SceneContent<'static>, shown: &[Vec<RenderObjectI
     content.scene.nodes().filter_map(|node| node.parent).for_each(|parent| has_children[parent.index()] = true);
     edit::change_nodes(content, |id, node| {
         let is_marker = node.render_objects.is_empty() && !has_children[id.index()];
-        Change { shown: &shown[id.index()], name: None, skin: node.skin, may_go: !is_marker && node.extras.is_empty() }
+        let may_go = !is_marker && node.extras.is_empty();
+        Change { shown: &shown[id.index()], name: None, skin: node.skin, visible: node.visible, may_go }
     });
 }

@@ -83,3 +83,13 @@ fn a_rule_that_matches_nothing_gets_a_note_whatever_is_cooked() {
         assert_eq!(notes.iter().map(|note| note["place"].as_str().unwrap()).collect::<Vec<_>>(), lines, "{input}");
     }
 }
+
+#[test]
+fn a_rule_for_a_model_that_only_a_level_brings_in_is_in_use() {
+    let studio = Studio::new();
+    studio.write("part.fbx", std::fs::read(crate::studio::in_repository("assets/Warden/March.fbx")).unwrap());
+    studio.write("l.scene", "Model P part.fbx\nEntity a model P");
+    studio.write("firecook.toml", "[[override]]\nmatch = 'part.fbx'\nlods = false");
+    let report = studio.json("l.scene --follow-overrides");
+    assert!(!crate::studio::note_kinds(&report).contains(&"unused-override"), "{report}");
+}

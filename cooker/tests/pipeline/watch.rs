@@ -44,6 +44,10 @@ fn watching_outlives_bad_saves_and_renames_and_notices_new_files() {
     logged("late.png");
     studio.write("art/new/late.png", png(24, 5));
     becomes("packs/new/b.pack", 24);
+    studio.edited_model("art/c", 2, |document| document["images"][0]["uri"] = "maps/later.png".into());
+    logged("later.png");
+    studio.write("art/Maps/Later.png", png(20, 5));
+    becomes("packs/c.pack", 20);
 
     for limit in [16, 8] {
         studio.write("art/firecook.toml", format!("[defaults]\nmax-texture-size = {limit}"));

@@ -219,6 +219,22 @@ impl<'a> Animations<'a> {
         ClipId::new(self.clips.len() - 1)
     }
 
+    /// The clip that is meant by an action's name. Blender calls a take after its object too, so `Run` finds `Rig|Run`, and
+    /// in a level `hero/Run` finds `hero/Rig|Run`.
+    ///
+    /// Blender also pairs each action with every object. Of several takes, the one is meant whose action is called after its
+    /// object, as in `Door|DoorAction`; if there is no such one, none is found.
+    pub fn find_take(&self, name: &str) -> Option<ClipId> {
+        let takes = self.clips.iter().enumerate().filter_map(|(index, clip)| {
+            let (owner, action) = clip.name.rsplit_once('|')?;
+            let (entity, object) = owner.split_at(owner.rfind('/').map_or(0, |at| at + 1));
+            let is_its_own = action.strip_prefix(object).is_some_and(|rest| rest.starts_with("Action"));
+            (name == action || name.strip_prefix(entity) == Some(action)).then_some((ClipId::new(index), is_its_own))
+        });
+        let only = |found: Vec<(ClipId, bool)>| (found.len() == 1).then(|| found[0].0);
+        only(takes.clone().collect()).or_else(|| only(takes.filter(|take| take.1).collect()))
+    }
+
     /// The clips to loop when no one has chosen: of those that may autoplay, each that moves nothing that an earlier
     /// one moves.
     pub fn default_clips(&self) -> Vec<ClipId> {
@@ -267,6 +283,16 @@ impl<'a> Animations<'a> {
 mod tests {
     use super::*;
     use crate::Interpolation;
+
+    #[test]
+    fn a_take_is_found_by_its_action_unless_that_is_in_doubt() {
+        let mut animations = Animations::default();
+        for name in ["hero/Rig|Run", "Door|LidAction", "Lid|LidAction", "Door|Open", "Lid|Open"] {
+            animations.add_clip(name, Vec::new());
+        }
+        let found = ["Run", "hero/Run", "foe/Run", "LidAction", "Open"].map(|name| animations.find_take(name));
+        assert_eq!(found, [Some(ClipId(0)), Some(ClipId(0)), None, Some(ClipId(2)), None]);
+    }
 
     #[test]
     fn default_clips_leave_out_those_that_clash() {

@@ -261,12 +261,12 @@ impl Cameras {
     }
 }
 
-/// A name comes before an index, since clips can be called "2". Blender calls a take `Armature|Run`, which `Run` finds.
+/// A name comes before an index, since clips can be called "2".
 pub fn find_clips(model: &Model, name: &str) -> Option<Clips> {
     let clips = &model.animations().clips;
     let numbered = || name.parse().ok().filter(|&index| index < clips.len());
-    let as_take = || clips.iter().position(|clip| clip.name.rsplit('|').next() == Some(name));
-    let found = model.find_clip(name).or_else(|| numbered().or_else(as_take).map(ClipId::new));
+    let found =
+        model.find_clip(name).or_else(|| numbered().map(ClipId::new)).or_else(|| model.animations().find_take(name));
     if name == "none" { Some(Clips::None) } else { found.map(Clips::One) }
 }
 

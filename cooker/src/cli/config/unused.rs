@@ -39,6 +39,7 @@ impl Workspace<'_> {
                 .find(file)
                 .is_some_and(|it| it.is_included(&[]) || it.is_included(&self.settings(file).options.include))
         };
+        let is_model = |file: &Path| IMPORTERS.find(file).is_some_and(|it| it.is_model());
         let asked = || plan.jobs.iter().flat_map(|job| job.sources()).chain(&plan.skipped).chain([&plan.input]);
         let read = || all.iter().flat_map(|pack| &pack.trace().files_read);
         let note = |line, message| Diagnostic::new(Kind::UnusedOverride, Line(line), message).in_file(path);
@@ -46,7 +47,7 @@ impl Workspace<'_> {
         let mut notes = Vec::new();
         for rule in config.rules.iter().filter(|rule| rule.patterns.is_some() && !rule.settings.is_empty()) {
             let is_used = asked().any(|source| rule.matches(source))
-                || read().filter(|file| rule.matches(file)).any(|file| is_source(&file))
+                || read().filter(|file| rule.matches(file)).any(|file| is_model(file) || is_source(&file))
                 || around
                     .as_ref()
                     .is_none_or(|files| files.iter().filter(|file| rule.matches(file)).any(|it| is_source(&it)));

@@ -8,6 +8,7 @@ use bytemuck::cast_slice;
 use firepack::{CustomSection, Image, Material, Mesh, Node, NodeId, Parameter, Target, UvSet, Validated};
 
 use super::labels::Labels;
+use crate::cli::info::look_json;
 
 /// Starts the facts that stand for bulk data.
 pub const HASH_PREFIX: &str = "xxh3:";
@@ -175,7 +176,7 @@ impl<'c> Describer<'c> {
                 ("copyright", content.metadata.copyright.clone()),
                 ("xmp", hash([content.metadata.xmp.as_bytes()])),
                 ("variants", assets.variants.join(", ")),
-                ("look", debug(content.look)),
+                ("look", look_json(&content.look).to_string()),
             ]),
             Table::Images => image(&assets.images[index]),
             Table::Meshes => mesh(&assets.meshes[index]),

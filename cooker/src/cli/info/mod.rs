@@ -166,7 +166,7 @@ fn collider_json(collider: &Collider, content: &SceneContent<'_>) -> Option<Valu
     Some(json!({ "name": node.name, "shape": mesh.shape.name(), "triangles": mesh.triangles.len() }))
 }
 
-fn look_json(look: &Look) -> Value {
+pub fn look_json(look: &Look) -> Value {
     let exposure = look.exposure.map(|it| if let Exposure::Fixed(factor) = it { json!(factor) } else { json!("auto") });
     json!({
         "style": look.style.map(|style| style.name()), "exposure": exposure, "sky": look.sky,

@@ -9,6 +9,7 @@ use firepack::{NodeId, NodeProperty, Scene, SceneContent, Target};
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::pose::{Similarity, ancestors, node, varies};
+use super::stance;
 
 /// Characters of different builds have bones that lean a little, and another convention turns them by a right angle.
 const SAME_DIRECTION_DEGREES: f32 = 25.0;
@@ -22,6 +23,8 @@ pub struct Fit {
     pub bridge: Option<Similarity>,
     /// How many times larger the rig's character is, and so its strides.
     pub size: f32,
+    /// Where the source's character stands, and where the rig's does.
+    pub stances: [Vec3; 2],
     pub is_same_build: bool,
     /// Whether the rest pose is needed, and differs.
     pub is_a_misfit: bool,
@@ -47,6 +50,7 @@ impl Fit {
             bones.iter().filter(|it| middle.is_some_and(|middle| (it.ratio() / middle.ratio() - 1.0).abs() < 0.01));
         Self {
             carriers: carriers(source, partners, &is_joint),
+            stances: stance::of(source, &rig.scene, partners, &is_joint),
             is_joint,
             bridge: bridge.map(|bone| Similarity { scale: bone.ratio(), rotation, translation: Vec3::ZERO }),
             size: size.filter(|size| size.is_normal()).unwrap_or(1.0),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use firepack::{SceneContent, Target};
+use firepack::{Clip, SceneContent, Target};
 use rayon::prelude::*;
 
 use super::names;
@@ -99,11 +99,15 @@ fn add(
     let mut replaced = Vec::new();
     for own in &source.animations.clips {
         let mut clip = retargeting.clip(own, rig);
-        let name = if names::is_a_tools_default(&own.name) { file_stem(path) } else { own.name.clone() };
+        let name = if names::is_a_tools_default(&own.name, &source.scene) { file_stem(path) } else { own.name.clone() };
         let numbered = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name} {number}")));
         clip.name = { numbered }.find(|name| !added.contains(name)).unwrap_or_default();
+        let is_namesake = |known: &&mut Clip| {
+            names::last_part(&known.name) == names::last_part(&clip.name) && !added.contains(&known.name)
+        };
+        let namesake = rig.animations.clips.iter_mut().filter(is_namesake).min_by_key(|known| known.name != clip.name);
         added.insert(clip.name.clone());
-        match rig.animations.clips.iter_mut().find(|known| known.name == clip.name) {
+        match namesake {
             Some(known) => replaced.push(std::mem::replace(known, clip).name),
             None => rig.animations.clips.push(clip),
         }

@@ -7,6 +7,7 @@ pub mod pose;
 mod retarget;
 mod root_motion;
 mod rules;
+mod stance;
 
 pub use self::library::add_clips;
 pub use self::rules::follow_rules;

@@ -77,9 +77,8 @@ pub fn last_part(clip: &str) -> &str {
 }
 
 /// Whether a tool gave the clip its name, and no artist.
-pub fn is_a_tools_default(clip: &str) -> bool {
-    const DEFAULTS: [&str; 14] = [
-        "",
+pub fn is_a_tools_default(clip: &str, scene: &Scene<'_>) -> bool {
+    const DEFAULTS: [&str; 13] = [
         "take",
         "mixamocom",
         "animation",
@@ -95,8 +94,15 @@ pub fn is_a_tools_default(clip: &str) -> bool {
         "cinemadmain",
     ];
     let letters = |part: &str| part.to_lowercase().chars().filter(|it| it.is_alphabetic()).collect::<String>();
-    let parts: Vec<String> = clip.split('|').map(letters).collect();
-    let (object, own) = if parts.len() > 1 { (&*parts[0], &parts[1..]) } else { ("armature", &parts[..]) };
-    // Blender's first action is called after its object.
-    own.iter().all(|part| DEFAULTS.contains(&part.strip_prefix(object).unwrap_or(part)))
+    let is_default = |part: &str| {
+        // Blender's first action is called after its object.
+        let object = letters(part).strip_suffix("action").map(str::to_owned);
+        let is_an_object = |object: String| {
+            object == "armature"
+                || clip.split_once('|').is_some_and(|(owner, _)| letters(owner) == object)
+                || scene.nodes().any(|node| letters(node.name) == object)
+        };
+        part.is_empty() || DEFAULTS.contains(&&*letters(part)) || object.is_some_and(is_an_object)
+    };
+    clip.split_once('|').map_or(clip, |(_, action)| action).split('|').all(is_default)
 }

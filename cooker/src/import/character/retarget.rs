@@ -44,7 +44,9 @@ impl Link {
         });
         let between = ancestors(source, own).take_while(|&id| anchor.is_none_or(|it| it.0 != id));
         let chain: Vec<NodeId> = std::iter::once(own).chain(between).collect();
-        let top = anchor.map_or(Affine3A::from_scale(Vec3::splat(fit.size)), |(_, bridge, _)| bridge.matrix());
+        let translation = fit.stances[1] - fit.stances[0] * fit.size;
+        let between_scenes = Similarity { scale: fit.size, rotation: Quat::IDENTITY, translation };
+        let top = anchor.map_or(between_scenes, |(_, bridge, _)| bridge).matrix();
         let below = rest_product(rig, &lineage[..anchor.map_or(lineage.len(), |it| it.2)]);
         let above = Similarity::of(below).matrix().inverse() * top;
 

@@ -1,12 +1,18 @@
 //! Splits a character's travel from a clip, so that a game can move the character itself.
 
-use firepack::{Binding, Curve, Interpolation, NodeId, NodeProperty, RootMotion, SceneContent, Target};
+use firepack::{Binding, Curve, Interpolation, NodeId, NodeProperty, RootMotion, Scene, SceneContent, Target};
 use glam::{BVec3, Quat, Vec3};
 
 use super::pose::{Poser, Similarity, ancestors, varies};
 use crate::RootMotionParts;
 
-/// The topmost node that the clip moves in the wanted way, of those that carry a mesh.
+/// What a clip on the spot stays within: a share of the character's reach from its root, and degrees of heading.
+const AT_THE_END: (f32, f32) = (0.02, 5.0);
+const ON_THE_WAY: (f32, f32) = (0.2, 60.0);
+/// A root is among the first few nodes that move, and judging one takes a pass over the scene.
+const MAX_CANDIDATES: usize = 8;
+
+/// The topmost node that travels in the wanted way, of those that carry a mesh.
 pub fn find_root(content: &SceneContent<'static>, clip: usize, parts: RootMotionParts) -> Option<NodeId> {
     let mut carried = vec![0_usize; content.scene.node_count()];
     content.assets.skins.iter().flat_map(|skin| skin.joints.iter()).for_each(|joint| carried[joint.index()] = 1);
@@ -24,7 +30,33 @@ pub fn find_root(content: &SceneContent<'static>, clip: usize, parts: RootMotion
     };
     // A foot's control can travel while the root stands still, and carries little.
     let most = carried.iter().copied().max()?;
-    (0..carried.len()).map(NodeId::new).filter(is_candidate).find(|id| carried[id.index()] * 3 > most)
+    let candidates = (0..carried.len()).map(NodeId::new).filter(|id| carried[id.index()] * 3 > most);
+    candidates.filter(is_candidate).take(MAX_CANDIDATES).find(|&id| travels(&content.scene, &poser, id, parts))
+}
+
+/// Hips sway and turn in every clip. Travel ends somewhere else, or strays much further on its way.
+fn travels(scene: &Scene<'_>, poser: &Poser<'_>, root: NodeId, parts: RootMotionParts) -> bool {
+    let (rest, mut is_below, mut reach) = (scene.rest_transforms(), vec![false; scene.node_count()], 0.0_f32);
+    for (index, node) in scene.nodes().enumerate() {
+        is_below[index] = node.parent.is_some_and(|parent| parent == root || is_below[parent.index()]);
+        if is_below[index] {
+            reach = reach.max(Vec3::from(rest[index][3]).distance(rest[root.index()][3].into()));
+        }
+    }
+    let chain: Vec<NodeId> = std::iter::once(root).chain(ancestors(scene, root)).collect();
+    let start = Similarity::of(poser.product(&chain, 0.0));
+    let away = |time: f32| {
+        let now = Similarity::of(poser.product(&chain, time));
+        let turn = now.rotation * start.rotation.inverse();
+        let distance = Vec3::select(parts.axes.into(), now.translation - start.translation, Vec3::ZERO).length();
+        (distance, if parts.heading { 2.0 * turn.y.abs().atan2(turn.w.abs()).to_degrees() } else { 0.0 })
+    };
+    let times = poser.key_times(&chain, false);
+    let is_beyond = |(distance, degrees): (f32, f32), (share, most_degrees): (f32, f32)| {
+        distance > (share * reach).max(1e-4) || degrees > most_degrees
+    };
+    times.last().is_some_and(|&end| is_beyond(away(end), AT_THE_END))
+        || times.iter().any(|&time| is_beyond(away(time), ON_THE_WAY))
 }
 
 pub fn split(content: &mut SceneContent<'static>, clip: usize, root: NodeId, parts: RootMotionParts) {

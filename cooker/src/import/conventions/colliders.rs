@@ -19,7 +19,8 @@ const SUFFIXES: [(&str, CollisionShape); 4] = [
 ];
 
 fn shape_of(name: &str) -> Option<CollisionShape> {
-    if name.get(..4).is_some_and(|start| CONVEX_PREFIXES.iter().any(|it| it.eq_ignore_ascii_case(start))) {
+    let without_namespace = name.rsplit(':').next()?;
+    if without_namespace.get(..4).is_some_and(|start| CONVEX_PREFIXES.iter().any(|it| it.eq_ignore_ascii_case(start))) {
         return Some(CollisionShape::Convex);
     }
     let (_, end) = split_copy_number(name).0.rsplit_once('-')?;

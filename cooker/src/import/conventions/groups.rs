@@ -62,18 +62,42 @@ fn owners(scene: &Scene<'_>, groups: &[Group]) -> Vec<Option<(usize, usize)>> {
 }
 
 /// Nodes belong together if their paths are the same without the numbers, as `Car_LOD0/Wheel_LOD0` and
-/// `Car_LOD1/Wheel_LOD1` are. Among siblings of one name, the first goes with the first.
+/// `Car_LOD1/Wheel_LOD1` are, or if one hangs from the other. Among siblings of one name, the first goes with the first.
+/// Where there is no `Rock_LOD0`, a mesh `Rock` beside or above the others is the first level.
 fn by_names(scene: &Scene<'_>) -> BTreeMap<usize, BTreeMap<u32, NodeId>> {
     let (mut paths, mut repeats, mut path_of) = (HashMap::new(), HashMap::new(), Vec::<usize>::new());
-    let mut groups: BTreeMap<usize, BTreeMap<u32, NodeId>> = BTreeMap::new();
+    let (mut groups, mut firsts) = (BTreeMap::<usize, BTreeMap<u32, NodeId>>::new(), Vec::new());
     for (index, node) in scene.nodes().enumerate() {
         let nth = *repeats.entry((node.parent, node.name)).and_modify(|count| *count += 1).or_insert(0_u32);
         let (number, name) = level_of(node.name).map_or((None, node.name.to_owned()), |(it, base)| (Some(it), base));
-        let key = (node.parent.map(|parent| path_of[parent.index()]), name, number.is_some(), nth);
-        path_of.push(*paths.entry(key).or_insert(index));
+        let (above, parent) = (node.parent.map(|id| path_of[id.index()]), node.parent.and_then(|id| scene.node(id)));
+        let hangs_from_a_level =
+            number.is_some() && parent.and_then(|it| level_of(it.name)).is_some_and(|it| it.1 == name);
+        let own_path = || *paths.entry((above, name.clone(), number.is_some(), nth)).or_insert(index);
+        path_of.push(above.filter(|_| hangs_from_a_level).unwrap_or_else(own_path));
         if let Some(number) = number {
             groups.entry(path_of[index]).or_default().entry(number).or_insert(NodeId::new(index));
+            let namesake = node.parent.filter(|_| parent.is_some_and(|it| it.name == name));
+            firsts.extend((!name.is_empty()).then(|| (path_of[index], namesake, (above, name, false, nth))));
+        }
+    }
+    for (path, parent, sibling) in firsts {
+        let first = paths.get(&sibling).map(|&index| NodeId::new(index)).or(parent);
+        if let Some(first) = first.filter(|&id| scene.node(id).is_some_and(|it| !it.render_objects.is_empty())) {
+            groups.entry(path).or_default().entry(0).or_insert(first);
         }
     }
     groups
+}
+
+/// The names of the coarser levels that are in no group, though the scene has another level of their name.
+pub fn strays<'s>(scene: &'s Scene<'_>, groups: &[Group]) -> Vec<&'s str> {
+    let level = |name: &str| level_of(split_copy_number(name).0);
+    let mut lowest: HashMap<String, u32> = HashMap::new();
+    for (number, base) in scene.nodes().filter_map(|node| level(node.name)) {
+        lowest.entry(base).and_modify(|known| *known = number.min(*known)).or_insert(number);
+    }
+    let loose =
+        scene.nodes().zip(owners(scene, groups)).filter(|(_, owner)| owner.is_none()).map(|(node, _)| node.name);
+    loose.filter(|name| level(name).is_some_and(|(number, base)| number > lowest[&base])).collect()
 }

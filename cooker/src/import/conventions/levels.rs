@@ -58,6 +58,8 @@ pub fn merge_all(
             warn("a mesh holds eight of an artist's levels, and the rest are left out");
         }
         edits.names[head] = level_of(&name).map(|(_, base)| base).filter(|base| !base.is_empty());
+        // An artist leaves on show the level that they last worked on.
+        edits.visible[head] = group.levels.iter().any(|level| edits.visible[level.node.index()]);
         let levels = &group.levels[..group.levels.len().min(Mesh::MAX_LODS + 1)];
         let sources: Vec<Vec<NodeId>> = levels.iter().map(|it| model.drawn(content, it.node, &it.members)).collect();
         match model.pieces(content, &sources, group, edits) {

@@ -9,7 +9,7 @@ use firepack::{NodeId, RenderObjectId, SceneContent, SkinId};
 
 use super::imported::Imported;
 use crate::Options;
-use crate::diagnostic::{Kind, Warnings, quoted_list};
+use crate::diagnostic::{Kind, Warnings, quoted, quoted_list};
 use crate::edit::{self, Change};
 
 /// What each node is to become. It is applied once, at the end, so that ids hold until then.
@@ -17,6 +17,7 @@ struct Edits {
     shown: Vec<Vec<RenderObjectId>>,
     names: Vec<Option<String>>,
     skins: Vec<Option<SkinId>>,
+    visible: Vec<bool>,
     may_go: Vec<bool>,
 }
 
@@ -51,6 +52,10 @@ pub fn follow(imported: &mut Imported, options: &Options, warnings: &mut Warning
         let message = format!("it has {what} ({names}), which are drawn like any mesh; {flag} takes them as such");
         warnings.add_to(Kind::UnusedConvention, message);
     }
+    for stray in options.artist_lods.then(|| groups::strays(&content.scene, &found_groups)).into_iter().flatten() {
+        let message = "no finer level has its name and its place among the nodes, so it is drawn like any mesh";
+        warnings.add(Kind::BrokenConvention, format_args!("node {}", quoted(stray)), message);
+    }
     let (found_colliders, found_groups) = (
         if options.colliders { found_colliders } else { Vec::new() },
         if options.artist_lods { found_groups } else { Vec::new() },
@@ -65,7 +70,8 @@ pub fn follow(imported: &mut Imported, options: &Options, warnings: &mut Warning
     edit::drop_unshown(&mut content.assets, &mut edits.shown);
     edit::change_nodes(content, |id, node| {
         let (index, may_go) = (id.index(), edits.may_go[id.index()] && node.extras.is_empty());
-        Change { shown: &edits.shown[index], name: edits.names[index].as_deref(), skin: edits.skins[index], may_go }
+        let (name, skin, visible) = (edits.names[index].as_deref(), edits.skins[index], edits.visible[index]);
+        Change { shown: &edits.shown[index], name, skin, visible, may_go }
     });
 }
 
@@ -75,6 +81,7 @@ impl Edits {
             shown: scene.nodes().map(|node| node.render_objects.to_vec()).collect(),
             names: vec![None; scene.node_count()],
             skins: scene.nodes().map(|node| node.skin).collect(),
+            visible: scene.nodes().map(|node| node.visible).collect(),
             may_go: vec![false; scene.node_count()],
         }
     }

@@ -23,8 +23,9 @@ pub fn whole(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     if !text.contains('\n') {
         text = text.replace('\r', "\n").into();
     }
-    if open_braces(text.as_bytes()) > 0 || text.rsplit_once("Connections:").is_none_or(|(_, rest)| !rest.contains('}'))
-    {
+    // In version 6 the keys follow the connections, under a comment that announces them.
+    let after_last_record = text.rsplit_once("Connections:").and_then(|(_, rest)| rest.rsplit_once('}'));
+    if open_braces(text.as_bytes()) > 0 || after_last_record.is_none_or(|(_, rest)| rest.contains("Takes")) {
         refuse!(Damaged, "", "{TRUNCATED}");
     }
     Ok(match text {

@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use firepack::{Camera, Light, LightKind, Projection};
 use ufbx::{LightDecay, LightType, ProjectionMode};
 
-use super::space::{Space, is_from_blender, vector};
+use super::space::{Space, blender_unit, is_from_blender, vector};
 use crate::diagnostic::{Kind, Warnings};
 
 /// This rotation takes -Z to -Y.
@@ -25,7 +25,7 @@ pub fn intensity_factor(light: &ufbx::Light, node: &ufbx::Node, space: Space) ->
     let per_hundred = match (is_from_blender(&light.element.scene), light.type_, light.decay) {
         // Blender writes its own watts, and these factors give the picture that it shows.
         (true, LightType::Directional, _) => 1.0,
-        (true, ..) => 1.0 / (4.0 * PI),
+        (true, ..) => blender_unit(node).powi(2) / (4.0 * PI),
         // In Maya and 3ds Max, 100 makes white a white surface that faces the light.
         (false, LightType::Directional, _) => PI,
         (false, _, LightDecay::Quadratic | LightDecay::Cubic) => PI * space.unit * space.unit,
@@ -69,7 +69,8 @@ pub fn camera(source: &ufbx::Camera, node: &ufbx::Node, space: Space, warnings: 
         }
         ProjectionMode::Orthographic => {
             let size = source.orthographic_size;
-            match ([size.x, size.y].map(|side| positive(side * space.length / 2.0)), far) {
+            let unit = if is_from_blender(&source.element.scene) { blender_unit(node) } else { space.unit };
+            match ([size.x, size.y].map(|side| positive(side * unit / 2.0)), far) {
                 ([Some(half_width), Some(half_height)], Some(far)) => {
                     Some(Projection::Orthographic { half_width, half_height, near, far })
                 }

@@ -31,6 +31,14 @@ pub fn is_from_blender(scene: &ufbx::Scene) -> bool {
     matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii)
 }
 
+/// The metres in one unit of the Blender scene, in which a camera's size and a lamp's reach are given. The file does not state
+/// it, but it is the scale that the exporter leaves on their nodes. Any other scale is the artist's, which Blender ignores.
+pub fn blender_unit(node: &ufbx::Node) -> f64 {
+    const UNITS: [f64; 4] = [0.01, 0.001, 0.3048, 0.0254];
+    let scale = linear_part(&node.node_to_world).determinant().abs().cbrt();
+    UNITS.into_iter().find(|unit| (scale / unit - 1.0).abs() < 1e-3).unwrap_or(1.0)
+}
+
 impl Space {
     pub fn of(scene: &ufbx::Scene) -> Result<Self> {
         let root = linear_part(&scene.root_node.node_to_parent);
@@ -38,8 +46,11 @@ impl Space {
         if !(1e-12..1e12).contains(&scale.abs()) {
             refuse!(Invalid, "GlobalSettings", "its unit or its axes are impossible; export it again");
         }
-        // Blender keeps its own metres in the vertices, and gives the top nodes a scale that the unit cancels.
-        let length = if is_from_blender(scene) { 1.0 } else { scale.abs() };
+        // From a scene in metres, Blender keeps those in the vertices, and gives the top nodes a scale that the unit cancels.
+        let tops = &scene.root_node.children;
+        let size = |node: &ufbx::Node| linear_part(&node.node_to_parent).determinant().abs().cbrt();
+        let cancelling = tops.iter().filter(|node| (size(node) * scale.abs()).ln().abs() < size(node).ln().abs());
+        let length = if is_from_blender(scene) && cancelling.count() * 2 >= tops.len() { 1.0 } else { scale.abs() };
         let top_rotation = DQuat::from_mat3(&(root / scale)).normalize();
         Ok(Self { unit: scale.abs(), length, top_scale: scale / length, top_rotation })
     }

@@ -52,6 +52,7 @@ pub fn bake_all(
             }
         }
     }
+    keep_borrowed_actions_from_playing(&mut animations);
     for stack in &scene.anim_stacks {
         let mut curves =
             stack.layers.into_iter().flat_map(|it| &it.anim_values).flat_map(|it| it.curves.iter().flatten());
@@ -63,6 +64,16 @@ pub fn bake_all(
         }
     }
     Ok(animations)
+}
+
+/// Blender writes a take of every action on every object, and `Door|LidAction` would move the door as the lid moves.
+fn keep_borrowed_actions_from_playing(animations: &mut Animations<'_>) {
+    let names: HashSet<String> = animations.clips.iter().map(|clip| clip.name.clone()).collect();
+    for clip in &mut animations.clips {
+        let Some((object, action)) = clip.name.split_once('|') else { continue };
+        let Some((owner, _)) = action.rsplit_once("Action") else { continue };
+        clip.autoplay = owner == object || !names.contains(&format!("{owner}|{action}"));
+    }
 }
 
 fn bake(scene: &SceneRoot, take: usize, memory_limit: u64) -> Result<BakedAnimRoot> {

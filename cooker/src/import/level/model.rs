@@ -5,8 +5,9 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
 use firepack::{
-    Animations, Binding, CameraId, Clip, Collider, CollisionMeshId, ImageId, LightId, MaterialId, MeshId, NodeId,
-    NodeProperty, Parameter, RenderObjectId, SkinId, Target, TextureId, TextureSlot, TextureUse, Transform, VariantId,
+    Animations, Binding, CameraId, Clip, Collider, CollisionMeshId, Curve, ImageId, LightId, MaterialId, MeshId,
+    NodeId, NodeProperty, Parameter, RenderObjectId, SkinId, Target, TextureId, TextureSlot, TextureUse, Transform,
+    VariantId,
 };
 
 use super::models::SourceModel;
@@ -89,6 +90,13 @@ pub struct Model {
     images: HashMap<ImageId, ImageId>,
     textures: HashMap<TextureId, TextureId>,
     assets_by_key: HashMap<AssetKey, LevelAssets>,
+}
+
+/// A curve of base colours, multiplied by an entity's tint.
+fn tinted(curve: &Curve<'static>, [red, green, blue]: [f32; 3]) -> Curve<'static> {
+    let factors = [red, green, blue, 1.0].into_iter().take(curve.components).cycle();
+    let values: Vec<f32> = curve.values.to_floats().iter().zip(factors).map(|(value, factor)| value * factor).collect();
+    Curve::new(curve.interpolation, curve.components, curve.times.clone(), values)
 }
 
 /// Marks a model's render objects, images and curves as its own, for the time after they have moved into `level`.
@@ -236,7 +244,12 @@ impl Model {
             let name = if source.name.is_empty() { &index.to_string() } else { &source.name };
             clip.name = format!("{}/{name}", placement.entity_name);
             clip.autoplay = placement.playing.has(index, source);
-            clip.bindings.iter_mut().for_each(|binding| *binding = rebind(binding));
+            for binding in &mut clip.bindings {
+                if let (Some(tint), Target::Material(_, Parameter::BaseColor)) = (placement.tint, binding.target) {
+                    binding.curve = animations.add_curve(tinted(&animations.curves[binding.curve.index()], tint));
+                }
+                *binding = rebind(binding);
+            }
             animations.clips.push(clip);
         }
     }

@@ -1,10 +1,10 @@
 //! Finds what an entity names inside a model: a clip, a socket, and the nodes to hide.
 
-use firepack::{NodeId, Scene, SceneContent};
+use firepack::{ClipId, NodeId, Scene, SceneContent};
 
 use super::entity::Entity;
 use super::line_errors::LineErrors;
-use crate::diagnostic::{Kind, quoted};
+use crate::diagnostic::{Kind, quoted, quoted_list};
 use crate::import::character::names;
 use crate::import::character::pose::{Similarity, ancestors, rest_product};
 
@@ -13,11 +13,14 @@ pub fn clip(entity: &Entity<'_>, model: &SceneContent<'_>, line_errors: &mut Lin
     let (wanted, clips) = (entity.animation?, &model.animations.clips);
     let by_index = || wanted.parse().ok().filter(|&index: &usize| index < clips.len());
     let is_none = wanted.eq_ignore_ascii_case("none");
-    let as_take = || clips.iter().position(|clip| names::last_part(&clip.name) == wanted).filter(|_| !is_none);
+    let as_take = || model.animations.find_take(wanted).map(ClipId::index).filter(|_| !is_none);
     let found = clips.iter().position(|clip| clip.name == wanted).or_else(by_index).or_else(as_take);
     if found.is_none() && !is_none {
         let names = clips.iter().map(|clip| names::last_part(&clip.name)).filter(|name| !name.is_empty());
+        let takes: Vec<&str> =
+            clips.iter().map(|clip| &*clip.name).filter(|it| names::last_part(it) == wanted).collect();
         let hint = match clips.len() {
+            _ if !takes.is_empty() => format!(" of one object alone; choose among {}", quoted_list(&takes, 8)),
             0 => "; it has none at all".to_owned(),
             count if names.clone().next().is_none() => format!("; give an index from 0 to {}", count - 1),
             _ => line_errors.suggest(wanted, names),

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use serde::de::IgnoredAny;
 
+use super::entity::KINDS;
 use super::line_errors::LineErrors;
 use crate::diagnostic::{Kind, Line, quoted};
 use crate::import::color::linear_from_srgb;
@@ -13,11 +14,13 @@ const DOUBLE_QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 /// The words before any comment, and whether every quote is closed. Word processors' curly quotes count too.
 pub fn split(mut line: &str) -> (Vec<&str>, bool) {
-    let mut words: Vec<&str> = Vec::new();
+    const BEFORE_A_NAME: [&str; 6] = ["model", "texture", "parent", "animation", "socket", "hide"];
+    let is_among = |word: &str, keys: &[&str]| keys.iter().any(|key| key.eq_ignore_ascii_case(word));
+    // `key` is the last word, unless that is a name or a part of a path, which may be spelt like a key.
+    let (mut words, mut key): (Vec<&str>, Option<&str>) = (Vec::new(), None);
     loop {
         line = line.trim_start_matches(is_blank);
-        let follows =
-            |keys: &[&str]| words.last().is_some_and(|last| keys.iter().any(|it| it.eq_ignore_ascii_case(last)));
+        let follows = |keys: &[&str]| key.is_some_and(|key| is_among(key, keys));
         let plain @ (first, _) = line.split_once(is_blank).unwrap_or((line, ""));
         let closers: &[char] = match line.chars().next() {
             Some('#') if follows(&["color", "colour", "tint"]) && color(first).is_ok() => &[],
@@ -38,6 +41,8 @@ pub fn split(mut line: &str) -> (Vec<&str>, bool) {
             };
             parts
         };
+        let has_keys = words.len() > 1 && is_among(words[0], &KINDS.map(|kind| kind.0));
+        key = (has_keys && !follows(&BEFORE_A_NAME)).then_some(word);
         words.push(word);
         line = rest;
     }

@@ -111,6 +111,34 @@ fn a_rig_below_a_scaled_and_turned_node_moves_alike() {
 }
 
 #[test]
+fn a_clip_plays_where_the_rig_stands_wherever_its_own_file_stood() {
+    let placed = |place: [f32; 3]| {
+        let mut rig = rig(|_| 1.0).with("/scenes/0/nodes", [5, 6]);
+        rig.add("nodes", json!({ "name": "Armature", "translation": place, "children": [0] }));
+        rig
+    };
+    let mut source = placed([-2.0, 7.0, 0.0]);
+    source.clip(gltf_animation::path("translation"), &[0.0, 1.0], &[[0.0, 1.0, 0.0], [0.0, 1.0, 2.0]]);
+    for name in ["Armature", "Other"] {
+        let files = [("walk.gltf", source.set("/nodes/6/name", name).text())];
+        let content = with_clips(&placed([5.0, 3.0, 1.0]), &files, Vec::new()).clean();
+        assert_hand(&content, [[5.75, 4.5, 1.0], [5.75, 4.5, 3.0]]);
+    }
+}
+
+#[test]
+fn a_biped_that_hangs_from_its_hips_takes_the_clips_height() {
+    let biped = |height: f32| {
+        let mut rig = rig(|name| f32::from(name != "Hips")).with("/scenes/0/nodes", [5, 6]);
+        rig.add("nodes", json!({ "name": "Bip01", "translation": [0.0, height, 0.0], "children": [0] }));
+        rig
+    };
+    let mut sitting = biped(0.5);
+    sitting.clip(gltf_animation::path("scale"), &[1.0], &[[1.0; 3]]);
+    assert_hand(&with_clips(&biped(1.0), &[("sit.gltf", sitting.text())], Vec::new()).clean(), [[0.75, 1.0, 0.0]; 2]);
+}
+
+#[test]
 fn joints_without_a_partner_are_named() {
     let text = wave(Quat::IDENTITY, "Wave").text();
     let outcome = with_clips(&rig(|_| 1.0), &[("wave.fbx", text.replace("Arm_L", "Wing"))], Vec::new());
@@ -127,11 +155,15 @@ fn joints_without_a_partner_are_named() {
 fn clips_keep_their_own_names_and_no_name_comes_twice() {
     let defaults =
         ["", "Take 001", "mixamo.com", "Armature|mixamo.com|Layer0", "Rig|RigAction.001", "ArmatureAction", "Scene"];
-    assert!(defaults.into_iter().all(is_a_tools_default));
-    assert!(!["Run", "Armature|Run", "Takedown", "Action Roll"].into_iter().any(is_a_tools_default));
+    let scene = rig(|_| 1.0).import().clean().scene;
+    let is_default = |name| is_a_tools_default(name, &scene);
+    assert!(defaults.into_iter().chain(["BodyAction"]).all(is_default));
+    assert!(
+        !["Run", "Armature|Run", "Takedown", "Action Roll", "Reaction", "01", "Rig|02"].into_iter().any(is_default)
+    );
 
     let mut rig = rig(|_| 1.0);
-    rig.clip(gltf_animation::path("scale"), &[5.0], &[[2.0; 3]]).set("/animations/0/name", "Wave");
+    rig.clip(gltf_animation::path("scale"), &[5.0], &[[2.0; 3]]).set("/animations/0/name", "Armature|Wave");
     let files = ["a.fbx", "b.fbx"].map(|name| (name, wave(Quat::IDENTITY, "Wave").text()));
     let clips = with_clips(&rig, &files, Vec::new()).warned(&["added-clips"]).animations.clips;
     assert_eq!(clips.iter().map(|it| (&*it.name, it.duration)).collect::<Vec<_>>(), [("Wave", 1.0), ("Wave 2", 1.0)]);
@@ -173,6 +205,18 @@ fn root_motion_and_the_pose_on_the_spot_make_up_the_clip() {
                 * Vec3::from(matrix_of(&content, "Hand.L", Some((0, time))).translation);
             assert_near(hand + Vec3::from(to), matrix_of(&whole, "Hand.L", Some((0, time))).translation.into());
         }
+    }
+}
+
+#[test]
+fn only_a_clip_that_travels_gets_root_motion() {
+    let (sway, bob, lunge, step) = ([0.05, 1.0, 0.0], [0.0, 2.0, 0.0], [0.0, 1.0, 0.6], [0.05, 1.0, 0.0]);
+    let home = [0.0, 1.0, 0.0];
+    for (middle, end, travels) in [(sway, home, false), (bob, bob, false), (lunge, home, true), (home, step, true)] {
+        let mut rig = rig(|_| 1.0);
+        rig.clip(gltf_animation::path("translation"), &[0.0, 0.5, 1.0], &[home, middle, end]);
+        let content = with_clips(&rig, &[], rule("*", Some(RootMotionParts::GROUND), &[])).clean();
+        assert_eq!(content.animations.clips[0].root_motion.is_some(), travels, "{middle:?}");
     }
 }
 

@@ -33,7 +33,7 @@ fn without_the_settings_everything_is_drawn_and_a_note_says_so() {
 
 #[test]
 fn colliders_are_welded_shared_and_not_drawn() {
-    let mut model = named(&["Wall", "UCX_Wall_01", "Floor-col", "Roof-colonly.001", "Ball-convcolonly"]);
+    let mut model = named(&["Wall", "kit:UCX_Wall_01", "Floor-col", "Roof-colonly.001", "Ball-convcolonly"]);
     model.positions(&[TRIANGLE, [TRIANGLE[2], TRIANGLE[1], [1.0, 1.0, 0.0]]].concat());
     let content = model.import_in(&folder()).clean();
     let assets = &content.assets;
@@ -84,6 +84,31 @@ fn copies_share_their_meshes_and_levels_side_by_side_are_brought_together() {
     let content = model.import_in(&folder()).clean();
     assert_eq!(tree(&content), [("Rock", None), ("Rock.001", None), ("rock", None)]);
     assert_eq!((triangles(&content), first_mesh(&content).bounds.max), (vec![vec![1, 1], vec![1]], [1.0, 1.0, 0.0]));
+}
+
+#[test]
+fn the_first_level_may_lack_its_suffix_hold_the_others_or_be_hidden() {
+    for first in ["Rock", "Rock_LOD0"] {
+        let mut model = named(&[first, "Rock_LOD1", "Rock_LOD2"]);
+        for _ in 0..2 {
+            let content = model.import_in(&folder()).clean();
+            assert_eq!((tree(&content), triangles(&content)), (vec![("Rock", None)], vec![vec![1; 3]]));
+            model.set("/scenes/0/nodes", [0]).set("/nodes/0/children", [1]).set("/nodes/1/children", [2]);
+        }
+    }
+    let mut fbx = Fbx::new();
+    for (name, items) in [("Rock_LOD0", "Visibility=0"), ("Rock_LOD1", "")] {
+        let level = fbx.node(name, 0, items);
+        fbx.square(level, "");
+    }
+    assert!(node(&folder().import("a.fbx", fbx.text()).clean(), "Rock").visible);
+}
+
+#[test]
+fn a_level_that_finds_no_group_is_named() {
+    let outcome = named(&["Rock_LOD0.001", "Rock_LOD1", "Bush_LOD2"]).import_in(&folder());
+    assert_eq!((&*outcome.warnings[0].place, outcome.warnings[0].count), ("node \"Rock_LOD1\"", 1));
+    outcome.warned(&["broken-convention"]);
 }
 
 #[test]

@@ -248,3 +248,9 @@ fn one_note_names_all_that_is_left_out() {
     );
     outcome.warned(&["left-out"]);
 }
+
+#[test]
+fn a_text_that_ends_where_it_announces_its_takes_is_truncated() {
+    let text = Fbx::new().text() + ";Takes and animation section\n";
+    Folder::new().import("model.fbx", text).refused("", "truncated");
+}

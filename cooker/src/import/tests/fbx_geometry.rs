@@ -33,6 +33,25 @@ fn blenders_scale_of_a_hundred_cancels_its_unit() {
 }
 
 #[test]
+fn a_blender_scene_is_the_same_in_metres_and_in_centimetres() {
+    let import = |units_per_metre: f32| {
+        let mut fbx = Fbx::new();
+        (fbx.creator, fbx.settings) = (BLENDER, "UnitScaleFactor=1".into());
+        let top = fbx.node("top", 0, &format!("Lcl Scaling={0},{0},{0}", 100.0 / units_per_metre));
+        let (watts, zoom) = (100.0 * units_per_metre.powi(2), 8.0 * units_per_metre);
+        let camera = format!("CameraProjectionType=1;OrthoZoom={zoom};NearPlane=10;FarPlane=900");
+        for (kind, items) in [("Light", format!("DecayType=2;Intensity={watts}")), ("Camera", camera)] {
+            let node = fbx.node(kind, top, "");
+            fbx.part(node, ["NodeAttribute", "", kind], &properties(&items));
+        }
+        let content = fbx.import().clean();
+        let Projection::Orthographic { half_width, .. } = content.assets.cameras[0].projection else { panic!() };
+        [node(&content, "top").transform.scale[0], content.assets.lights[0].intensity, half_width]
+    };
+    assert_near(import(100.0), import(1.0));
+}
+
+#[test]
 fn pivots_turn_a_node_about_their_point_and_instances_share_their_mesh() {
     let mut fbx = Fbx::new();
     let (door, copy) =

@@ -110,3 +110,41 @@ fn each_mistake_gets_its_cause() {
         level(lines).refused("line 1", words);
     }
 }
+
+#[test]
+fn a_tint_holds_while_a_clip_changes_the_colour() {
+    let mut lamp = Gltf::triangle().with("/materials", [json!({})]).with("/meshes/0/primitives/0/material", 0);
+    let color = gltf_animation::pointer("/materials/0/pbrMetallicRoughness/baseColorFactor");
+    let folder = studio();
+    folder.write("lamp.gltf", lamp.clip(color, &[1.0], &[[0.5; 4]]).text());
+    let entities = "Model L lamp.gltf\nEntity a model L animation 0 tint ff0000\nEntity b model L animation 0";
+    let animations = level_in(&folder, entities).clean().animations;
+    let keys = |clip: usize| animations.curves[animations.clips[clip].bindings[0].curve.index()].values.to_floats();
+    assert_eq!([&*keys(0), &*keys(1)], [[0.5, 0.0, 0.0, 0.5], [0.5; 4]]);
+}
+
+#[test]
+fn a_name_that_is_spelt_like_a_key_can_have_a_comment_after_it() {
+    let content = level("Model Color sword.obj\nEntity tint #facade\nEntity a model Color #facade of the keep").clean();
+    assert_eq!(content.assets.materials.len(), 1);
+}
+
+#[test]
+fn blenders_takes_of_one_action_on_every_object_are_told_apart() {
+    let mut fbx = fbx_file::Fbx::new();
+    let objects = ["Door", "Lid"].map(|name| (name, fbx.node(name, 0, "")));
+    for (name, object) in objects {
+        fbx.square(object, "");
+        for action in ["LidAction", "DoorAction", "Open"] {
+            let layer = fbx.take(&format!("{name}|{action}"), [0, 1]);
+            fbx.animate(layer, (object, "Lcl Translation", "X"), &[(0, 0.0), (1, 1.0)]);
+        }
+    }
+    assert_eq!(fbx.import().clean().animations.default_clips(), [ClipId(1), ClipId(3)]);
+    let folder = studio();
+    let level = |clip| {
+        level_in(folder.write("box.fbx", fbx.text()), &format!("Entity a model B animation {clip}\nModel B box.fbx"))
+    };
+    assert_eq!(level("LidAction").clean().animations.default_clips(), [ClipId(3)]);
+    level("Open").refused("line 1", "choose among \"Door|Open\"");
+}
