@@ -7,6 +7,7 @@ import struct
 import subprocess
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -89,7 +90,7 @@ def seconds_in(pattern: str, *command: str | Path) -> float:
     return float(found[1]) * {"": 1, "m": 1e-3, "µ": 1e-6}[found[2]]
 
 
-def import_beside_peers(context: Context, work: str, source: Path) -> Iterator[Row]:
+def import_beside_peers(context: Context, work: str, source: Path, rounds: int) -> Iterator[Row]:
     """Ours also welds, converts materials and bakes takes. assimp is given none of its post-processing."""
     probe, assimp = build_probe(context) / "fbx", context.peer("assimp", "install assimp-utils")
     ours: Command = [
@@ -102,16 +103,16 @@ def import_beside_peers(context: Context, work: str, source: Path) -> Iterator[R
         "--no-optimize",
     ]
     imported = r":import: close time.busy=([\d.]+)([mµ]?)s"
-    rounds = [
+    results = [
         (
             seconds_in(imported, *ours),
             seconds_in(imported, *ours, "-j1"),
             seconds_in(r"([\d.]+)()", probe, source),
             seconds_in(r"approx. ([\d.]+) ()s", assimp, "info", source, "--raw", "--silent"),
         )
-        for _ in range(context.rounds)
+        for _ in range(rounds)
     ]
-    on_all, on_one, ufbx, theirs = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
+    on_all, on_one, ufbx, theirs = (1000 * statistics.median(times) for times in zip(*results, strict=True))
     yield Row(work, "ms", on_all, "ufbx", ufbx, at_most=1.5)
     yield Row(f"{work}, on one core", "ms", on_one, "ufbx", ufbx, at_most=1.5)
     yield Row(work, "ms", on_all, "assimp", theirs, speedup=True)
@@ -119,11 +120,16 @@ def import_beside_peers(context: Context, work: str, source: Path) -> Iterator[R
 
 def fbx_meshes(context: Context) -> Iterator[Row]:
     for work, count, side in [("One mesh of 2M triangles", 1, 1000), ("2,000 meshes of 512 triangles", 2000, 16)]:
-        yield from import_beside_peers(context, work, write_hills(context.scratch / "hills.fbx", count, side))
+        # A program's peak of memory starts at its parent's, so this process must stay small.
+        with ProcessPoolExecutor(1) as pool:
+            source = pool.submit(write_hills, context.scratch / "hills.fbx", count, side).result()
+        yield from import_beside_peers(context, work, source, context.rounds)
 
 
 def fbx_character(context: Context) -> Iterator[Row]:
-    yield from import_beside_peers(context, "A character with 18 takes", context.model("AnimatedCharacter.fbx"))
+    """It takes so little time that it needs more rounds."""
+    source = context.model("AnimatedCharacter.fbx")
+    yield from import_beside_peers(context, "A character with 18 takes", source, 5 * context.rounds)
 
 
 def crowds(context: Context) -> Iterator[Row]:
