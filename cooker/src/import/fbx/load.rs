@@ -1,22 +1,35 @@
 //! Hands a file to ufbx, within limits, and puts what it finds wrong into our words.
 
 use std::ffi::c_void;
+use std::fs::File;
+use std::io::Seek;
 
 use rayon::prelude::*;
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, SceneRoot, ThreadPoolContext, WarningType};
 
-use super::framing;
+use super::framing::{self, Source};
 use crate::diagnostic::{Diagnostic, Kind, Result, Warnings};
 
 /// ufbx walks up a node's ancestors as it bakes, so the time that a chain takes grows with the square of its length.
 const MAX_DEPTH: u32 = 4096;
+/// With threads ufbx holds many records at once, and in a smaller file that memory costs more time than the threads save.
+const MIN_THREADED_BYTES: u64 = 4 << 20;
 
-pub fn load(bytes: &[u8], memory_limit: u64, warnings: &mut Warnings) -> Result<SceneRoot> {
-    let bytes = framing::whole(bytes)?;
+pub fn load(file: File, len: u64, memory_limit: u64, warnings: &mut Warnings) -> Result<SceneRoot> {
+    let source = framing::whole(file, len)?;
+    let attempt = |options| match &source {
+        Source::Text(text) => Ok(ufbx::load_memory(text.as_bytes(), options)),
+        Source::Binary(file) => {
+            let mut file = file.try_clone()?;
+            file.rewind()?;
+            Ok(ufbx::load_stream(ufbx::Stream::File(file), options))
+        }
+    };
+    let pool = || if len < MIN_THREADED_BYTES { ufbx::ThreadPool::None } else { rayon_pool() };
     let options = || LoadOpts {
         temp_allocator: limited(memory_limit),
         result_allocator: limited(memory_limit),
-        thread_opts: ufbx::ThreadOpts { pool: rayon_pool(), ..Default::default() },
+        thread_opts: ufbx::ThreadOpts { pool: pool(), ..Default::default() },
         // The threaded parser refuses comments inside arrays, which the plain one reads.
         force_single_thread_ascii_parsing: true,
         file_format: ufbx::FileFormat::Fbx,
@@ -38,9 +51,9 @@ pub fn load(bytes: &[u8], memory_limit: u64, warnings: &mut Warnings) -> Result<
             ("takes", LoadOpts { ignore_animation: true, ..options() }),
             ("embedded files", LoadOpts { ignore_embedded: true, ..options() }),
         ];
-        without.into_iter().find_map(|(part, options)| ufbx::load_memory(&bytes, options).ok().map(|_| part))
+        without.into_iter().find_map(|(part, options)| attempt(options).ok()?.ok().map(|_| part))
     };
-    let scene = ufbx::load_memory(&bytes, options());
+    let scene = attempt(options()).map_err(framing::unreadable)?;
     let scene = scene.map_err(|error| describe(&error, damaged_part().unwrap_or_default(), memory_limit))?;
     for warning in &scene.metadata.warnings {
         let element = scene.elements.get(warning.element_id as usize);
@@ -80,6 +93,7 @@ pub fn describe(error: &ufbx::Error, place: &str, memory_limit: u64) -> Diagnost
                 format!("it needs more than the {limit} MiB that its size allows; a count is probably damaged"),
             )
         }
+        ErrorType::Io => (Kind::Io, "it cannot be read to its end".to_owned()),
         ErrorType::NodeDepthLimit => (Kind::Limit, format!("its nodes are nested more than {MAX_DEPTH} deep")),
         ErrorType::UnsupportedVersion => {
             (Kind::Unsupported, "its version of FBX is not supported; export it as FBX 2020 or earlier".to_owned())

@@ -16,6 +16,7 @@ mod surface;
 mod takes;
 mod textures;
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -38,10 +39,11 @@ struct FbxPlan {
 }
 
 pub fn plan(request: &Request<'_>, files: &mut Files<'_>) -> Result<Box<dyn Plan>, Errors> {
-    files.reporting(request.path, |files, warnings| {
-        let bytes = files.read(request.path, "")?;
-        let mut budget = DecodeBudget::new(bytes.len(), request.options.flatten);
-        let scene = debug_span!("ufbx").in_scope(|| load::load(&bytes, budget.left(), warnings))?;
+    files.reporting(request.path, |_, warnings| {
+        let file = File::open(request.path).map_err(framing::unreadable)?;
+        let len = file.metadata().map_err(framing::unreadable)?.len();
+        let mut budget = DecodeBudget::new(len as usize, request.options.flatten);
+        let scene = debug_span!("ufbx").in_scope(|| load::load(file, len, budget.left(), warnings))?;
         spend(&scene, &mut budget)?;
         Ok(Box::new(FbxPlan { path: request.path.to_owned(), scene, budget }) as Box<dyn Plan>)
     })

@@ -254,3 +254,14 @@ fn a_text_that_ends_where_it_announces_its_takes_is_truncated() {
     let text = Fbx::new().text() + ";Takes and animation section\n";
     Folder::new().import("model.fbx", text).refused("", "truncated");
 }
+
+#[test]
+fn a_file_that_is_large_enough_for_threads_gives_the_same_mesh() {
+    let mut fbx = Fbx::new();
+    let node = fbx.node("a", 0, "");
+    let corners: Vec<String> = (0..900).map(|at| (at * at % 1009).to_string()).collect();
+    let polygons = array("Vertices", &corners.join(",")) + &array("PolygonVertexIndex", "0,150,-300");
+    fbx.part(node, ["Geometry", "", "Mesh"], &polygons);
+    let import = |padding| Folder::new().import("model.fbx", [fbx.binary(), vec![0; padding]].concat()).clean();
+    assert_eq!(first_mesh(&import(5 << 20)), first_mesh(&import(0)));
+}
