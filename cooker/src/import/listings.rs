@@ -44,6 +44,7 @@ impl Listings {
     }
 
     /// The file that is found in the place of one that does not exist as it is spelt.
+    #[cfg(feature = "cli")]
     pub fn stand_in(&mut self, path: &Path) -> Option<PathBuf> {
         let folder = path.ancestors().skip(1).find(|folder| or_current_folder(folder).is_dir())?;
         self.find(folder, path.strip_prefix(folder).ok()?.to_str()?, "").ok()?
