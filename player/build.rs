@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
     let mut names = glsl::VARIANTS.map(String::from).to_vec();
-    for folder in ["", "visibility/"] {
+    for folder in ["", "marks/", "studio/", "visibility/"] {
         for entry in std::fs::read_dir(Path::new("shaders").join(folder))? {
             let name = format!("{folder}{}", entry?.file_name().display());
             names.extend([".vert", ".frag", ".comp"].iter().any(|ending| name.ends_with(ending)).then_some(name));

@@ -47,7 +47,7 @@ pub use model::ids::{
     RenderObjectId, SkinId, TextureId, VariantId,
 };
 pub use model::image::{Channel, Filter, Image, ImageFormat, ImageLayout, ImageShape, Level, Sampler, Texture, Wrap};
-pub use model::lighting::{Camera, Environment, Light, LightKind, Projection};
+pub use model::lighting::{Camera, Environment, Light, LightKind, Projection, Sun};
 pub use model::look::{Exposure, Look, LookStyle};
 pub use model::material::{AlphaMode, Material, Parameter, Shading, TextureSlot, TextureUse, UvTransform};
 pub use model::mesh::{Indices, Lod, Mesh, Topology, UvSet};

@@ -36,7 +36,7 @@ layout(push_constant) uniform Job {
 uint choose_bucket(uint item) {
     CullView view = view_at.view;
     PosedPart part = pose_part(group, item, view.eye);
-    if (!is_wanted(group, item, view.wanted) || !is_in_frustum(view, part.middle, reach_of(part.axes))) {
+    if (!is_wanted(group, item, view.wanted) || !shows_part(view, part.middle, reach_of(part.axes))) {
         return NONE;
     }
     uint level_count = PART(group, item).level_count;

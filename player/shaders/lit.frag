@@ -26,4 +26,7 @@ void main() {
         demote;
     }
     picture = vec4(tone(expose(shade(color.rgb))), share);
+    if (has(LIGHTING, HAS_ALPHA) && has(USES, USES_TRANSMISSION) && !has(USES, USES_BLEND)) {
+        picture.a = saturate(max(1 - see_through, largest(picture.rgb)));
+    }
 }

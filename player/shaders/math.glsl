@@ -8,6 +8,7 @@ const float PI = 3.14159265;
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Vectors { vec4 at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Numbers { float at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer MutableWords { uint at[]; };
 
 // One part of one copy, as it is drawn. The last two are the addresses of its joint matrices and morph weights.
 struct Instance { Rows eye_from_mesh; uvec2 joints; uvec2 weights; };

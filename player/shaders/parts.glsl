@@ -22,6 +22,8 @@ struct CullView {
     // An error is small enough if it is at most `tolerance.x + tolerance.y * distance from the viewpoint`.
     vec2 tolerance;
     vec4 viewpoint;
+    // A part that is around this point, and reaches no further than `w` from its middle, is left out.
+    vec4 fixture;
 };
 
 // One part of one copy, in eye space. Its box has the columns of `axes` for half its edges.
@@ -85,6 +87,11 @@ bool is_in_frustum(CullView view, vec3 middle, vec3 reach) {
         is_inside = is_inside && !(dot(plane.xyz, middle) + dot(abs(plane.xyz), reach) + plane.w < 0);
     }
     return is_inside;
+}
+
+bool shows_part(CullView view, vec3 middle, vec3 reach) {
+    bool is_fixture = largest(reach) < view.fixture.w && largest(abs(middle - view.fixture.xyz) - reach) <= 0;
+    return is_in_frustum(view, middle, reach) && !is_fixture;
 }
 
 // The error that is allowed at the nearest point of a box, and at its furthest.

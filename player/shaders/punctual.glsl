@@ -1,48 +1,23 @@
-// Directional, point and spot lights, and their shadows. `lights.rs` describes the bins.
+// What directional, point and spot lights add to a surface. `lights.rs` describes the bins.
 
-struct Light {
-    vec3 position; float inverse_range;
-    vec3 color; bool is_directional;
-    vec3 direction; uint first_shadow_map;
-    // How much of the light goes out at a cosine to its direction is `x * cosine + y`, squared.
-    vec2 cone; uint shadow_map_count;
-    // In the first light only: how many lights come before the binned ones.
-    uint unbinned_count;
-};
-
-layout(set = 0, binding = 1, std430) readonly buffer Lights { Light lights[]; };
 layout(set = 0, binding = 2, std430) readonly buffer Bins {
     // For each depth bin, its first word that has a light and the one after its last.
     uvec2 word_ranges[LIGHT_BINS];
     uint bin_words[];
 };
-layout(set = 0, binding = 7) uniform sampler2DArrayShadow shadow_maps;
 
-// From the finest of the light's maps that covers the point, which is first lifted off its surface by more than the
-// filter is wide.
-float unshadowed(Light light, vec3 lift, float distance) {
-    vec4 found = vec4(-1);
-    for (uint map = light.first_shadow_map; map < light.first_shadow_map + light.shadow_map_count; map++) {
-        float texel = frame.shadow_maps[map].texel.x + frame.shadow_maps[map].texel.y * distance;
-        vec4 clip = frame.shadow_maps[map].map_from_eye * vec4(point.position + lift * (texel + point.error), 1);
-        if (max(abs(clip.x), abs(clip.y)) < clip.w * (1 - 4.0 / SHADOW_SIDE)) {
-            found = vec4(clip.xy / clip.w * 0.5 + 0.5, map, saturate(clip.z / clip.w));
-            break;
-        }
-    }
-    if (found.z < 0) {
-        return 1;
-    }
-    float lit = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        vec2 offset = (vec2(corner & 1, corner >> 1) - 0.5) * (1.0 / SHADOW_SIDE);
-        lit += textureGrad(shadow_maps, found + vec4(offset, 0, 0), vec2(0), vec2(0));
-    }
-    return lit / 4;
+// A disc of light is stood in for by its point that is nearest to the mirror's ray. Returns the half vector for that point,
+// and the factor that keeps the energy of a highlight that has been widened so.
+vec4 glint(vec3 n, vec3 v, vec3 l, float radius, float alpha) {
+    vec3 mirrored = reflect(-v, n);
+    float cosine = dot(mirrored, l);
+    vec3 nearest = cosine > cos(radius) ? mirrored : l * cos(radius) + unit(mirrored - l * cosine) * sin(radius);
+    float widening = radius / 2 / max(alpha, LEAST_ALPHA);
+    return vec4(unit(v + nearest), 1 / (1 + (PI / 2 + widening) * widening * (1 - alpha)));
 }
 
-// What light of unit strength from direction `l` sends to the eye.
-vec3 response(Surface surface, vec3 l) {
+// What light of unit strength from a disc in direction `l` sends to the eye.
+vec3 response(Surface surface, vec3 l, float radius) {
     vec3 n = surface.normal;
     vec3 v = surface.view;
     float alpha = surface.roughness * surface.roughness;
@@ -50,6 +25,11 @@ vec3 response(Surface surface, vec3 l) {
     float n_l = saturate(facing);
     // Glass treats light from behind as its mirror image in front.
     vec3 h = unit(v + (has(USES, USES_TRANSMISSION) && facing < 0 ? reflect(l, n) : l));
+    float energy = 1;
+    if (has(LIGHTING, IS_STUDIO)) {
+        vec4 widened = glint(n, v, has(USES, USES_TRANSMISSION) && facing < 0 ? reflect(l, n) : l, radius, alpha);
+        h = widened.xyz, energy = widened.w;
+    }
     float n_h = saturate(dot(n, h));
 
     Layers layers;
@@ -59,6 +39,8 @@ vec3 response(Surface surface, vec3 l) {
     }
     if (has(USES, USES_TRANSMISSION)) {
         float lobe = ggx_lobe(surface.n_v, saturate(-facing), n_h, alpha * refraction_blur()) * saturate(-facing);
+        // The backdrop already shows a sky's light through glass, wherever it shows the sky.
+        lobe *= has(LIGHTING, IS_STUDIO) && radius > 0 ? energy * alpha : 1;
         vec3 through = surface.color * lobe * transmittance(length(refracted_path(surface, index_of_refraction())));
         layers.diffuse = mix(layers.diffuse, through, surface.transmission);
     }
@@ -68,39 +50,32 @@ vec3 response(Surface surface, vec3 l) {
     } else {
         layers.specular = vec3(ggx_lobe(surface.n_v, n_l, n_h, alpha) * n_l);
     }
+    layers.specular *= energy;
     float sheen_albedo = 0;
     if (has(USES, USES_SHEEN)) {
         sheen_albedo = max(reflectance(surface.n_v, surface.sheen_roughness).z, reflectance(n_l, surface.sheen_roughness).z);
         layers.sheen = vec3(sheen_lobe(surface.n_v, n_l, n_h, surface.sheen_roughness) * n_l);
     }
     if (has(USES, USES_CLEARCOAT)) {
-        vec3 cosines = clamp(surface.coat_normal * mat3(v, l, h), 0, 1);
-        layers.coat = vec3(ggx_lobe(cosines.x, cosines.y, cosines.z, surface.coat_roughness * surface.coat_roughness) * cosines.y);
+        float coat_alpha = surface.coat_roughness * surface.coat_roughness;
+        vec4 coat_h = has(LIGHTING, IS_STUDIO) ? glint(surface.coat_normal, v, l, radius, coat_alpha) : vec4(h, 1);
+        vec3 cosines = clamp(surface.coat_normal * mat3(v, l, coat_h.xyz), 0, 1);
+        layers.coat = vec3(ggx_lobe(cosines.x, cosines.y, cosines.z, coat_alpha) * cosines.y * coat_h.w);
     }
     float edge = grazing(dot(v, h));
     return stack(surface, layers, mix(surface.f0, vec3(1), edge) * surface.specular, mix(surface.color, vec3(1), edge), sheen_albedo);
 }
 
 vec3 shine(Surface surface, Light light) {
-    vec3 l = -light.direction;
-    float distance = 0;
-    float strength = 1;
-    if (!light.is_directional) {
-        vec3 to_light = light.position - point.position;
-        distance = max(length(to_light), 1e-9);
-        l = to_light / distance;
-        float ramp = saturate(light.cone.x * dot(light.direction, -l) + light.cone.y);
-        float range_used = distance * light.inverse_range * distance * light.inverse_range;
-        strength = ramp * ramp * saturate(1 - range_used * range_used) / (distance * distance);
-    }
-    if (strength <= 0) {
+    Ray ray = ray_to(light, point.position);
+    if (ray.strength <= 0) {
         return vec3(0);
     }
+    vec3 arriving = light.color * ray.strength;
     if (has(LIGHTING, HAS_SHADOWS)) {
-        vec3 lit_side = dot(surface.smooth_normal, l) < 0 ? -surface.smooth_normal : surface.smooth_normal;
-        strength *= unshadowed(light, lit_side * 1.5 + l * 0.5, distance);
+        arriving *= unshadowed(light, ray, surface.smooth_normal);
     }
-    return response(surface, l) * light.color * strength;
+    return response(surface, ray.direction, light.is_directional ? light.cone.x : 0) * arriving;
 }
 
 vec3 punctual_light(Surface surface) {

@@ -1,4 +1,5 @@
-// Cuts the holes of a masked or blended caster. Opaque ones have no fragment shader.
+// Cuts the holes of a masked or blended caster, or of such a surface in a pass that draws depth alone. Opaque ones have no
+// fragment shader.
 
 #include "math.glsl"
 #include "frame.glsl"

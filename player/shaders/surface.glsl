@@ -27,6 +27,8 @@ struct Surface {
     vec3 film_on_metal;
 
     float transmission;
+    // The backdrop has mips of its own, so this is not raised against aliasing.
+    float refraction_roughness;
     float diffuse_transmission;
     vec3 diffuse_transmission_color;
     float thickness;
@@ -68,6 +70,34 @@ void read_layers(inout Surface surface, mat3 tangents) {
     }
 }
 
+// The squares of how much a normal map's slopes change from one pixel to the next.
+#define MAP_VARIANCE(slot, scale, variance) if (HAS_MAP(slot)) { \
+    vec2 uv = lookup(slot, point.uvs, 1), size = vec2(textureSize(MAP(slot), 0)); \
+    vec2 dx = lookup(slot, point.uvs_dx, 0), dy = lookup(slot, point.uvs_dy, 0); \
+    float level = log2(max(max(length(dx * size), length(dy * size)), 1)); \
+    vec4 steps = vec4(textureLod(MAP(slot), uv + dx, level).xy, textureLod(MAP(slot), uv + dy, level).xy); \
+    steps = (steps - textureLod(MAP(slot), uv, level).xyxy) * 2 * NUMBER(scale); \
+    variance += dot(steps, steps); \
+}
+
+// A pixel holds many normals, and so reflects as a rougher surface does. Without this a highlight that is narrower than a
+// pixel comes and goes (Tokuyoshi and Kaplanyan's geometric specular antialiasing).
+float roughened(float roughness, float variance) {
+    float alpha = roughness * roughness;
+    return sqrt(sqrt(saturate(alpha * alpha + min(variance / 2, 0.25))));
+}
+
+void filter_highlights(inout Surface surface) {
+    float variance = point.normal_variance;
+    MAP_VARIANCE(NORMAL_MAP, NORMAL_SCALE, variance)
+    surface.roughness = roughened(surface.roughness, variance);
+    if (has(USES, USES_CLEARCOAT)) {
+        variance = point.normal_variance;
+        MAP_VARIANCE(CLEARCOAT_NORMAL_MAP, CLEARCOAT_NORMAL_SCALE, variance)
+        surface.coat_roughness = roughened(surface.coat_roughness, variance);
+    }
+}
+
 Surface read_surface(vec3 color) {
     Surface surface;
     mat3 tangents = tangent_frame();
@@ -89,6 +119,10 @@ Surface read_surface(vec3 color) {
         surface.specular = saturate(NUMBER(SPECULAR) * SAMPLE(SPECULAR_MAP).a);
     }
     read_layers(surface, tangents);
+    surface.refraction_roughness = surface.roughness;
+    if (has(LIGHTING, IS_STUDIO)) {
+        filter_highlights(surface);
+    }
 
     if (has(USES, USES_TRANSMISSION)) {
         surface.transmission = saturate(NUMBER(TRANSMISSION) * SAMPLE(TRANSMISSION_MAP).r);

@@ -17,6 +17,8 @@ struct SurfaceInput {
     mat2x4 uvs_dy;
     // How far the surface may lie from the one that the shadow maps hold.
     float error;
+    // The squares of how much the normal changes from one pixel to the next, both ways.
+    float normal_variance;
 };
 
 SurfaceInput point;
@@ -26,4 +28,6 @@ SurfaceInput point;
     /* For each slot, the two rows of its UV transform. The first row's `w` says which UV set it reads, */ \
     /* and the second's how many taps an anisotropic filter may take. */ \
     mat2x4 lookups[SLOT_COUNT]; \
-    uint first_map;
+    uint first_map; \
+    /* The base colour's mean over its texture, as four bytes. */ \
+    uint mean_color;

@@ -16,10 +16,16 @@ vec3 neutral(vec3 light) {
     return squeezed * mix(vec3(1), light / peak, 1 / (1 + FADE * (peak - squeezed)));
 }
 
+// The light that gives a colour, near enough for one that is to be seen through glass.
+vec3 untone(vec3 color) {
+    float darkest = -largest(-color);
+    return color + (darkest < 0.04 ? sqrt(darkest / 6.25) - darkest : 0.04);
+}
+
 vec3 expose(vec3 light) {
     return clamp(light * frame.exposure, 0, 1e30);
 }
 
 vec3 tone(vec3 exposed) {
-    return mix(min(exposed, 1), neutral(exposed), bvec3(frame.tone_maps));
+    return mix(min(exposed, frame.ceiling), neutral(exposed), bvec3(frame.tone_maps));
 }

@@ -33,7 +33,7 @@ impl Camera {
     /// Shows all of `bounds` from the front, a little to the right and above, in a picture of `aspect` (width over
     /// height).
     pub fn framing(bounds: &Aabb, aspect: f32) -> Self {
-        let (target, distance) = frame(bounds, DEFAULT_SIDE, Self::DEFAULT_Y_FOV, aspect, 0.0);
+        let (target, distance) = frame(bounds, DEFAULT_SIDE, Self::DEFAULT_Y_FOV, aspect);
         Self::look_at((target + DEFAULT_SIDE.normalize() * distance).into(), target.into(), Self::DEFAULT_Y_FOV)
     }
 
@@ -71,9 +71,8 @@ pub(crate) fn corners(bounds: &Aabb) -> impl Iterator<Item = Vec3> + Clone + use
         .map(move |corner| Vec3::select(glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0), max, min))
 }
 
-/// The point to look at, and the distance towards `side` from which all of `bounds` is in view. If a share of
-/// the picture is `covered` at its left, the camera must also step aside, so that the point is in the middle of the rest.
-pub(crate) fn frame(bounds: &Aabb, side: Vec3, y_fov: f32, aspect: f32, covered: f32) -> (Vec3, f32) {
+/// The point to look at, and the distance towards `side` from which all of `bounds` is in view.
+pub(crate) fn frame(bounds: &Aabb, side: Vec3, y_fov: f32, aspect: f32) -> (Vec3, f32) {
     const MARGIN: f32 = 1.03;
     if bounds.is_empty() {
         return (Vec3::ZERO, 1.0);
@@ -81,11 +80,7 @@ pub(crate) fn frame(bounds: &Aabb, side: Vec3, y_fov: f32, aspect: f32, covered:
     let (center, to_view) = (Vec3::from(bounds.center()), upright_axes(side).transpose());
     let slope = (y_fov / 2.0).tan() / MARGIN;
     let needed = corners(bounds).map(|corner| to_view * (corner - center));
-    let distance_for = |at: Vec3| {
-        let across = at.x / aspect / slope;
-        let for_sides = (at.z + across).max((1.0 - 2.0 * covered) * at.z - across) / (1.0 - covered);
-        for_sides.max(at.z + at.y.abs() / slope)
-    };
+    let distance_for = |at: Vec3| at.z + (at.x.abs() / aspect / slope).max(at.y.abs() / slope);
     let distance = needed.map(distance_for).fold(0.0, f32::max);
     (center, if distance > 0.0 && distance.is_finite() { distance } else { 1.0 })
 }

@@ -19,6 +19,8 @@ shared! {
     // A visible part is one of these two.
     OPAQUE_TRIANGLES = 4;
     LINES_AND_POINTS = 8;
+    /// It is in the light field: it stops light, and no clip moves it.
+    STILL_SURFACE = 16;
 
     // What a mesh has.
     MESH_NORMALS = 1;
@@ -46,6 +48,15 @@ shared! {
     HAS_LIGHTS = 1;
     HAS_BINNED_LIGHTS = 1 << 1;
     HAS_SHADOWS = 1 << 2;
+    IS_STUDIO = 1 << 3;
+    /// Glass and blended surfaces cast coloured shadows.
+    HAS_TINTS = 1 << 4;
+    /// The background is transparent.
+    HAS_ALPHA = 1 << 5;
+
+    // What the studio look has behind the scene.
+    BACKGROUND_SKY = 1;
+    BACKGROUND_GROUND = 1 << 1;
 
     // What `inspect.glsl` shows.
     SHOW_BASE_COLOR = 0;
@@ -59,17 +70,20 @@ shared! {
     SHOW_WIREFRAME = 8;
     SHOW_CLUSTERS = 9;
     SHOW_LIT = 10;
+    SHOW_TEXEL_DENSITY = 11;
+    SHOW_MIPS = 12;
 
     // The visibility pipeline's lists.
     LIST_CLUSTERS = 0;
     LIST_LARGE = 1;
     LIST_FRAGMENTS = 2;
 
-    // What a batch's record says of it. The last has a bit for each UV set.
+    // What a batch's record says of it. `BATCH_FLOAT_UVS` has a bit for each UV set.
     BATCH_WIDE_INDICES = 1;
     BATCH_DOUBLE_SIDED = 1 << 1;
     BATCH_HAS_CLUSTERS = 1 << 2;
     BATCH_FLOAT_UVS = 1 << 3;
+    BATCH_HAS_COLORS = 1 << 7;
     BATCH_BYTES = 208;
 
     // How a view is rasterised.
@@ -106,7 +120,21 @@ shared! {
     /// Along each of the picture's width, its height and its depth.
     LIGHT_BINS = 64;
     MOST_SHADOW_MAPS = 16;
+    MAX_CASCADES = 4;
+    /// Each has six small maps, beside those of the other lights.
+    MAX_SHADOWED_POINTS = 8;
+    MAX_SHADOW_VIEWS = MOST_SHADOW_MAPS + 6 * MAX_SHADOWED_POINTS;
     SHADOW_SIDE = 2048;
+    TINT_SIDE = 1024;
+
+    FIELD_LEVELS = 6;
+    /// The quarters of a cube's faces.
+    FIELD_BUNDLES = 24;
+    FIELD_CHUNK_TRIANGLES = 4 * WORK_GROUP_SIZE;
+    /// The middle one starts at white.
+    METER_BINS = 192;
+    METER_BINS_PER_STOP = 4;
+
     CULL_GROUP_SIZE = 128;
     /// Of the table that `build/reflectance.rs` makes.
     REFLECTANCE_SIDE = 64;

@@ -47,5 +47,6 @@ pub use loader::{Loader, Prepared};
 pub use picture::Picture;
 pub use player::Player;
 pub use raw_window_handle;
-pub use view::{FrameStats, PassTime, Rasterizer, View, ViewMode};
+pub use render::{Hit, Line};
+pub use view::{FrameStats, PassTime, Rasterizer, Sky, View, ViewMode};
 pub use world::{Clips, Instance, InstanceId, InstanceMut, Model, PackId, World};

@@ -15,6 +15,9 @@ use crate::{Error, Model, Result};
 pub struct Loader {
     pub(crate) context: Arc<Context>,
     pub(crate) pipelines: Arc<PipelineStore>,
+    /// Whether a model gets its details, which take time to work out.
+    #[cfg(feature = "viewer")]
+    pub(crate) keeps_details: bool,
 }
 
 /// A pack that is on the device, for [`Player::insert`](crate::Player::insert). Dropping it frees it.
@@ -42,12 +45,22 @@ impl Loader {
     pub fn prepare(&self, content: &Validated<'_>) -> Result<Prepared> {
         let mut model = None;
         let assets = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| model = Some(Arc::new(Model::new(content))));
+            scope.spawn(|_| model = Some(Arc::new(self.describe(content))));
             Assets::upload(&self.context, content)
         })?;
         let model = model.expect("the scope has waited for it");
         self.pipelines.prepare_pack(&model, &assets)?;
         Ok(Prepared { model, assets })
+    }
+
+    fn describe(&self, content: &Validated<'_>) -> Model {
+        #[cfg_attr(not(feature = "viewer"), expect(unused_mut, reason = "only the viewer adds to it"))]
+        let mut model = Model::new(content);
+        #[cfg(feature = "viewer")]
+        if self.keeps_details {
+            model.details = crate::world::details::Details::new(content);
+        }
+        model
     }
 
     pub(crate) fn prepare_file(&self, path: &Path, content: &Validated<'_>) -> Result<Prepared> {

@@ -5,12 +5,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use firepack::Validated;
+use firepack::{NodeId, Validated};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::gpu::{Gpu, Swapchain};
 use crate::render::{Context, Overlay, Renderer};
-use crate::{DeviceOptions, Error, FrameStats, Loader, PackId, PassTime, Picture, Prepared, Result, View, World};
+use crate::{
+    DeviceOptions, Error, FrameStats, Hit, InstanceId, Line, Loader, PackId, PassTime, Picture, Prepared, Result, View,
+    World,
+};
 
 /// Loads packs and draws their instances, to a window or to pictures.
 pub struct Player {
@@ -79,11 +82,16 @@ impl Player {
 
     /// A handle that loads packs on another thread.
     pub fn loader(&self) -> Loader {
-        Loader { context: Arc::clone(&self.renderer.context), pipelines: self.renderer.pipeline_store() }
+        Loader {
+            context: Arc::clone(&self.renderer.context),
+            pipelines: self.renderer.pipeline_store(),
+            #[cfg(feature = "viewer")]
+            keeps_details: false,
+        }
     }
 
     /// Takes a pack from this player's [`Loader`]. Nothing of it shows until it is [spawned](World::spawn), but if it has
-    /// an environment, that now lights the world.
+    /// an environment, that now lights every view that has not [chosen one](View::environment).
     pub fn insert(&mut self, prepared: Prepared) -> Result<PackId> {
         self.check_world()?;
         if !Arc::ptr_eq(&prepared.assets.context, &self.renderer.context) {
@@ -106,6 +114,25 @@ impl Player {
     pub fn picture(&mut self, view: &View, size: [u32; 2]) -> Result<Picture> {
         self.check_world()?;
         self.renderer.picture(&mut self.world, view, size)
+    }
+
+    /// Finds what a picture of `size` would show at `pixel`, which is counted from its top left, and waits for the answer.
+    ///
+    /// It sees things as they are posed, and through the holes of alpha tests. Glass is hit, as is a blended surface that is
+    /// not all but clear.
+    pub fn pick(&mut self, view: &View, size: [u32; 2], pixel: [u32; 2]) -> Result<Option<Hit>> {
+        self.check_world()?;
+        self.renderer.pick(&mut self.world, view, size, pixel)
+    }
+
+    /// The lines that every frame draws over its picture. They stay until they are taken out.
+    pub fn lines_mut(&mut self) -> &mut Vec<Line> {
+        &mut self.renderer.marks.lines
+    }
+
+    /// Has every frame outline what a node and its descendants show, also where other things hide it.
+    pub fn set_outlined(&mut self, node: Option<(InstanceId, NodeId)>) -> Result<()> {
+        self.renderer.marks.outline(&self.world, node)
     }
 
     /// Starts a frame for the window, whose size in pixels is now `size`. It waits only while two are in flight, and does
@@ -140,6 +167,12 @@ impl Player {
     /// The passes of that frame, in the order in which they began. There are none on a device without timestamps.
     pub fn pass_times(&self) -> &[PassTime] {
         &self.renderer.passes
+    }
+
+    /// The exposure that would have suited that frame, if it had the studio look and showed something lit. It brings the
+    /// median of what is shown to a middle grey, unless that would burn a tenth of it.
+    pub fn metered_exposure(&self) -> Option<f32> {
+        self.renderer.metered_exposure
     }
 
     /// The bytes of all its buffers and images, on the device and in staging memory.

@@ -1,6 +1,8 @@
 //! How a frame is drawn.
 
-use crate::Camera;
+use firepack::LookStyle;
+
+use crate::{Camera, PackId};
 
 /// What a picture shows of each surface. All but [`Self::Lit`] ignore alpha and light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,13 +27,21 @@ pub enum ViewMode {
     Uv,
     /// White at full detail, then green, blue, yellow, orange, red, magenta and cyan, and round again from green.
     Lod,
-    /// The edges of the triangles.
+    /// The edges of the triangles, but for those that other triangles hide.
     Wireframe,
     /// A colour for each cluster that is drawn. It takes the [compute rasteriser](Rasterizer::Compute).
     Clusters,
     /// How many opaque triangles were rasterised in each pixel: blue for 1, then cyan, green, yellow, orange, red and white for
     /// each doubling. It takes the [compute rasteriser](Rasterizer::Compute).
     Overdraw,
+    /// The edges of the triangles that face the camera, hidden or not.
+    WireframeXray,
+    /// The texels to a metre of the material's first texture: green for 512, cyan, blue and dark blue for each halving, and
+    /// yellow, orange and red for each doubling. Its squares are 32 texels wide. A material with no texture is grey.
+    TexelDensity,
+    /// The level that is read of that texture: green for the largest, and yellow, orange and red for the next ones. Cyan,
+    /// blue and dark blue show the largest magnified 2, 4 and 8 times.
+    Mips,
 }
 
 /// How opaque triangles are drawn. The pictures differ only as two levels of detail of the same error do.
@@ -48,7 +58,24 @@ pub enum Rasterizer {
     Compute,
 }
 
+/// Which environment lights a frame, and is its sky.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sky {
+    /// That of the last pack to be inserted that has one, or else the built-in studio.
+    #[default]
+    Latest,
+    /// The built-in studio.
+    BuiltIn,
+    /// This pack's, whatever else is loaded. Drawing fails if it has none.
+    Of(PackId),
+}
+
 impl ViewMode {
+    pub(crate) fn is_wireframe(self) -> bool {
+        matches!(self, Self::Wireframe | Self::WireframeXray)
+    }
+
     /// Whether its pictures hold numbers, which are stored as they are, rather than colours, which are sRGB.
     pub(crate) fn shows_data(self) -> bool {
         matches!(self, Self::Normal | Self::Metallic | Self::Roughness | Self::Occlusion | Self::Uv)
@@ -63,8 +90,18 @@ pub struct View {
     pub camera: Camera,
     /// What is shown.
     pub mode: ViewMode,
-    /// The colour in sRGB that uncovered pixels get, exactly.
+    /// How [`ViewMode::Lit`] is drawn. The studio look adds the sky's shadows, occlusion, bounced light and bloom.
+    pub look: LookStyle,
+    /// The colour in sRGB that uncovered pixels get, exactly, unless bloom or the ground's shadows reach them.
     pub background: [u8; 3],
+    /// Whether a [`Picture`](crate::Picture) has alpha in place of the background and the sky.
+    pub transparent: bool,
+    /// The height of an unseen ground, on which the studio look's shadows darken the background.
+    pub ground: Option<f32>,
+    /// How much of the light beyond white spreads over its surroundings in the studio look.
+    pub bloom: f32,
+    /// The environment.
+    pub environment: Sky,
     /// Whether the environment shows in place of the background.
     pub sky: bool,
     /// Multiplies all light before tone mapping.
@@ -73,7 +110,7 @@ pub struct View {
     pub environment_intensity: f32,
     /// How far the environment is turned about +Y, in radians, counter-clockwise from above.
     pub sky_rotation: f32,
-    /// Whether directional and spot lights cast shadows.
+    /// Whether directional and spot lights cast shadows, and in the studio look point lights and the sky's sun.
     pub shadows: bool,
     /// Samples for each pixel. A device that lacks this count uses the next lower one that it has.
     pub samples: u32,
@@ -98,7 +135,12 @@ impl View {
         Self {
             camera,
             mode: ViewMode::Lit,
+            look: LookStyle::Reference,
             background: [0x20, 0x24, 0x28],
+            transparent: false,
+            ground: None,
+            bloom: 0.1,
+            environment: Sky::Latest,
             sky: false,
             exposure: 1.0,
             environment_intensity: 1.0,

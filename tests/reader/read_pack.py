@@ -27,7 +27,7 @@ SIGNATURE = b"\x89FPK\r\n\x1a\n"
 FORMAT_VERSION = 1
 TAGS = (
     "META IMGS TXTR MATL MESH OBJS VARS SKIN LITE CAMS ENVS CURV CLIP TEXL VERT INDX JNTS KTIM KVAL "
-    "NODE NTXT NOBJ NWGT HIER CLUS SHRD MODL PLAY LOOK NSHD COLL CDAT ZSTD"
+    "NODE NTXT NOBJ NWGT HIER CLUS SHRD MODL PLAY LOOK NSHD COLL CDAT SUNS STEX ZSTD"
 ).split()
 NONE = 0xFFFFFFFF
 # For each image format, a block's side and its bytes.
@@ -406,6 +406,13 @@ def read_colliders(c: Cursor) -> Record:
     return {"meshes": c.many(lambda: read_collision_mesh(c)), "colliders": c.many(lambda: c.get("2I"))}
 
 
+def read_sun(c: Cursor) -> Record:
+    sun = {"environment": c.get("I"), "direction": c.get("3f"), "irradiance": c.get("3f"), "radius": c.get("f")}
+    for name in ("diffuse", "specular"):
+        sun[name] = {"side": c.get("I"), "mip_count": c.get("I"), "texels": c.array("STEX", "I")}
+    return sun
+
+
 def shared_texels(image: Record, shared: Record, folder: Path | None) -> bytes:
     if folder is None:
         raise PackError("a pack with shared images must be read with its folder")
@@ -450,6 +457,7 @@ TABLES: dict[str, tuple[str, Callable[[Cursor], Any]]] = {
     "look": ("LOOK", read_look),
     "unshadowed": ("NSHD", lambda c: c.get("I")),
     "collision": ("COLL", read_colliders),
+    "suns": ("SUNS", read_sun),
 }
 
 

@@ -1,4 +1,4 @@
-"""Checks the reader against the golden pack that has root motion, a look and colliders."""
+"""Checks the reader against the golden packs that have root motion, a look, colliders and a sun."""
 
 import unittest
 from pathlib import Path
@@ -21,3 +21,9 @@ class Assembled(unittest.TestCase):
         self.assertEqual(collision["colliders"], [(1, 0), (2, 1)])
         corners = [(0, 0, 0), (1, 0, 0), (0, 2, 0)]
         self.assertEqual(collision["meshes"][1], {"shape": 1, "positions": corners, "triangles": [(0, 1, 2)]})
+
+    def test_a_sun_is_as_the_format_says(self) -> None:
+        [sun] = read_pack((Path(__file__).parents[1] / "golden" / "sunny.pack").read_bytes())["suns"]
+        white = {"side": 1, "mip_count": 1, "texels": [256 | 256 << 9 | 256 << 18 | 16 << 27] * 6}
+        light = {"environment": 1, "direction": (0, 1, 0), "irradiance": (3, 2, 1), "radius": 0.25}
+        self.assertEqual(sun, {**light, "diffuse": white, "specular": white})

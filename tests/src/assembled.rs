@@ -1,8 +1,8 @@
-//! Content with everything that the sections for characters, looks and colliders can hold.
+//! Content with everything that the sections for characters, looks, colliders and suns can hold.
 
 use firepack::*;
 
-use crate::shapes::{add_shown, chalk, placed, square};
+use crate::shapes::{add_even_sky, add_shown, add_sunny_sky, chalk, placed, square};
 
 /// It is kept as `tests/golden/assembled.pack`.
 pub fn assembled() -> SceneContent<'static> {
@@ -33,5 +33,14 @@ pub fn assembled() -> SceneContent<'static> {
     let look = &mut content.look;
     (look.style, look.exposure, look.sky) = (Some(LookStyle::Studio), Some(Exposure::Fixed(2.0)), Some(true));
     (look.sky_rotation, look.sky_intensity) = (Some(1.5), Some(0.5));
+    content
+}
+
+/// Two skies, of which the second has a sun. It is kept as `tests/golden/sunny.pack`.
+pub fn sunny() -> SceneContent<'static> {
+    let mut content = SceneContent::default();
+    add_even_sky(&mut content, 1.0);
+    add_sunny_sky(&mut content, 0.5, [0.0, 1.0, 0.0], 0.0, 0.25);
+    content.assets.environments[1].sun.as_mut().unwrap().irradiance = [3.0, 2.0, 1.0];
     content
 }

@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 use std::io::Cursor;
 
 use firepack::*;
+use glam::Quat;
 
 /// A square of side 2 about the origin that faces +Z, with UVs from `(0, 0)` at its top left.
 pub fn square() -> Mesh<'static> {
@@ -72,15 +73,47 @@ pub fn add_row_texture(content: &mut SceneContent<'static>, texels: &[[u8; 4]]) 
     Some(TextureUse::new(content.assets.add_texture(texture)))
 }
 
-/// The same radiance from every direction.
-pub fn add_even_sky(content: &mut SceneContent<'static>, radiance: f32) {
+fn white_cube() -> Image<'static> {
     let mut layout = ImageLayout::new(1, 1, ImageFormat::Rgb9e5);
     layout.shape = ImageShape::Cube;
     let one = 256_u32 | 256 << 9 | 256 << 18 | 16 << 27;
-    let cube = content.assets.add_image(Image::new("sky", layout, one.to_le_bytes().repeat(6)));
+    Image::new("", layout, one.to_le_bytes().repeat(6))
+}
+
+/// The same radiance from every direction.
+pub fn add_even_sky(content: &mut SceneContent<'static>, radiance: f32) {
+    let cube = content.assets.add_image(white_cube());
+    content.assets.images[cube.index()].name = "sky".into();
     let mut environment = Environment::new("even", cube, cube);
     environment.intensity = radiance;
     content.assets.add_environment(environment);
+}
+
+/// An even sky, and a sun that adds `light` to a white surface that faces it. Only the studio look sees the sun.
+pub fn add_sunny_sky(content: &mut SceneContent<'static>, radiance: f32, towards: [f32; 3], light: f32, radius: f32) {
+    let mut sun = Sun::new(towards, [light * PI / radiance; 3], white_cube(), white_cube());
+    sun.radius = radius;
+    add_even_sky(content, radiance);
+    content.assets.environments.last_mut().unwrap().sun = Some(sun);
+}
+
+/// A wall that fills the picture, under an even sky.
+pub fn wall(material: Material, sky: f32) -> SceneContent<'static> {
+    let mut content = SceneContent::default();
+    add_even_sky(&mut content, sky);
+    add_shown(&mut content, square(), material, Transform::IDENTITY);
+    content
+}
+
+/// Turned about y, so that a positive `turn` shines towards -X.
+pub fn add_light(content: &mut SceneContent<'static>, light: Light, translation: [f32; 3], turn: f32) {
+    let mut lamp = Node::named("lamp").at(Transform {
+        translation,
+        rotation: Quat::from_rotation_y(turn).into(),
+        ..Transform::IDENTITY
+    });
+    lamp.light = Some(content.assets.add_light(light));
+    content.scene.add_node(&lamp);
 }
 
 pub fn pack_bytes(content: &SceneContent<'_>) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use end_to_end::assembled::assembled;
+use end_to_end::assembled::{assembled, sunny};
 use end_to_end::programs::*;
 use end_to_end::shapes::pack_bytes;
 use end_to_end::tamper;
@@ -11,23 +11,46 @@ use firepack::*;
 use crate::pack_bytes::assert_reads_as;
 
 #[test]
-fn the_golden_pack_means_what_it_meant() {
-    let golden = fs::read(project_path("tests/golden/assembled.pack")).unwrap();
-    assert_reads_as(&golden, &assembled());
-    assert!(pack_bytes(&assembled()) == golden);
+fn the_golden_packs_mean_what_they_meant() {
+    for (name, content) in [("assembled.pack", assembled()), ("sunny.pack", sunny())] {
+        let golden = fs::read(project_path("tests/golden").join(name)).unwrap();
+        assert_reads_as(&golden, &content);
+        assert!(pack_bytes(&content) == golden);
+    }
 }
 
 #[test]
 fn damage_that_keeps_the_checksums_is_refused_or_harmless() {
-    let (pack, mut random, mut refused) = (pack_bytes(&assembled()), fastrand::Rng::with_seed(5), 0);
-    for _ in 0..5000 {
-        let file = PackFile::from_bytes(&tamper::corrupted(&pack, &mut random)).unwrap();
-        match Pack::open(file.bytes()).and_then(Pack::verify) {
-            Ok(content) => assert_reads_as(&pack_bytes(&content), &content),
-            Err(_) => refused += 1,
+    for pack in [assembled(), sunny()].map(|content| pack_bytes(&content)) {
+        let (mut random, mut refused) = (fastrand::Rng::with_seed(5), 0);
+        for _ in 0..5000 {
+            let file = PackFile::from_bytes(&tamper::corrupted(&pack, &mut random)).unwrap();
+            match Pack::open(file.bytes()).and_then(Pack::verify) {
+                Ok(content) => assert_reads_as(&pack_bytes(&content), &content),
+                Err(_) => refused += 1,
+            }
         }
+        assert!((1000..5000).contains(&refused), "{refused}");
     }
-    assert!((1000..5000).contains(&refused), "{refused}");
+}
+
+#[test]
+fn each_rule_of_a_sun_is_checked() {
+    type Damage = fn(&mut Sun);
+    let cases: [(Damage, &str); 6] = [
+        (|sun| sun.direction = [0.0; 3], "not of unit length"),
+        (|sun| sun.irradiance[1] = f32::NAN, "irradiance is [3.0, NaN"),
+        (|sun| sun.radius = 1.5, "radius is 1.5"),
+        (|sun| sun.diffuse.layout.shape = ImageShape::Flat, "must be RGB9E5 cubes"),
+        (|sun| sun.specular.layout.mip_count = 2, "cannot have 2 levels"),
+        (|sun| sun.specular.texels.to_mut().truncate(20), "20 bytes of texels"),
+    ];
+    for (damage, words) in cases {
+        let mut content = sunny();
+        damage(content.assets.environments[1].sun.as_mut().unwrap());
+        let message = content.validate().expect_err(words).to_string();
+        assert!(message.contains(words), "wanted {words:?} in {message:?}");
+    }
 }
 
 #[test]

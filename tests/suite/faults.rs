@@ -102,7 +102,7 @@ fn a_pack_beyond_the_devices_limits_is_refused_with_both_figures() {
 #[test]
 fn a_window_without_an_srgb_format_shows_the_same_colours() {
     let shop = with_card([0.2, 0.5, 0.05, 1.0]);
-    let scene = "card.pack --view base-color";
+    let scene = "card.pack --view base-color --framing shape";
     let wanted = shop.screenshot(scene);
     let desktop = Desktop::open_with(&shop, faulty_player(&shop, &format!("{scene} --no-panel"), "unorm"), [160, 120]);
     desktop.wait_to_see(|picture| share_differing(picture, &wanted) < 0.002);

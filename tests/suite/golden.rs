@@ -47,8 +47,8 @@ fn each_parameter_and_slot_has_its_number() {
 #[test]
 fn every_kind_of_record_means_what_it_meant() {
     assert_reads_as(&golden("everything.pack"), &everything());
-    let files = ["everything.pack", "clusters.pack", "shipping/cube.pack", "shipping/bundle.pack", "assembled.pack"]
-        .map(golden);
+    let files = ["everything", "clusters", "shipping/cube", "shipping/bundle", "assembled", "sunny"]
+        .map(|name| golden(&format!("{name}.pack")));
     let inside = PackFile::from_bytes(&files[3]).unwrap().plain_bytes().unwrap().to_vec();
     let tags: BTreeSet<String> =
         files.iter().chain([&inside]).flat_map(|file| tamper::entries(file)).map(|entry| entry.tag).collect();

@@ -5,28 +5,8 @@ use std::f32::consts::{FRAC_PI_3, FRAC_PI_4, PI};
 use end_to_end::shapes::*;
 use firepack::*;
 use fireplay::ViewMode;
-use glam::Quat;
 
 use crate::studio::{Studio, assert_near};
-
-/// A wall that fills the picture, under an even sky.
-fn wall(material: Material, sky: f32) -> SceneContent<'static> {
-    let mut content = SceneContent::default();
-    add_even_sky(&mut content, sky);
-    add_shown(&mut content, square(), material, Transform::IDENTITY);
-    content
-}
-
-/// Turned about y, so that a positive `turn` shines towards -X.
-fn add_light(content: &mut SceneContent<'static>, light: Light, translation: [f32; 3], turn: f32) {
-    let mut lamp = Node::named("lamp").at(Transform {
-        translation,
-        rotation: Quat::from_rotation_y(turn).into(),
-        ..Transform::IDENTITY
-    });
-    lamp.light = Some(content.assets.add_light(light));
-    content.scene.add_node(&lamp);
-}
 
 #[test]
 fn a_white_ball_vanishes_in_a_white_furnace() {

@@ -12,14 +12,19 @@ mod faults;
 mod filtering;
 mod golden;
 mod headless;
+mod inspecting;
 mod large;
 mod lighting;
 mod pack_bytes;
+#[cfg(target_os = "linux")]
+mod panels;
 mod promises;
 mod sections;
 mod shipping;
 mod studio;
+mod studio_look;
 mod survey;
+mod thumbnails;
 mod validation;
 mod visibility;
 #[cfg(target_os = "linux")]

@@ -43,12 +43,12 @@ fn shows_error(picture: &RgbImage) -> bool {
 #[test]
 fn the_window_shows_what_a_screenshot_does_and_the_camera_obeys() {
     let shop = with_cube();
-    let wanted = shop.screenshot("cube.pack --animation none");
+    let wanted = shop.screenshot("cube.pack --animation none --framing shape");
     let desktop = Desktop::open(&shop, "cube.pack --animation none --no-panel", SMALL);
-    desktop.wait_to_see(equals(&wanted));
+    let shown = desktop.wait_to_see(equals(&wanted));
     desktop.xdotool("key p");
     desktop.wait_for_log("saved cube-1.png", 1);
-    assert!(image::open(shop.path("cube-1.png")).unwrap().into_rgb8() == wanted);
+    assert!(image::open(shop.path("cube-1.png")).unwrap().into_rgb8() == shown);
     desktop.wait_to_see(equals(&wanted));
 
     for moves in [
@@ -68,7 +68,7 @@ fn the_window_shows_what_a_screenshot_does_and_the_camera_obeys() {
     desktop.wait_to_see(equals(&wanted));
 
     desktop.xdotool("key v key v");
-    desktop.wait_to_see(equals(&shop.screenshot("cube.pack --animation none --view normal")));
+    desktop.wait_to_see(equals(&shop.screenshot("cube.pack --animation none --framing shape --view normal")));
     desktop.quit();
 }
 
@@ -106,7 +106,7 @@ fn a_reload_waits_for_a_shared_image_that_arrives_after_its_pack() {
 }
 
 #[test]
-fn the_panel_hides_and_its_switches_work() {
+fn the_panel_hides() {
     let shop = Workshop::default();
     fs::write(shop.path("card.pack"), card([0.0, 1.0, 0.0, 1.0])).unwrap();
     let desktop = Desktop::open(&shop, "card.pack --view base-color", [800, 500]);
@@ -117,10 +117,6 @@ fn the_panel_hides_and_its_switches_work() {
     desktop.wait_to_see(|picture| !has_panel(picture) && has_card(picture));
     desktop.xdotool("key h");
     desktop.wait_to_see(has_panel);
-    desktop.settled();
-    // The only node's switch.
-    desktop.xdotool("mousemove 50 285 sleep 0.5 click 1");
-    desktop.wait_to_see(|picture| has_panel(picture) && !has_card(picture));
     desktop.quit();
 }
 
@@ -132,14 +128,7 @@ fn dragging_the_timeline_pauses_and_sets_the_clock() {
     let beside_panel = |picture: &RgbImage| image::imageops::crop_imm(picture, 280, 0, 520, 500).to_image();
     let start = beside_panel(&image::open(shop.path("start.png")).unwrap().into_rgb8());
     let desktop = Desktop::open(&shop, &format!("{scene} --time 0.7"), [800, 500]);
-    // The panel must have been laid out with the pointer on the slider, however slow frames are.
-    desktop.xdotool("mousemove 150 189");
-    desktop.wait_for_log("debug: frame ", desktop.frames() + 3);
-    desktop.xdotool("mousedown 1");
-    desktop.settled();
-    desktop.xdotool("mousemove 5 189");
-    desktop.wait_to_see(|picture| equals(&start)(&beside_panel(picture)));
-    desktop.xdotool("mouseup 1");
+    desktop.drag([150, 189], [5, 189]);
     assert!(equals(&start)(&beside_panel(&desktop.settled())));
     desktop.quit();
 }
@@ -215,19 +204,8 @@ fn a_texture_saved_under_watch_reaches_the_window() {
 fn r_recompiles_the_shaders_and_an_error_keeps_the_old_ones() {
     let shop = Workshop::default();
     fs::write(shop.path("card.pack"), card([0.0, 1.0, 0.0, 1.0])).unwrap();
-    fs::create_dir_all(shop.path("shaders/visibility")).unwrap();
-    for shader in ["", "visibility"]
-        .iter()
-        .flat_map(|folder| fs::read_dir(project_path("player/shaders").join(folder)).unwrap())
-        .map(Result::unwrap)
-        .filter(|entry| entry.path().is_file())
-    {
-        fs::copy(
-            shader.path(),
-            shop.path("shaders").join(shader.path().strip_prefix(project_path("player/shaders")).unwrap()),
-        )
-        .unwrap();
-    }
+    let mut copy = std::process::Command::new("cp");
+    assert!(copy.arg("-R").arg(project_path("player/shaders")).arg(shop.path("shaders")).status().unwrap().success());
     let desktop = Desktop::open(&shop, "card.pack --view base-color --no-panel", [800, 500]);
     fs::write(
         shop.path("shaders/inspect.frag"),

@@ -108,6 +108,25 @@ impl<'a> Desktop<'a> {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// Returns once a frame has been laid out after these events, however slow frames are.
+    fn send(&self, line: &str) {
+        self.xdotool(line);
+        let frames = self.frames();
+        // A window with nothing left to draw needs a reason to draw again.
+        let nudge = || self.xdotool("mousemove_relative 0 1 mousemove_relative -- 0 -1");
+        wait_for(|| Some(nudge()).filter(|_| self.frames() >= frames + 3), || self.log());
+    }
+
+    pub fn click(&self, x: u32, y: u32) {
+        self.send(&format!("mousemove {x} {y}"));
+        self.send("click 1");
+    }
+
+    pub fn drag(&self, from: [u32; 2], to: [u32; 2]) {
+        let [from, to] = [from, to].map(|[x, y]| format!("mousemove {x} {y}"));
+        [&from, "mousedown 1", &to, "mouseup 1"].into_iter().for_each(|line| self.send(line));
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(self.shop.path("log")).unwrap()
     }

@@ -24,8 +24,8 @@ Model   Warden   ../Warden/Warden.gltf
 Clips   Warden   ../Warden/March.fbx
 Clips   Warden   ../Warden/Signal.fbx
 
-Look   reference exposure 1.1 sky-rotation 30 sky-intensity 0.6
-Sun    evening rx -40 ry 50 color fff0d0 intensity 2
+Look   studio exposure 1.1 sky-rotation 30 sky-intensity 0.3
+Sun    evening rx -32 ry 100 color fff0d0 intensity 3.5
 Camera close   x -0.5 y 1.7 z 5.5 target -1.2 1.1 1 fov 35
 
 Entity yard   model Yard texture Stone y -0.3 shadow no

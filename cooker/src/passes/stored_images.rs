@@ -124,6 +124,7 @@ impl<'a> StoredImages<'a> {
                 let [diffuse, specular] = [made.diffuse, made.specular].map(|id| ids[id.index()]);
                 let mut environment = Environment::new(&source.name, diffuse, specular);
                 (environment.sky, environment.intensity) = (made.sky.map(|id| ids[id.index()]), made.intensity);
+                environment.sun.clone_from(&made.sun);
                 self.environments.push(environment);
             }
             Ok(())

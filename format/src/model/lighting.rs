@@ -1,6 +1,6 @@
 //! Lights, skies and cameras. Lights shine and cameras look along their node's -Z.
 
-use crate::ImageId;
+use crate::{Image, ImageId};
 
 /// The shape of a light.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,12 +58,38 @@ pub struct Environment {
     pub sky: Option<ImageId>,
     /// Multiplies every image, so that they can hold light beyond their format's range.
     pub intensity: f32,
+    /// Its main light taken apart from the rest, if it has one. The images above still hold that light.
+    pub sun: Option<Sun>,
 }
 
 impl Environment {
     /// An environment at intensity 1, with no picture of its own for the sky.
     pub fn new(name: impl Into<String>, diffuse: ImageId, specular: ImageId) -> Self {
-        Self { name: name.into(), diffuse, specular, sky: None, intensity: 1.0 }
+        Self { name: name.into(), diffuse, specular, sky: None, intensity: 1.0, sun: None }
+    }
+}
+
+/// A sky's sun, or a studio's key light, for a renderer that is to cast its shadows. The light and the two cubes together
+/// stand for the [`Environment`], whose intensity multiplies all three.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sun {
+    /// Towards the light, of unit length.
+    pub direction: [f32; 3],
+    /// What it gives a surface that faces it, in linear red, green and blue.
+    pub irradiance: [f32; 3],
+    /// The angle from its middle to its rim, in radians, from 0 to 1.
+    pub radius: f32,
+    /// [`Environment::diffuse`] without it. Both cubes are [`Rgb9e5`](crate::ImageFormat::Rgb9e5), with no name or swizzle.
+    pub diffuse: Image<'static>,
+    /// [`Environment::specular`] without it.
+    pub specular: Image<'static>,
+}
+
+impl Sun {
+    /// A light with no width.
+    pub fn new(direction: [f32; 3], irradiance: [f32; 3], diffuse: Image<'static>, specular: Image<'static>) -> Self {
+        Self { direction, irradiance, radius: 0.0, diffuse, specular }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::payload::{Payload, StoredSections, Unwritten};
 use super::sections::{self, SectionType};
 use super::v1::{decode, encode};
-use super::{astc, clusters, colliders, look, models, playback};
+use super::{astc, clusters, colliders, look, models, playback, suns};
 use crate::{Fault, SceneContent};
 
 /// One way to store one part of the content: a table, with the arrays that its records refer to.
@@ -39,6 +39,7 @@ pub const ALL: &[Codec] = &[
     Codec { section: sections::LOOK, encode: look::encode, decode: look::decode },
     Codec { section: sections::UNSHADOWED, encode: look::encode_unshadowed, decode: look::decode_unshadowed },
     Codec { section: sections::COLLIDERS, encode: colliders::encode, decode: colliders::decode },
+    Codec { section: sections::SUNS, encode: suns::encode, decode: suns::decode },
 ];
 
 fn versions_of_each(codecs: &[Codec]) -> impl Iterator<Item = &[Codec]> {

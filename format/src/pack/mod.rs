@@ -21,6 +21,7 @@ mod section_table;
 mod sections;
 mod shared;
 mod store;
+mod suns;
 mod v1;
 mod writer;
 

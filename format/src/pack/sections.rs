@@ -92,6 +92,8 @@ sections! {
     UNSHADOWED:     b"NSHD", 1, Optional, Single,  OnOpen;
     COLLIDERS:      b"COLL", 1, Optional, Single,  OnOpen;
     COLLISION_DATA: b"CDAT", 1, Optional, Single,  OnVerify;
+    SUNS:           b"SUNS", 1, Optional, Single,  OnOpen;
+    SUNLESS_TEXELS: b"STEX", 1, Optional, Single,  OnVerify;
     SHARED_IMAGES:  b"SHRD", 1, Required, Single,  OnOpen;
     CHUNKS:         b"ZSTD", 1, Required, Indexed, OnVerify;
 }

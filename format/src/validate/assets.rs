@@ -5,8 +5,9 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::rule::{Checked, all_finite, in_range, require};
 use crate::{
-    Assets, Camera, Collider, CollisionMesh, CustomSection, Environment, Exposure, Image, ImageId, ImageLayout,
-    ImageShape, Light, LightKind, Look, Material, Mesh, Projection, RenderObject, SceneContent, Skin, Texture,
+    Assets, Camera, Collider, CollisionMesh, CustomSection, Environment, Exposure, Image, ImageFormat, ImageId,
+    ImageLayout, ImageShape, Light, LightKind, Look, Material, Mesh, Projection, RenderObject, SceneContent, Skin, Sun,
+    Texture,
 };
 
 pub fn image(image: &Image<'_>) -> Checked {
@@ -42,7 +43,24 @@ pub fn texture(texture: &Texture, images: &[ImageLayout]) -> Checked {
 pub fn environment(environment: &Environment, images: &[ImageLayout]) -> Checked {
     require!(Value, (0.0..=f32::MAX).contains(&environment.intensity), "its intensity is {}", environment.intensity);
     let mut cubes = [environment.diffuse, environment.specular].into_iter().chain(environment.sky);
-    cubes.try_for_each(|cube| image_of_shape(cube, ImageShape::Cube, images))
+    cubes.try_for_each(|cube| image_of_shape(cube, ImageShape::Cube, images))?;
+    environment.sun.iter().try_for_each(sun)
+}
+
+fn sun(Sun { direction, irradiance, radius, diffuse, specular }: &Sun) -> Checked {
+    let length = direction.iter().map(|part| part * part).sum::<f32>().sqrt();
+    require!(Value, (length - 1.0).abs() < 1e-3, "its sun's direction {direction:?} is not of unit length");
+    let is_light = irradiance.iter().all(|channel| (0.0..=f32::MAX).contains(channel));
+    require!(Value, is_light, "its sun's irradiance is {irradiance:?}");
+    require!(Value, (0.0..=1.0).contains(radius), "its sun's radius is {radius}");
+    for cube in [diffuse, specular] {
+        let flat = ImageLayout::new(cube.layout.width, cube.layout.width, ImageFormat::Rgb9e5);
+        let wanted = ImageLayout { shape: ImageShape::Cube, mip_count: cube.layout.mip_count, ..flat };
+        let is_plain = cube.layout == wanted && cube.name.is_empty();
+        require!(Value, is_plain, "its sun's images must be RGB9E5 cubes, with no name or swizzle");
+        image(cube)?;
+    }
+    Ok(())
 }
 
 pub fn material(material: &Material, assets: &Assets<'_>) -> Checked {

@@ -4,9 +4,7 @@
 #include "visibility/compute.glsl"
 
 void main() {
-    // Neighbouring invocations take a tile of 8 by 8 pixels, so that neighbours in the list read neighbouring texels.
-    uint tile = thread_index() / 64, across = (pass.size.x + 7) / 8;
-    uvec2 at = uvec2(tile % across, tile / across) * 8 + uvec2(thread_index() % 8, thread_index() / 8 % 8);
+    uvec2 at = tiled_pixel(pass.size.x);
     uint pixel = at.y * pass.size.x + at.x;
     uint ids[8];
     uint unlisted = 0;

@@ -3,12 +3,7 @@
 #extension GL_KHR_shader_subgroup_arithmetic : require
 
 #include "visibility/pass.glsl"
-
-layout(local_size_x = WORK_GROUP_SIZE) in;
-
-uint thread_index() {
-    return (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * WORK_GROUP_SIZE + gl_LocalInvocationIndex;
-}
+#include "threads.glsl"
 
 // Adds `amount` to a counter with one atomic operation for the subgroup, and sets `first` to this invocation's share.
 #define TAKE(counter, amount, first) { \

@@ -27,6 +27,7 @@ void interpolate(Item item, Vertex a, Vertex b, Vertex c, mat3x4 clip, vec2 at) 
     mat2x3 positions = mat2x3(b.position - a.position, c.position - a.position);
     mat2x4 uv01 = mat2x4(b.uv01 - a.uv01, c.uv01 - a.uv01);
     mat2x4 uv23 = mat2x4(b.uv23 - a.uv23, c.uv23 - a.uv23);
+    mat2x3 normal_steps = mat2x3(b.normal - a.normal, c.normal - a.normal) * mat2(dx.yz, dy.yz);
     point = SurfaceInput(
         a.position + positions * shares.yz,
         mat3(a.normal, b.normal, c.normal) * shares,
@@ -37,7 +38,7 @@ void interpolate(Item item, Vertex a, Vertex b, Vertex c, mat3x4 clip, vec2 at) 
         !has(BATCH(item).flags, BATCH_DOUBLE_SIDED) || is_front(item, sums.z),
         positions * dx.yz, positions * dy.yz,
         mat2x4(uv01 * dx.yz, uv23 * dx.yz), mat2x4(uv01 * dy.yz, uv23 * dy.yz),
-        0);
+        0, dot(normal_steps[0], normal_steps[0]) + dot(normal_steps[1], normal_steps[1]));
     material = Material(BATCH(item).material);
     filter_maps();
 }

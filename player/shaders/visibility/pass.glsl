@@ -2,34 +2,17 @@
 
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
-#extension GL_EXT_control_flow_attributes : require
 
 #include "math.glsl"
 #include "frame.glsl"
-#include "parts.glsl"
+#include "batches.glsl"
+#include "packed_color.glsl"
 
 // This many invocations share the triangles of a cluster.
 const uint RASTER_LANES = 32;
 // An item's matrix turns its triangles over.
 const uint ITEM_MIRRORED = 1;
 
-// A group, with the numbers that its own bins have in this frame.
-struct SceneGroup { Group group; uvec2 batches; uvec2 bins; uint first_item; uint padding; };
-
-// One mesh in one material.
-struct Batch {
-    vec4 uv_ranges[UV_VARYINGS];
-    uvec2 uvs[UV_VARYINGS];
-    uvec2 positions; uvec2 normals; uvec2 tangents; uvec2 colors;
-    uvec2 influences; uvec2 morph_starts; uvec2 morph_deltas; uvec2 indices;
-    uvec2 clusters; uvec2 levels; uvec2 material;
-    uint level_count; uint flags; uint uv_sets; uint raster_bin; uint shade_bin;
-};
-struct Level {
-    uint first_triangle; uint triangle_count; uint first_cluster; uint cluster_end;
-    // The greatest and the least error of its clusters.
-    float error; float least_error;
-};
 struct Cluster {
     vec4 bounds; vec4 error_sphere; vec4 coarser_sphere;
     float error; float coarser_error; uint first_triangle;
@@ -54,14 +37,10 @@ struct Bin { uint count; uint start; uint cursor; uint size; uvec4 dispatch; uve
 // Entries are appended in any order, and then sorted into bins. A phase sorts those from `first` on.
 struct List { uint count; uint first; uint end; uint allocated; uvec4 dispatch; };
 
-layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer SceneGroups { SceneGroup at[]; };
-layout(buffer_reference, std430) readonly buffer BatchAt { Batch batch; };
-layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Levels { Level at[]; };
 layout(buffer_reference, std430) readonly buffer Clusters { Cluster at[]; };
 layout(buffer_reference, std430) buffer Items { Item at[]; };
 layout(buffer_reference, std430) buffer Chunks { Chunk at[]; };
 layout(buffer_reference, std430) buffer Slots { Slot at[]; };
-layout(buffer_reference, std430, buffer_reference_align = 4) buffer MutableWords { uint at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer Samples { uint64_t at[]; };
 layout(buffer_reference, std430) buffer Counters {
     // The most spare slots that any view of the frame wanted. All that follows starts each view at zero.
@@ -107,17 +86,4 @@ layout(push_constant) uniform Push { uint which; };
 // triangle's id until it is shaded, and then its colour.
 uint64_t pack_sample(float depth, uint payload) {
     return packUint2x32(uvec2(payload, floatBitsToUint(depth)));
-}
-
-// The square root, with nine bits for each channel and a shared exponent, is finer than a picture's sRGB.
-uint pack_color(vec3 color) {
-    color = clamp(sqrt(max(color, 0)), 0, 65000);
-    int exponent = int(floatBitsToUint(max(largest(color) * 1.001, 1.0 / 65536)) >> 23) - 111;
-    uvec3 digits = uvec3(color * exp2(float(24 - exponent)) + 0.5);
-    return digits.r | digits.g << 9 | digits.b << 18 | uint(exponent) << 27;
-}
-
-vec3 unpack_color(uint stored) {
-    vec3 root = vec3(uvec3(stored) >> uvec3(0, 9, 18) & 511) * exp2(float(stored >> 27) - 24);
-    return root * root;
 }

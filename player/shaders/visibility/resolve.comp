@@ -9,14 +9,14 @@ void main() {
     if (pixel >= pass.size.x * pass.size.y) {
         return;
     }
-    vec3 background = pass.background.rgb;
+    vec4 background = pass.background;
     if (has(pass.picture, PICTURE_SKY)) {
-        background = sky_color((vec2(pixel % pass.size.x, pixel / pass.size.x) + 0.5) / pass.size * 2 - 1);
+        background.rgb = sky_color((vec2(pixel % pass.size.x, pixel / pass.size.x) + 0.5) / pass.size * 2 - 1);
     }
-    vec3 color = vec3(0);
+    vec4 color = vec4(0);
     [[unroll]] for (uint index = 0; index < SAMPLES; index++) {
         uvec2 stored = unpackUint2x32(Samples(pass.samples).at[pixel * SAMPLES + index]);
-        color += (stored.y == 0 ? background : sample_color(pixel, stored.x)) / SAMPLES;
+        color += (stored.y == 0 ? background : vec4(sample_color(pixel, stored.x), 1)) / SAMPLES;
     }
-    MutableWords(pass.pixels).at[pixel] = packUnorm4x8(vec4(has(pass.picture, PICTURE_SRGB) ? encode_srgb(color) : color, 1));
+    MutableWords(pass.pixels).at[pixel] = packUnorm4x8(vec4(has(pass.picture, PICTURE_SRGB) ? encode_srgb(color.rgb) : color.rgb, color.a));
 }

@@ -23,27 +23,16 @@ void take_slot(bool is_drawn, Slot slot, uint raster_bin) {
     enter_bin(LIST_CLUSTERS, is_drawn ? raster_bin : NONE, false);
 }
 
-SceneGroup group_of(uint item) {
-    uint low = 0;
-    for (uint high = pass.group_count; high - low > 1;) {
-        uint middle = (low + high) / 2;
-        bool is_after = SceneGroups(pass.groups).at[middle].first_item <= item;
-        low = is_after ? middle : low;
-        high = is_after ? high : middle;
-    }
-    return SceneGroups(pass.groups).at[low];
-}
-
 // Returns false if it is not drawn in this phase.
 bool find_item(uint index, out Item item) {
     if (index >= pass.item_count || which == 1 && MutableWords(pass.deferred).at[index] == 0) {
         return false;
     }
-    SceneGroup scene = group_of(index);
+    SceneGroup scene = group_of(pass.groups, pass.group_count, index);
     uint own = index - scene.first_item;
     bool is_seen = is_wanted(scene.group, own, pass.view.wanted);
     PosedPart part = pose_part(scene.group, own, pass.view.eye);
-    is_seen = is_seen && is_in_frustum(pass.view, part.middle, reach_of(part.axes));
+    is_seen = is_seen && shows_part(pass.view, part.middle, reach_of(part.axes));
     bool is_put_off = is_seen && is_hidden(part.middle, part.axes, which);
     if (pass.occlusion != OCCLUSION_OFF) {
         MutableWords(pass.deferred).at[index] = uint(is_put_off);

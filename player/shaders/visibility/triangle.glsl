@@ -8,14 +8,7 @@ layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Pai
 const uint SLOT_ALL_LARGE = 1u << 31;
 
 uvec3 read_indices(Item item, uint triangle) {
-    if (has(BATCH(item).flags, BATCH_WIDE_INDICES)) {
-        Words indices = Words(advance(BATCH(item).indices, triangle, 12));
-        return uvec3(indices.at[0], indices.at[1], indices.at[2]);
-    }
-    Words indices = Words(advance(BATCH(item).indices, triangle / 2, 12));
-    uvec2 words = uvec2(indices.at[triangle & 1], indices.at[(triangle & 1) + 1]);
-    uvec4 halves = words.xxyy >> uvec4(0, 16, 0, 16) & 0xffff;
-    return (triangle & 1) == 0 ? halves.xyz : halves.yzw;
+    return read_indices(BatchAt(item.batch), triangle);
 }
 
 vec2 read_uv(Item item, uint set, uint number) {

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand};
-use firepack::{Exposure, Look};
+use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use firepack::{Exposure, Look, LookStyle};
 
+use super::overlays::Overlay;
+use super::values::*;
 use crate::{Camera, DeviceOptions, View, ViewMode};
 
-pub const VIEW_MODES: [(&str, ViewMode); 12] = [
+pub const VIEW_MODES: [(&str, ViewMode); 15] = [
     ("lit", ViewMode::Lit),
     ("base-color", ViewMode::BaseColor),
     ("normal", ViewMode::Normal),
@@ -18,18 +20,26 @@ pub const VIEW_MODES: [(&str, ViewMode); 12] = [
     ("uv", ViewMode::Uv),
     ("lod", ViewMode::Lod),
     ("wireframe", ViewMode::Wireframe),
+    ("wireframe-xray", ViewMode::WireframeXray),
     ("clusters", ViewMode::Clusters),
     ("overdraw", ViewMode::Overdraw),
+    ("texel-density", ViewMode::TexelDensity),
+    ("mips", ViewMode::Mips),
 ];
 
 const EXIT_STATUSES: &str = "Exit status: 0 done; 1 bad input, a failed check or an I/O error; 2 wrong usage; \
                              3 no usable Vulkan device or display.";
+
+/// clap does not ask for an option that another requires once a third rules it out, so those others are named too.
+const NOT_FOR_EACH: [&str; 9] =
+    ["output", "camera", "compare", "tolerance", "max_differing", "pick", "turntable", "duration", "fps"];
 
 /// Plays and draws packs with Vulkan, in a window or to a picture
 #[derive(Parser)]
 #[command(name = "fireplay", version, after_help = EXIT_STATUSES, args_conflicts_with_subcommands = true)]
 #[command(subcommand_negates_reqs = true, arg_required_else_help = true, disable_help_subcommand = true)]
 #[command(group(ArgGroup::new("output").args(["screenshot", "record", "benchmark", "frames", "list_devices"])))]
+#[command(group(ArgGroup::new("each").args(["thumbnails", "sheet"]).multiple(true).conflicts_with_all(NOT_FOR_EACH)))]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -80,6 +90,16 @@ pub struct OutputArguments {
     /// The percentage of pixels that may differ
     #[arg(long, value_name = "PERCENT", default_value_t = 0.05, value_parser = not_negative, requires = "compare")]
     pub max_differing: f32,
+    /// Say what the screenshot shows at this pixel, counted from its top left
+    #[arg(long, value_name = "X,Y", value_parser = pixel, requires = "screenshot")]
+    #[arg(conflicts_with_all = ["record", "benchmark", "frames", "list_devices"])]
+    pub pick: Option<[u32; 2]>,
+    /// Draw each pack alone, to a PNG of its name in this folder. Packs may be given as folders
+    #[arg(long, value_name = "FOLDER")]
+    pub thumbnails: Option<PathBuf>,
+    /// Draw each pack alone, to one labelled contact sheet
+    #[arg(long, value_name = "OUT.png")]
+    pub sheet: Option<PathBuf>,
     /// Draw a recording with no window: an animated .png or .gif, or numbered PNGs in a folder
     #[arg(long, value_name = "OUT")]
     pub record: Option<PathBuf>,
@@ -101,7 +121,7 @@ pub struct OutputArguments {
     /// Open the window with its panel hidden
     #[arg(long)]
     pub no_panel: bool,
-    /// The size of the window or picture [default: 1280x720, or the reference's]
+    /// The size of the window or picture [default: 1280x720, the reference's, or 256x256 for each pack]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
 }
@@ -127,6 +147,41 @@ pub struct CameraArguments {
     /// One of the packs' own cameras, by its name, its node's name or its number
     #[arg(long, value_name = "NAME|INDEX", conflicts_with_all = ["eye", "target", "fov"])]
     pub camera: Option<String>,
+    /// What fills the picture [default: the shape in a window, in thumbnails and on a transparent background]
+    #[arg(long, value_name = "WHAT")]
+    pub framing: Option<Framing>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Framing {
+    /// The box around the scene
+    Box,
+    /// The scene's own shape
+    Shape,
+}
+
+impl Arguments {
+    pub fn draws_each_pack(&self) -> bool {
+        self.output.thumbnails.is_some() || self.output.sheet.is_some()
+    }
+
+    pub fn opens_window(&self) -> bool {
+        let OutputArguments { screenshot, record, benchmark, .. } = &self.output;
+        !self.draws_each_pack() && screenshot.is_none() && record.is_none() && benchmark.is_none()
+    }
+
+    /// Whether the camera is left to us, and is to go as near as the scene's shape allows.
+    pub fn frames_shape(&self) -> bool {
+        let is_usual = self.draws_each_pack() || self.opens_window() || self.look.background.is_none();
+        let is_free = self.camera.eye.is_none() && self.camera.target.is_none();
+        is_free && self.camera.framing.map_or(is_usual, |framing| framing == Framing::Shape)
+    }
+
+    /// Whether anything will read the models' details.
+    pub fn needs_details(&self) -> bool {
+        let is_inspected = self.opens_window() || self.draws_each_pack() || !self.look.overlay.is_empty();
+        is_inspected || self.frames_shape() || self.look.ground == Some(None)
+    }
 }
 
 #[derive(Args, Clone)]
@@ -149,12 +204,25 @@ pub struct SceneArguments {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Look")]
 pub struct LookArguments {
+    /// `studio` adds the sky's shadows, occlusion, bounced light and bloom [default: the scene's own, else reference]
+    #[arg(long, value_name = "LOOK", value_parser = style())]
+    look: Option<LookStyle>,
     /// What to show of each surface
     #[arg(long, default_value = "lit", value_parser = VIEW_MODES.map(|(name, _)| name))]
     view: String,
-    /// The sRGB colour behind the scene
-    #[arg(long, value_name = "RRGGBB", default_value = "202428", value_parser = color)]
-    background: [u8; 3],
+    /// What to draw over the scene
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    pub overlay: Vec<Overlay>,
+    /// The sRGB colour behind the scene, or none
+    #[arg(long, value_name = "RRGGBB|transparent", default_value = "202428", value_parser = background)]
+    // Spelt with its path, the type is not taken for an optional argument.
+    background: std::option::Option<[u8; 3]>,
+    /// In the studio look, catch shadows on an unseen ground [default height: the scene's lowest point]
+    #[arg(long, value_name = "HEIGHT", require_equals = true, value_parser = finite)]
+    pub ground: Option<Option<f32>>,
+    /// In the studio look, how much of the light beyond white spreads; 0 is none [default: 0.1]
+    #[arg(long, value_name = "X", value_parser = not_negative)]
+    pub bloom: Option<f32>,
     /// Show the environment behind the scene
     #[arg(long)]
     sky: bool,
@@ -164,7 +232,7 @@ pub struct LookArguments {
     /// Turn the environment about +Y [default: the scene's own, else 0]
     #[arg(long, value_name = "DEGREES", value_parser = finite, allow_hyphen_values = true)]
     sky_rotation: Option<f32>,
-    /// Multiplies all light; `auto` meters the first picture [default: the scene's own, else 1]
+    /// Multiplies all light; `auto` meters the picture [default: the scene's own, else 1]
     #[arg(long, value_name = "X|auto", value_parser = exposure)]
     exposure: Option<Exposure>,
     /// Multiplies the environment's light [default: the scene's own, else 1]
@@ -199,6 +267,7 @@ pub struct LookArguments {
 impl LookArguments {
     /// The scene's look, with the flags that were given on top.
     pub fn over(&self, mut look: Look) -> Look {
+        look.style = self.look.or(look.style);
         look.sky = (self.sky || self.no_sky).then_some(self.sky).or(look.sky);
         look.sky_rotation = self.sky_rotation.map(f32::to_radians).or(look.sky_rotation);
         look.sky_intensity = self.environment_intensity.or(look.sky_intensity);
@@ -206,13 +275,15 @@ impl LookArguments {
         look
     }
 
-    /// It lacks what is a part of a [`Look`].
+    /// It lacks the ground, and what is a part of a [`Look`].
     pub fn view(&self, camera: Camera) -> View {
         let usual = View::new(camera);
         View {
             camera,
             mode: VIEW_MODES.iter().find(|(name, _)| *name == self.view).map_or(ViewMode::Lit, |(_, mode)| *mode),
-            background: self.background,
+            background: self.background.unwrap_or(usual.background),
+            transparent: self.background.is_none(),
+            bloom: self.bloom.unwrap_or(usual.bloom),
             shadows: !self.no_shadows,
             samples: self.msaa,
             lod_error: self.lod_error,
@@ -259,62 +330,4 @@ impl DeviceArguments {
             anisotropy: self.anisotropy,
         }
     }
-}
-
-fn number(text: &str, is_allowed: impl Fn(f32) -> bool, wanted: &str) -> Result<f32, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|&number: &f32| number.is_finite() && is_allowed(number))
-        .ok_or_else(|| format!("expected {wanted}"))
-}
-
-fn finite(text: &str) -> Result<f32, String> {
-    number(text, |_| true, "a number")
-}
-
-fn positive(text: &str) -> Result<f32, String> {
-    number(text, |number| number > 0.0, "a number above 0")
-}
-
-fn exposure(text: &str) -> Result<Exposure, String> {
-    match text {
-        "auto" => Ok(Exposure::Auto),
-        _ => number(text, |number| number > 0.0, "a number above 0, or auto").map(Exposure::Fixed),
-    }
-}
-
-fn not_negative(text: &str) -> Result<f32, String> {
-    number(text, |number| number >= 0.0, "a number from 0 up")
-}
-
-fn angle(text: &str) -> Result<f32, String> {
-    number(text, |degrees| degrees > 0.0 && degrees < 180.0, "degrees between 0 and 180")
-}
-
-/// A point in a survey needs 64 bits until the stage's origin has been taken off it.
-fn point(text: &str) -> Result<[f64; 3], String> {
-    let numbers: Option<Vec<f64>> =
-        text.split(',').map(|part| finite(part).ok().and(part.trim().parse().ok())).collect();
-    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| "expected three numbers, such as 0,1.5,-4".into())
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|&side: &u32| side > 0);
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| "expected a width and a height, such as 1920x1080".into())
-}
-
-fn color(text: &str) -> Result<[u8; 3], String> {
-    let digits = Some(text.trim_start_matches('#')).filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
-    let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    let [_, color @ ..] = value.ok_or("expected six hexadecimal digits, such as 202428")?.to_be_bytes();
-    Ok(color)
-}
-
-fn samples(text: &str) -> Result<u32, String> {
-    text.parse()
-        .ok()
-        .filter(|count: &u32| count.is_power_of_two() && *count <= 64)
-        .ok_or_else(|| "expected 1, 2, 4, 8, 16, 32 or 64".into())
 }

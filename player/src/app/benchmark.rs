@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::args::Arguments;
-use super::look;
 use super::stage::{self, Opened};
-use super::{Outcome, terminal};
+use super::{Outcome, look, overlays, terminal};
 use crate::Result;
 use crate::render::FRAMES_IN_FLIGHT;
 
@@ -36,6 +35,7 @@ pub fn run(arguments: &Arguments, frames: u32, started: Instant) -> Result<Outco
         let frame_started = Instant::now();
         stage.advance(player.world_mut(), FRAME_SECONDS);
         view.camera = cameras.camera(&stage, player.world())?;
+        overlays::show(&arguments.look.overlay, &view.camera, &mut player);
         animating.push(ms(frame_started.elapsed()));
         player.draw_unseen(&view, size)?;
         if frame >= warm_up {

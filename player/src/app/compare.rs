@@ -27,12 +27,28 @@ pub fn read_picture(path: &Path) -> Result<Picture> {
         Ok(decoded) => decoded.map_err(io::Error::other),
         Err(_) => Err(io::Error::other("it is damaged, and stopped its decoder")),
     };
-    let decoded = reader.and_then(decode).map_err(Error::io(path))?.into_rgb8();
-    Ok(Picture { size: [decoded.width(), decoded.height()], pixels: decoded.pixels().map(|pixel| pixel.0).collect() })
+    let decoded = reader.and_then(decode).map_err(Error::io(path))?.into_rgba8();
+    let (pixels, alpha) =
+        decoded.pixels().map(|&image::Rgba([red, green, blue, alpha])| ([red, green, blue], alpha)).unzip();
+    Ok(Picture { size: [decoded.width(), decoded.height()], pixels, alpha: Some(alpha) })
 }
 
-/// Compares two pictures, which must have one size.
+/// Compares two pictures, which must have one size. If the drawn one has alpha, they must agree over black and over white.
 pub fn difference(reference: &Picture, drawn: &Picture, tolerance: u8) -> Difference {
+    if drawn.alpha.is_none() {
+        return color_difference(reference, drawn, tolerance);
+    }
+    let [dark, light] = [0, 255].map(|level| color_difference(&over(reference, level), &over(drawn, level), tolerance));
+    if dark.differing > light.differing { dark } else { light }
+}
+
+fn over(picture: &Picture, grey: u8) -> Picture {
+    let mix = |level: u8, alpha: u32| ((u32::from(level) * alpha + u32::from(grey) * (255 - alpha)) / 255) as u8;
+    let pixels = picture.rgba().into_iter().map(|[color @ .., alpha]| color.map(|level| mix(level, alpha.into())));
+    Picture::opaque(picture.size, pixels.collect())
+}
+
+fn color_difference(reference: &Picture, drawn: &Picture, tolerance: u8) -> Difference {
     let differs = |index| excess(drawn, reference, index).max(excess(reference, drawn, index)) > tolerance;
     let mut differing = 0;
     let marked = reference.pixels.iter().enumerate().map(|(index, &pixel)| {
@@ -42,7 +58,7 @@ pub fn difference(reference: &Picture, drawn: &Picture, tolerance: u8) -> Differ
         }
         [pixel.iter().map(|level| level / 8).sum(); 3]
     });
-    let marked = Picture { size: reference.size, pixels: marked.collect() };
+    let marked = Picture::opaque(reference.size, marked.collect());
     Difference { differing, marked }
 }
 
@@ -66,7 +82,7 @@ mod tests {
     use super::*;
 
     fn row(levels: [u8; 6]) -> Picture {
-        Picture { size: [6, 1], pixels: levels.map(|level| [0, level, 0]).to_vec() }
+        Picture::opaque([6, 1], levels.map(|level| [0, level, 0]).to_vec())
     }
 
     #[test]
@@ -75,5 +91,13 @@ mod tests {
         assert_eq!(differing([0, 0, 0, 200, 200, 200], [0, 0, 130, 200, 200, 208]), 0);
         assert_eq!(differing([0, 0, 200, 0, 0, 0], [0; 6]), 1);
         assert_eq!(differing([100; 6], [109; 6]), 6);
+    }
+
+    #[test]
+    fn alpha_counts_and_the_colour_of_what_is_clear_does_not() {
+        let cut_out = |levels, alpha| Picture { alpha: Some(vec![alpha; 6]), ..row(levels) };
+        assert_eq!(difference(&cut_out([0; 6], 0), &cut_out([200; 6], 0), 8).differing, 0);
+        assert_eq!(difference(&cut_out([0; 6], 255), &cut_out([0; 6], 0), 8).differing, 6);
+        assert_eq!(difference(&cut_out([9; 6], 0), &row([9; 6]), 8).differing, 0);
     }
 }

@@ -3,8 +3,8 @@
 use firepack::{Exposure, Look, LookStyle};
 
 use super::args::{Arguments, LookArguments};
-use super::exposure;
 use super::stage::Stage;
+use super::{exposure, framing, overlays};
 use crate::{Camera, Model, Player, Result, View, World};
 
 /// The last pack that has a look gives it, as the last with a sky gives that.
@@ -13,17 +13,33 @@ pub fn chosen(flags: &LookArguments, stage: &Stage, world: &World) -> Look {
     flags.over(own.unwrap_or_default())
 }
 
+/// The player also gets the overlays for that view.
 pub fn view(arguments: &Arguments, stage: &Stage, player: &mut Player, camera: Camera, size: [u32; 2]) -> Result<View> {
-    let mut view = arguments.look.view(camera);
-    apply(chosen(&arguments.look, stage, player.world()), &mut view, player, size)?;
+    let (flags, mut view) = (&arguments.look, arguments.look.view(camera));
+    let mut look = chosen(flags, stage, player.world());
+    view.environment = stage.sky;
+    view.ground = flags.ground.map(|height| ground_height(height, stage, player.world()));
+    if (view.ground.is_some() || flags.bloom.is_some()) && look.style != Some(LookStyle::Studio) {
+        static WARNED: std::sync::Once = std::sync::Once::new();
+        WARNED.call_once(|| tracing::warn!("only the studio look has a ground and bloom; add --look studio"));
+    }
+    // A pack that has nothing but a sky has only that to show.
+    look.sky =
+        look.sky.or(Some(arguments.draws_each_pack() && stage.shown.iter().all(|shown| shown.instances.is_empty())));
+    apply(look, &mut view, player, size)?;
+    overlays::show(&flags.overlay, &view.camera, player);
     Ok(view)
 }
 
-/// An automatic exposure is metered here, once, from what the view's camera sees.
+/// In the world, from one in the packs' space or else from the scene's lowest point.
+pub fn ground_height(given: Option<f32>, stage: &Stage, world: &World) -> f32 {
+    let lowest = || framing::of_world(world).iter().map(|point| point.y).reduce(f32::min).unwrap_or(0.0);
+    given.map_or_else(lowest, |height| height - stage.origin.y)
+}
+
+/// An automatic exposure is metered here, from what the view's camera sees.
 pub fn apply(look: Look, view: &mut View, player: &mut Player, size: [u32; 2]) -> Result<()> {
-    if look.style == Some(LookStyle::Studio) {
-        tracing::warn!("the scene asks for the studio look, and this fireplay draws only the reference look");
-    }
+    view.look = look.style.unwrap_or(LookStyle::Reference);
     view.sky = look.sky.unwrap_or(false);
     view.sky_rotation = look.sky_rotation.unwrap_or(0.0);
     view.environment_intensity = look.sky_intensity.unwrap_or(1.0);

@@ -4,12 +4,18 @@ mod args;
 mod benchmark;
 mod compare;
 mod exposure;
+mod framing;
 mod look;
 mod orbit;
+mod overlays;
+mod picked;
 mod record;
 mod screenshot;
+mod sheet;
 mod stage;
 mod terminal;
+mod thumbnails;
+mod values;
 mod window;
 
 use std::path::Path;
@@ -75,6 +81,8 @@ fn run(arguments: &Arguments, started: Instant) -> Result<Outcome> {
         let text =
             names.iter().enumerate().map(|(index, name)| format!("{index} {}\n", terminal::printable(name))).collect();
         Ok(Outcome { fields: json!({"devices": names}), text, failure: None })
+    } else if arguments.draws_each_pack() {
+        thumbnails::run(arguments)
     } else if let Some(path) = &output.screenshot {
         screenshot::run(arguments, path)
     } else if let Some(path) = &output.record {

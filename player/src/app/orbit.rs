@@ -16,16 +16,18 @@ pub struct Orbit {
     /// The direction from the target to the eye.
     offset: Vec3,
     y_fov: f32,
-    /// How far the camera stands to the left of that line, in distances to the target, to see past the panel.
-    lean: f32,
+    /// How far the camera stands to the right of that line and above it, in distances to the target. That puts what is framed
+    /// in the middle of what the panels leave.
+    lean: Vec2,
 }
 
 impl Orbit {
     /// What the arguments leave open is chosen so that `bounds` fills the picture, seen from `side`.
     pub fn new(arguments: &CameraArguments, bounds: impl FnOnce() -> Aabb, side: Vec3, aspect: f32) -> Result<Self> {
-        let mut orbit = Self { target: Vec3::ZERO, offset: side, y_fov: arguments.fov.to_radians(), lean: 0.0 };
+        let mut orbit = Self { target: Vec3::ZERO, offset: side, y_fov: arguments.fov.to_radians(), lean: Vec2::ZERO };
         if arguments.eye.is_none() || arguments.target.is_none() {
-            orbit.frame(&bounds(), aspect, 0.0);
+            let (target, distance) = camera::frame(&bounds(), side, orbit.y_fov, aspect);
+            (orbit.target, orbit.offset) = (target, side.normalize_or(Vec3::Z) * distance);
         }
         orbit.target = arguments.target.map_or(orbit.target, |target| DVec3::from(target).as_vec3());
         orbit.offset = arguments.eye.map_or(orbit.offset, |eye| DVec3::from(eye).as_vec3() - orbit.target);
@@ -40,19 +42,36 @@ impl Orbit {
     /// Takes over from `camera`, keeping its own distance.
     pub fn continue_from(&mut self, camera: &Camera) {
         self.offset = camera.axes().z_axis * self.offset.length();
-        (self.target, self.lean) = (camera.eye() - self.offset, 0.0);
+        (self.target, self.lean) = (camera.eye() - self.offset, Vec2::ZERO);
     }
 
     pub fn camera(&self) -> Camera {
-        let ahead = self.target - camera::upright_axes(self.offset).x_axis * self.lean * self.offset.length();
+        let ahead = self.target + camera::upright_axes(self.offset) * self.lean.extend(0.0) * self.offset.length();
         Camera::look_at((ahead + self.offset).into(), ahead.into(), self.y_fov)
     }
 
-    /// Shows all of `bounds` from the same side as now, beside the share of the picture that is `covered` at its left.
-    pub fn frame(&mut self, bounds: &Aabb, aspect: f32, covered: f32) {
-        let (target, distance) = camera::frame(bounds, self.offset, self.y_fov, aspect, covered);
-        self.lean = covered * aspect * (self.y_fov / 2.0).tan();
-        (self.target, self.offset) = (target, self.offset.normalize_or(Vec3::Z) * distance);
+    /// Fills the picture with `points` from the same side as now, but for the shares that are `covered` at its left and right.
+    pub fn frame(&mut self, points: &[Vec3], aspect: f32, covered: [f32; 2]) {
+        /// What is left free on each side, as a share of the picture.
+        const MARGIN: f32 = 0.035;
+        let bounds = Aabb::around(points.iter().map(Vec3::to_array));
+        if bounds.is_empty() {
+            return;
+        }
+        let (center, to_view) = (Vec3::from(bounds.center()), camera::upright_axes(self.offset).transpose());
+        let slopes = Vec2::new(aspect, 1.0) * (self.y_fov / 2.0).tan();
+        let (left, right) = (Vec2::new(2.0 * covered[0] - 1.0, -1.0), Vec2::new(1.0 - 2.0 * covered[1], 1.0));
+        let [low, high] = [MARGIN, 1.0 - MARGIN].map(|share| left.lerp(right, share) * slopes);
+        // Each of the view's four sides is moved in until it touches a point.
+        let (mut least, mut most, mut nearest) = (Vec2::MAX, Vec2::MIN, f32::MIN);
+        for point in points.iter().map(|point| to_view * (*point - center)) {
+            (least, most) = (least.min(point.truncate() + low * point.z), most.max(point.truncate() + high * point.z));
+            nearest = nearest.max(point.z);
+        }
+        let distance = ((most - least) / (high - low)).max_element().max(nearest * 1.05);
+        let distance = if distance.is_normal() && distance > 0.0 { distance } else { self.offset.length() };
+        self.lean = (most + least - (high + low) * distance) / 2.0 / distance;
+        (self.target, self.offset) = (center, self.offset.normalize_or(Vec3::Z) * distance);
     }
 
     /// Moves the eye to its right and upwards around the target, in radians.
@@ -65,7 +84,8 @@ impl Orbit {
 
     /// Turns as [`Self::turn`] does, but about the eye.
     pub fn look(&mut self, by: Vec2) {
-        let eye = self.target + self.offset;
+        let eye = self.camera().eye();
+        self.lean = Vec2::ZERO;
         self.turn(by);
         self.target = eye - self.offset;
     }
@@ -92,22 +112,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn framing_fills_what_a_panel_leaves() {
-        let arguments = CameraArguments { eye: None, target: None, fov: 45.0, camera: None };
+    fn framing_fills_what_the_panels_leave() {
+        let arguments = CameraArguments { eye: None, target: None, fov: 45.0, camera: None, framing: None };
         let bounds = Aabb { min: [-3.0, 0.0, -1.0], max: [5.0, 1.0, 1.0] };
-        for covered in [0.0, 0.2, 0.7] {
+        let points: Vec<Vec3> = camera::corners(&bounds).collect();
+        for [left, right] in [[0.0; 2], [0.2, 0.3], [0.7, 0.0]] {
             let mut orbit = Orbit::new(&arguments, || bounds, camera::DEFAULT_SIDE, 1.5).unwrap();
-            orbit.frame(&bounds, 1.5, covered);
+            orbit.frame(&points, 1.5, [left, right]);
             let (eye, clip) = (orbit.camera().eye(), orbit.camera().clip_from_eye_space(1.5));
-            let across = camera::corners(&bounds).map(|corner| clip.project_point3(corner - eye).x / 2.0 + 0.5);
-            let margin = across.map(|x| (x - covered).min(1.0 - x)).fold(1.0, f32::min);
-            assert!((0.0..0.02).contains(&margin), "{covered}: {margin}");
+            let across = points.iter().map(|point| clip.project_point3(*point - eye).x / 2.0 + 0.5);
+            let across = across.map(|x| (x - left) / (1.0 - left - right));
+            let ends = across.fold(Vec2::new(1.0, 0.0), |ends, x| Vec2::new(ends.x.min(x), ends.y.max(x)));
+            assert!(ends.abs_diff_eq(Vec2::new(0.035, 0.965), 1e-3), "{left} {right}: {ends}");
         }
     }
 
     #[test]
     fn the_same_moves_give_the_same_view_of_a_millimetre_and_of_ten_kilometres() {
-        let arguments = CameraArguments { eye: None, target: None, fov: 45.0, camera: None };
+        let arguments = CameraArguments { eye: None, target: None, fov: 45.0, camera: None, framing: None };
         let [small, large] = [0.001, 10_000.0].map(|size| {
             let mut orbit = Orbit::new(&arguments, || Aabb { min: [0.0; 3], max: [size; 3] }, Vec3::Z, 1.0).unwrap();
             orbit.turn(Vec2::new(0.5, 0.3));

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use firepack::{Aabb, AtomicFile};
+use firepack::{Aabb, AtomicFile, Exposure};
 use glam::{Vec2, Vec3};
 use image::codecs::gif::{GifEncoder, Repeat};
 use serde_json::json;
@@ -12,7 +12,7 @@ use serde_json::json;
 use super::args::Arguments;
 use super::orbit::Orbit;
 use super::stage::{self, Opened, Stage};
-use super::{Outcome, exposure, look, prepare_output};
+use super::{Outcome, exposure, framing, look, overlays, prepare_output};
 use crate::{Error, Picture, Result, World, camera};
 
 const SECONDS_WITHOUT_CLIPS: f32 = 4.0;
@@ -28,11 +28,21 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
     let swept = swept_bounds(&mut stage, player.world_mut(), seconds, output.turntable)?;
     let aspect = size[0] as f32 / size[1] as f32;
     cameras.orbit = Orbit::new(&stage.camera_arguments(arguments), || swept, stage.default_side(), aspect)?;
+    if arguments.frames_shape() {
+        let points = framing::of_motion(&mut stage, player.world_mut(), seconds)?;
+        cameras.orbit.frame(&if output.turntable { framing::turned(&points) } else { points }, aspect, [0.0; 2]);
+    }
     let camera = cameras.camera(&stage, player.world())?;
+    let adapts = look::chosen(&arguments.look, &stage, player.world()).exposure == Some(Exposure::Auto);
     let mut view = look::view(arguments, &stage, &mut player, camera, size)?;
+    let has_alpha = view.transparent;
     let mut frames = (0..count).map(|frame| {
         view.camera = cameras.camera(&stage, player.world())?;
+        overlays::show(&arguments.look.overlay, &view.camera, &mut player);
         let picture = player.picture(&view, size)?;
+        if adapts {
+            exposure::adapt(&player, &mut view, 1.0 / f64::from(output.fps));
+        }
         if frame == 0 {
             exposure::check(&mut player, &view, &picture)?;
         }
@@ -43,7 +53,7 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
         Ok(picture)
     });
 
-    let recording = Recording { path, size, count, fps: output.fps };
+    let recording = Recording { path, size, count, fps: output.fps, has_alpha };
     let file = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
         Some("gif") => Some(recording.encode(Recording::write_gif, &mut frames)?),
         Some("png" | "apng") => Some(recording.encode(Recording::write_apng, &mut frames)?),
@@ -66,14 +76,8 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
 
 /// A box that holds the scene all through the recording, and for a turntable from every side.
 fn swept_bounds(stage: &mut Stage, world: &mut World, seconds: f32, turns: bool) -> Result<Aabb> {
-    const LOOKS: u32 = 24;
-    let (start, mut bounds) = (stage.clock, Aabb::EMPTY);
-    for _ in 0..LOOKS {
-        bounds = bounds.union(&world.bounds());
-        stage.advance(world, f64::from(seconds) / f64::from(LOOKS));
-    }
-    stage.clock = start;
-    stage.apply_choices(world)?;
+    let mut bounds = Aabb::EMPTY;
+    framing::through_time(stage, world, seconds, |world| bounds = bounds.union(&world.bounds()))?;
     if turns && !bounds.is_empty() {
         let center = Vec3::from(bounds.center());
         let quarter_turned =
@@ -90,6 +94,7 @@ struct Recording<'a> {
     size: [u32; 2],
     count: u32,
     fps: u16,
+    has_alpha: bool,
 }
 
 impl Recording<'_> {
@@ -114,10 +119,11 @@ impl Recording<'_> {
         // A GIF counts in hundredths of a second, so frames take turns to make up for the rounding.
         let hundredths = |frame: u32| (u64::from(frame) * 100 / u64::from(self.fps)) as u32;
         for (index, picture) in (0..).zip(frames) {
-            let pixels = picture?.pixels;
+            let pixels = picture?.rgba();
             let rgba = image::RgbaImage::from_fn(self.size[0], self.size[1], |x, y| {
-                let [red, green, blue] = pixels[y as usize * self.size[0] as usize + x as usize];
-                image::Rgba([red, green, blue, 255])
+                // A GIF's pixel is either there or not.
+                let pixel = pixels[y as usize * self.size[0] as usize + x as usize];
+                image::Rgba(if pixel[3] < 128 { [0; 4] } else { [pixel[0], pixel[1], pixel[2], 255] })
             });
             let delay = image::Delay::from_numer_denom_ms((hundredths(index + 1) - hundredths(index)) * 10, 1);
             encoder.encode_frame(image::Frame::from_parts(rgba, 0, 0, delay)).map_err(|error| self.failed(error))?;
@@ -127,11 +133,13 @@ impl Recording<'_> {
 
     fn write_apng(&self, out: &mut dyn Write, frames: Frames<'_>) -> Result<()> {
         let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
-        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_color(if self.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
         let timed = encoder.set_animated(self.count, 0).and_then(|()| encoder.set_frame_delay(1, self.fps));
         let mut writer = timed.and_then(|()| encoder.write_header()).map_err(|error| self.failed(error))?;
         for picture in frames {
-            writer.write_image_data(picture?.pixels.as_flattened()).map_err(|error| self.failed(error))?;
+            let picture = picture?;
+            let bytes = if self.has_alpha { picture.rgba().into_flattened() } else { picture.pixels.into_flattened() };
+            writer.write_image_data(&bytes).map_err(|error| self.failed(error))?;
         }
         writer.finish().map_err(|error| self.failed(error))
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::args::Arguments;
 use super::stage::{self, Opened};
-use super::{Outcome, compare, exposure, look, prepare_output};
+use super::{Outcome, compare, exposure, look, picked, prepare_output};
 use crate::Result;
 
 pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
@@ -19,6 +19,8 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
     prepare_output(arguments, path)?;
     let camera = stage.cameras(player.world(), arguments, size)?.camera(&stage, player.world())?;
     let view = look::view(arguments, &stage, &mut player, camera, size)?;
+    let hit = output.pick.map(|pixel| player.pick(&view, size, pixel)).transpose()?;
+    let picked = hit.map(|hit| picked::report(hit, &stage, player.world())).transpose()?;
     let picture = player.picture(&view, size)?;
     let (device, stats) = (player.device_name().to_owned(), player.stats());
     exposure::check(&mut player, &view, &picture)?;
@@ -31,6 +33,9 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Outcome> {
         "instances": stats.parts, "instances_drawn": stats.parts_drawn, "triangles_drawn": stats.triangles_drawn,
     });
     let mut outcome = Outcome { fields, ..Outcome::default() };
+    if let Some((field, text)) = picked {
+        (outcome.fields["picked"], outcome.text) = (field, text);
+    }
     let Some((reference_path, reference)) = reference else { return Ok(outcome) };
     let (reference, names) = (reference?, format!("{} differs from {}", path.display(), reference_path.display()));
     if reference.size != size {

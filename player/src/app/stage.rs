@@ -8,9 +8,15 @@ use firepack::{Aabb, ClipId, FAR_DISTANCE, NodeId, SharedImageStore, Transform};
 use glam::{DVec3, Vec3};
 
 use super::args::{Arguments, CameraArguments, SceneArguments};
+use super::framing;
 use super::orbit::Orbit;
 use crate::world::playback::Pace;
-use crate::{Camera, Clips, Error, InstanceId, Model, PackId, Player, Prepared, Result, World, camera, loader};
+use crate::{
+    Camera, Clips, Error, InstanceId, Loader, Model, PackId, Player, Prepared, Result, Sky, World, camera, loader,
+};
+
+/// It is higher than the default camera, since the tiles of a kit differ only on top.
+const THUMBNAIL_SIDE: Vec3 = Vec3::new(0.55, 0.7, 1.0);
 
 pub struct StagedPack {
     pub path: PathBuf,
@@ -44,7 +50,8 @@ pub struct Stage {
     /// The length of the longest clip that is playing.
     pub duration: f32,
     /// The point of the packs' space that is the world's origin. It is zero unless the first pack is far away.
-    origin: Vec3,
+    pub origin: Vec3,
+    pub sky: Sky,
 }
 
 /// A player with the packs loaded and spawned.
@@ -75,7 +82,7 @@ pub fn open(arguments: &Arguments, make_player: impl FnOnce() -> Result<Player>)
         (verifying.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), player)
     });
     let (contents, mut player) = (contents?, player?);
-    let loader = player.loader();
+    let loader = loader_for(arguments, &player);
     let (prepared, upload_time) = timed(|| {
         paths
             .iter()
@@ -86,15 +93,7 @@ pub fn open(arguments: &Arguments, make_player: impl FnOnce() -> Result<Player>)
 
     tracing::debug!(?map_time, ?verify_time, ?upload_time, "loaded the packs");
 
-    let choices = arguments.scene.clone();
-    let mut stage = Stage {
-        shown: Vec::new(),
-        scene_cameras: Vec::new(),
-        clock: choices.time.into(),
-        choices,
-        duration: 0.0,
-        origin: Vec3::ZERO,
-    };
+    let mut stage = Stage::new(arguments);
     stage.replace(&mut player, paths, prepared?)?;
     stage.check_choices(player.world())?;
     Ok(Opened { player, stage, device_time, load_time: map_time + verify_time + upload_time })
@@ -105,7 +104,34 @@ pub fn open_headless(arguments: &Arguments) -> Result<Opened> {
     open(arguments, || Player::new(&arguments.device.options()))
 }
 
+pub fn loader_for(arguments: &Arguments, player: &Player) -> Loader {
+    Loader { keeps_details: arguments.needs_details(), ..player.loader() }
+}
+
 impl Stage {
+    /// It shows nothing yet.
+    pub fn new(arguments: &Arguments) -> Self {
+        let (choices, origin) = (arguments.scene.clone(), Vec3::ZERO);
+        Self {
+            shown: Vec::new(),
+            scene_cameras: Vec::new(),
+            clock: choices.time.into(),
+            choices,
+            duration: 0.0,
+            origin,
+            sky: Sky::Latest,
+        }
+    }
+
+    /// Shows one node of the first pack with its descendants, in place of all that the pack showed.
+    pub fn show_only(&mut self, world: &mut World, root: NodeId) -> Result<()> {
+        let Some(shown) = self.shown.first_mut() else { return Ok(()) };
+        shown.instances.drain(..).try_for_each(|instance| world.despawn(instance))?;
+        shown.instances.push(world.spawn_subtree(shown.pack, root, Transform::IDENTITY.to_affine())?);
+        self.scene_cameras.clear();
+        self.apply_choices(world)
+    }
+
     /// Shows these packs instead of the present ones, at the same time on the clock. On failure the present ones stay.
     pub fn replace(&mut self, player: &mut Player, paths: &[PathBuf], prepared: Vec<Prepared>) -> Result<()> {
         let mut other = Vec::new();
@@ -238,12 +264,12 @@ impl Stage {
     pub fn cameras(&self, world: &World, arguments: &Arguments, [width, height]: [u32; 2]) -> Result<Cameras> {
         let scene_camera =
             arguments.camera.camera.as_deref().map(|name| self.find_viewpoint(world, name)).transpose()?;
-        let orbit = Orbit::new(
-            &self.camera_arguments(arguments),
-            || world.bounds(),
-            self.default_side(),
-            width as f32 / height as f32,
-        )?;
+        let aspect = width as f32 / height as f32;
+        let side = if arguments.draws_each_pack() { THUMBNAIL_SIDE } else { self.default_side() };
+        let mut orbit = Orbit::new(&self.camera_arguments(arguments), || world.bounds(), side, aspect)?;
+        if arguments.frames_shape() {
+            orbit.frame(&framing::of_world(world), aspect, [0.0; 2]);
+        }
         Ok(Cameras { orbit, scene_camera })
     }
 }

@@ -66,18 +66,24 @@ impl Commands<'_> {
         record!(self.cmd_copy_buffer_to_image(from, to.raw(), Usage::COPY_TO.2, &[region]));
     }
 
-    /// Fills the largest level of one layer from the start of a buffer.
-    pub fn copy_to_layer(self, from: vk::Buffer, to: &Image, layer: u32) {
-        let ([width, height], level) = (to.spec.size, color_level(0, layer).aspect_mask(to.spec.whole().aspect_mask));
-        let region = vk::BufferImageCopy::default().image_subresource(level);
+    /// Fills the largest level of a flat image from the start of a buffer.
+    pub fn copy_to_picture(self, from: vk::Buffer, to: &Image) {
+        self.copy_to_tile(from, to, 0, [0; 2], to.spec.size);
+    }
+
+    /// Fills a rectangle of one layer from the start of a buffer.
+    pub fn copy_to_tile(self, from: vk::Buffer, to: &Image, layer: u32, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
+        let region = vk::BufferImageCopy::default()
+            .image_subresource(color_level(0, layer).aspect_mask(to.spec.whole().aspect_mask))
+            .image_offset(vk::Offset3D { x: x as i32, y: y as i32, z: 0 });
         self.copy_to_image(from, to, region.image_extent(vk::Extent3D { width, height, depth: 1 }));
     }
 
-    pub fn copy_from_image(self, from: &Image, to: vk::Buffer) {
-        let [width, height] = from.spec.size;
-        let region = vk::BufferImageCopy::default().image_subresource(color_level(0, 0));
+    pub fn copy_from_image(self, from: &Image, to: BufferSlice) {
+        let ([width, height], level) = (from.spec.size, color_level(0, 0).aspect_mask(from.spec.whole().aspect_mask));
+        let region = vk::BufferImageCopy::default().buffer_offset(to.offset).image_subresource(level);
         let region = region.image_extent(vk::Extent3D { width, height, depth: 1 });
-        record!(self.cmd_copy_image_to_buffer(from.raw(), Usage::COPY_FROM.2, to, &[region]));
+        record!(self.cmd_copy_image_to_buffer(from.raw(), Usage::COPY_FROM.2, to.buffer, &[region]));
     }
 
     /// Fills the smaller levels of a square image whose largest has just been drawn, and leaves all to be sampled.
@@ -145,15 +151,12 @@ impl Commands<'_> {
             )
         });
         let [width, height] = attachments.size;
-        let area = vk::Rect2D::from(vk::Extent2D { width, height });
+        let [x, y] = attachments.corner.map(|at| at as i32);
+        let area = vk::Rect2D { offset: vk::Offset2D { x, y }, extent: vk::Extent2D { width, height } };
         let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
         record!(self.cmd_begin_rendering(&depth.as_ref().map_or(info, |depth| info.depth_attachment(depth))));
-        record!(
-            self.cmd_set_viewport(
-                0,
-                &[vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)]
-            )
-        );
+        let viewport = vk::Viewport::default().x(x as f32).y(y as f32).width(width as f32).height(height as f32);
+        record!(self.cmd_set_viewport(0, &[viewport.max_depth(1.0)]));
         record!(self.cmd_set_scissor(0, &[area]));
         self.set_facing(vk::CullModeFlags::NONE, false);
     }
@@ -201,8 +204,12 @@ impl Commands<'_> {
 
     /// One triangle that covers the picture.
     pub fn draw_cover(self) {
+        self.draw_unindexed(3);
+    }
+
+    pub fn draw_unindexed(self, vertex_count: u32) {
         self.call_count.update(|count| count + 1);
-        record!(self.cmd_draw(3, 1, 0, 0));
+        record!(self.cmd_draw(vertex_count, 1, 0, 0));
     }
 
     pub fn draw(self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
@@ -219,8 +226,12 @@ impl Commands<'_> {
     /// At least `groups` work groups, in rows, since a dimension is only sure to take 65,535.
     pub fn dispatch(self, groups: u32) {
         let rows = groups.div_ceil(65_535).max(1);
+        self.dispatch_grid([groups.div_ceil(rows), rows, 1]);
+    }
+
+    pub fn dispatch_grid(self, [x, y, z]: [u32; 3]) {
         self.call_count.update(|count| count + 1);
-        record!(self.cmd_dispatch(groups.div_ceil(rows), rows, 1));
+        record!(self.cmd_dispatch(x, y, z));
     }
 
     pub fn dispatch_indirect(self, command: BufferSlice) {

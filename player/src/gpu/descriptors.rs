@@ -56,8 +56,10 @@ impl DescriptorPool {
             (vk::DescriptorType::STORAGE_BUFFER, 2),
             (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, images),
         ];
-        let apart = [(vk::DescriptorType::SAMPLED_IMAGE, images), (vk::DescriptorType::SAMPLER, images)];
-        let sizes = sizes.into_iter().chain(apart.into_iter().filter(|_| gpu.adapter.has_few_samplers));
+        // A frame's set has one image with no sampler.
+        let apart = if gpu.adapter.has_few_samplers { images } else { 1 };
+        let apart = [(vk::DescriptorType::SAMPLED_IMAGE, apart), (vk::DescriptorType::SAMPLER, apart)];
+        let sizes = sizes.into_iter().chain(apart);
         let sizes: Vec<_> = sizes
             .map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: sets.saturating_mul(each) })
             .collect();

@@ -46,6 +46,32 @@ pub enum Blend {
     Darken,
     /// The colour is added, weighed by the alpha, and depth is not written.
     Add,
+    /// The picture is multiplied by the colour, and keeps the greater alpha.
+    Filter,
+    /// Only depth is written.
+    Keep,
+}
+
+impl Blend {
+    fn state(self) -> vk::PipelineColorBlendAttachmentState {
+        use vk::BlendFactor as Factor;
+        let covering = [Factor::ONE, Factor::ONE_MINUS_SRC_ALPHA];
+        let (color, alpha) = match self {
+            Self::Replace | Self::Over | Self::Keep => ([Factor::SRC_ALPHA, Factor::ONE_MINUS_SRC_ALPHA], covering),
+            Self::Darken => ([Factor::ZERO, Factor::ONE_MINUS_SRC_ALPHA], covering),
+            Self::Add => ([Factor::SRC_ALPHA, Factor::ONE], [Factor::ZERO, Factor::ONE]),
+            Self::Filter => ([Factor::DST_COLOR, Factor::ZERO], [Factor::ONE; 2]),
+        };
+        let written = if self == Self::Keep { vk::ColorComponentFlags::empty() } else { vk::ColorComponentFlags::RGBA };
+        vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(written)
+            .blend_enable(!matches!(self, Self::Replace | Self::Keep))
+            .src_color_blend_factor(color[0])
+            .dst_color_blend_factor(color[1])
+            .src_alpha_blend_factor(alpha[0])
+            .dst_alpha_blend_factor(alpha[1])
+            .alpha_blend_op(if self == Self::Filter { vk::BlendOp::MAX } else { vk::BlendOp::ADD })
+    }
 }
 
 /// What differs between our graphics pipelines. The viewport and the facing are set while recording.
@@ -59,8 +85,11 @@ pub struct GraphicsSpec<'a> {
     pub attributes: &'a [vk::VertexInputAttributeDescription],
     pub topology: vk::PrimitiveTopology,
     pub wireframe: bool,
-    /// Without one it draws a shadow map: depth is clamped, and pushed back where the surface slopes.
     pub color_format: Option<vk::Format>,
+    /// Whether what lies before the near plane is moved onto it, as a shadow's caster is.
+    pub clamps_depth: bool,
+    /// Brings a surface nearer by this many times the change in its depth from one pixel to the next.
+    pub slope_bias: f32,
     pub has_depth: bool,
     pub samples: u32,
     pub blend: Blend,
@@ -79,6 +108,8 @@ impl<'a> GraphicsSpec<'a> {
             topology: vk::PrimitiveTopology::TRIANGLE_LIST,
             wireframe: false,
             color_format: None,
+            clamps_depth: false,
+            slope_bias: 0.0,
             has_depth: true,
             samples: 1,
             blend: Blend::Replace,
@@ -103,33 +134,19 @@ pub fn graphics_pipeline(cache: &PipelineCache, spec: &GraphicsSpec<'_>) -> Resu
         .vertex_attribute_descriptions(spec.attributes);
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(spec.topology);
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-    let is_shadow = spec.color_format.is_none();
     let raster = vk::PipelineRasterizationStateCreateInfo::default()
         .polygon_mode(if spec.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
         .line_width(1.0)
-        .depth_clamp_enable(is_shadow)
-        .depth_bias_enable(is_shadow || spec.blend != Blend::Replace)
-        // Snapping corners tilts a blended decal against its wall by a fraction of their slope.
-        .depth_bias_slope_factor(if is_shadow { -1.0 } else { 1.0 / 16.0 });
+        .depth_clamp_enable(spec.clamps_depth)
+        .depth_bias_enable(spec.slope_bias != 0.0)
+        .depth_bias_slope_factor(spec.slope_bias);
     let samples = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(spec.samples));
     let depth = vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(spec.has_depth)
-        .depth_write_enable(spec.has_depth && matches!(spec.blend, Blend::Replace | Blend::Over))
+        .depth_write_enable(spec.has_depth && matches!(spec.blend, Blend::Replace | Blend::Over | Blend::Keep))
         .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-    let (source, destination) = match spec.blend {
-        Blend::Replace | Blend::Over => (vk::BlendFactor::SRC_ALPHA, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
-        Blend::Darken => (vk::BlendFactor::ZERO, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
-        Blend::Add => (vk::BlendFactor::SRC_ALPHA, vk::BlendFactor::ONE),
-    };
-    let color = spec.color_format.map(|_| {
-        vk::PipelineColorBlendAttachmentState::default()
-            .color_write_mask(vk::ColorComponentFlags::RGBA)
-            .blend_enable(spec.blend != Blend::Replace)
-            .src_color_blend_factor(source)
-            .dst_color_blend_factor(destination)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE)
-    });
+    let color = spec.color_format.map(|_| spec.blend.state());
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(color.as_slice());
     let dynamic = [
         vk::DynamicState::VIEWPORT,

@@ -90,7 +90,7 @@ fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Adapter {
         (graphics.is_some(), "a queue that can draw to this window"),
         (features.multi_draw_indirect & features.draw_indirect_first_instance != 0, "indirect draws"),
         (features.depth_clamp != 0, "depth clamping"),
-        (limits.max_per_stage_descriptor_sampled_images >= SAMPLERS_WANTED, "26 textures in a shader"),
+        (limits.max_per_stage_descriptor_sampled_images > SAMPLERS_WANTED, "27 textures in a shader"),
         (!has_few_samplers || can_share_samplers, "an array of samplers in a shader"),
         (subset_has(|subset| subset.image_view_format_swizzle), "texture swizzles"),
         (subset_has(|subset| subset.mutable_comparison_samplers), "comparison samplers"),

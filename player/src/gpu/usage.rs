@@ -54,7 +54,9 @@ pub enum Load {
 /// What a pass draws to. Depth is cleared to 0.
 #[derive(Clone, Copy, Default)]
 pub struct Attachments {
+    /// Of the part that is drawn to, which starts at `corner`.
     pub size: [u32; 2],
+    pub corner: [u32; 2],
     pub color: Option<vk::ImageView>,
     pub clear_color: [f32; 4],
     /// With this, `color` is multisampled and is not kept.

@@ -15,7 +15,7 @@ use crate::gpu::{self, DescriptorPool, Gpu, Image, Owned, Uploader, lock};
 
 pub struct Context {
     pub gpu: Arc<Gpu>,
-    /// Set 0, which `frame.glsl`, `ambient.glsl` and `punctual.glsl` declare between them.
+    /// Set 0, which `frame.glsl` and the files that shade declare between them.
     pub frame_layout: Owned<vk::DescriptorSetLayout>,
     /// Set 1: a material's numbers. They are apart from its textures, since a clip can change them for one copy.
     pub parameters_layout: Owned<vk::DescriptorSetLayout>,
@@ -24,7 +24,8 @@ pub struct Context {
     table_layout: Option<Owned<vk::DescriptorSetLayout>>,
     /// Set 1 of the visibility pipeline, which `visibility/pass.glsl` and `visibility/merge.glsl` declare.
     pub view_layout: Owned<vk::DescriptorSetLayout>,
-    pub present_layout: Owned<vk::DescriptorSetLayout>,
+    /// One image, for a pass over the whole picture.
+    pub image_layout: Owned<vk::DescriptorSetLayout>,
     /// For descriptors that nothing reads, which must still be valid.
     pub blank: Image,
     pub blank_cube: Image,
@@ -40,7 +41,7 @@ pub struct Context {
     uploader: Mutex<Uploader>,
 }
 
-/// The sampled images of set 0.
+/// The images of set 0 that have a sampler.
 pub const FRAME_IMAGES: u32 = 6;
 
 impl Context {
@@ -53,6 +54,7 @@ impl Context {
 
         let mut frame_bindings = vec![(Kind::UNIFORM_BUFFER, 1), (Kind::STORAGE_BUFFER, 1), (Kind::STORAGE_BUFFER, 1)];
         frame_bindings.extend([(Kind::COMBINED_IMAGE_SAMPLER, 1); FRAME_IMAGES as usize]);
+        frame_bindings.push((Kind::SAMPLED_IMAGE, 1));
         let texture_bindings = match gpu.adapter.has_few_samplers {
             true => &[(Kind::SAMPLED_IMAGE, SLOT_COUNT), (Kind::SAMPLER, SHARED_SAMPLERS)][..],
             false => &[(Kind::COMBINED_IMAGE_SAMPLER, SLOT_COUNT)][..],
@@ -72,7 +74,7 @@ impl Context {
             parameters_layout: gpu::set_layout(&gpu, &[(Kind::UNIFORM_BUFFER_DYNAMIC, 1)])?,
             textures_layout: gpu::set_layout(&gpu, texture_bindings)?,
             table_layout: gpu.adapter.table_len.map(|len| gpu::table_layout(&gpu, len)).transpose()?,
-            present_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, 1)])?,
+            image_layout: gpu::set_layout(&gpu, &[(Kind::COMBINED_IMAGE_SAMPLER, 1)])?,
             plain_sampler: Owned::new(&gpu, &sampler_info(&clamped))?,
             shadow_sampler: Owned::new(&gpu, &comparing)?,
             images: Resident::default(),

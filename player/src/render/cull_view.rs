@@ -21,7 +21,13 @@ pub struct CullView {
     padding: [u32; 2],
     /// Distances for the tolerance are measured from here.
     viewpoint: Vec4,
+    /// A part that is around this point, and reaches no further than `w` from its middle, is left out.
+    fixture: Vec4,
 }
+
+/// A bulb, a flame or a lantern that is around a point light is no larger than this, in metres from its middle. Most are
+/// modelled for renderers in which point lights cast no shadows, and would put the light out.
+const FIXTURE_REACH: f32 = 0.4;
 
 /// The four sides, the far plane, then the near one.
 fn planes(clip_from_eye: &Mat4) -> [Vec4; 6] {
@@ -44,22 +50,28 @@ impl CullView {
             },
             padding: [0; 2],
             viewpoint: Vec4::ZERO,
+            fixture: Vec4::ZERO,
         }
     }
 
     /// Casters keep the camera's levels of detail, or a surface would be shadowed by another version of itself. There is
     /// no near plane, since what lies before it is clamped onto it.
-    pub fn of_shadow(&self, map_from_eye: &Mat4) -> Self {
-        let mut planes = planes(map_from_eye);
+    pub fn of_shadow(&self, map: &ShadowMap) -> Self {
+        let mut planes = planes(&map.map_from_eye);
         planes[5] = Vec4::ZERO;
-        Self { planes, wanted: CASTS_SHADOW, ..*self }
+        let fixture = if map.is_cube_face() { map.light_position().extend(FIXTURE_REACH) } else { Vec4::ZERO };
+        Self { planes, wanted: CASTS_SHADOW, fixture, ..*self }
+    }
+
+    /// Sees only what this matrix does, in the same detail.
+    pub fn narrowed(self, clip_from_eye: &Mat4) -> Self {
+        Self { planes: planes(clip_from_eye), ..self }
     }
 
     /// Lets a shadow map have its own detail, with an error of this many of its texels.
     pub fn by_texels(self, map: &ShadowMap, error: f32) -> Self {
-        // A spot light is where the map's `w` is 0 on its axis. The texels of a directional light have one size everywhere.
-        let light = map.map_from_eye.inverse() * Vec4::Z;
-        let viewpoint = if map.texel.y > 0.0 { light / light.w } else { Vec4::ZERO };
+        // The texels of a directional light have one size everywhere.
+        let viewpoint = if map.texel.y > 0.0 { map.light_position().extend(1.0) } else { Vec4::ZERO };
         Self { tolerance: [map.texel.x * error, map.texel.y * error], viewpoint, ..self }
     }
 
@@ -99,6 +111,6 @@ impl Frustum {
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     CullView = "CullView" in "visibility/select.comp" {
-        planes eye wanted tolerance viewpoint
+        planes eye wanted tolerance viewpoint fixture
     }
 }

@@ -8,12 +8,15 @@ use ash::vk;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::context::FRAME_IMAGES;
+use super::context::{Context, FRAME_IMAGES};
 use super::forward::layers::LayerAllowance;
+use super::studio::meter;
 use super::timer::Timer;
 use super::visibility::budget::Allowance;
 use super::visibility::records::CountersRecord;
-use crate::gpu::{Arena, Buffer, BufferSlice, Commands, DescriptorPool, Gpu, Memory, Owned, Recorder};
+use crate::gpu::{
+    Arena, Buffer, BufferSlice, Commands, Descriptor, DescriptorPool, Gpu, Image, Memory, Owned, Recorder,
+};
 use crate::{FrameStats, PassTime, Result};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -48,6 +51,8 @@ pub struct Submitted {
     pub counters: Option<(BufferSlice, Allowance)>,
     /// Where each count of blended fragments is, and the room that they had.
     pub layer_counts: Vec<(BufferSlice, LayerAllowance)>,
+    /// Where the meter's histogram is, and the exposure that the frame had.
+    pub histogram: Option<(BufferSlice, f32)>,
 }
 
 /// What a frame took.
@@ -59,6 +64,7 @@ pub struct Finished {
     pub demand: Option<(Allowance, u64)>,
     /// The same for the lists of blended fragments.
     pub layer_demand: Option<(LayerAllowance, u64)>,
+    pub metered_exposure: Option<f32>,
 }
 
 impl Frame {
@@ -67,8 +73,8 @@ impl Frame {
             recorder: Recorder::new(gpu, gpu.adapter.graphics_family)?,
             staging: Arena::new(gpu, Memory::Host),
             constants: Arena::new(gpu, Memory::Shared),
-            // Three for the camera, the backdrop, the animated materials, presenting, and each shadow map.
-            descriptors: DescriptorPool::new(gpu, 6 + crate::constants::MOST_SHADOW_MAPS, FRAME_IMAGES)?,
+            // A shadow map takes one for its view, and two for its tints. The rest of a frame takes fewer than 16.
+            descriptors: DescriptorPool::new(gpu, 16 + 3 * crate::constants::MAX_SHADOW_VIEWS, FRAME_IMAGES)?,
             timer: Timer::new(gpu)?,
             image_ready: Owned::new(gpu, &Default::default())?,
             submitted: None,
@@ -78,7 +84,8 @@ impl Frame {
     /// If it was in flight, waits for it, and returns what it took.
     pub fn finish(&mut self) -> Result<Option<Finished>> {
         self.recorder.wait()?;
-        let Some(Submitted { number, mut stats, totals, counters, layer_counts }) = self.submitted.take() else {
+        let Some(Submitted { number, mut stats, totals, counters, layer_counts, histogram }) = self.submitted.take()
+        else {
             return Ok(None);
         };
         for placed in totals {
@@ -96,7 +103,9 @@ impl Frame {
         let layer_demand = layer_counts.into_iter().map(|(slice, had)| (had, count(slice))).max_by_key(|each| each.1);
         let passes = self.timer.read()?;
         stats.gpu_ms = passes.iter().fold(0.0, |sum, pass| sum + pass.gpu_ms);
-        Ok(Some(Finished { number, stats, passes, demand, layer_demand }))
+        let metered_exposure = histogram
+            .and_then(|(slice, had)| Some(had * meter::gain(&bytemuck::pod_read_unaligned(self.staging.read(slice)))?));
+        Ok(Some(Finished { number, stats, passes, demand, layer_demand, metered_exposure }))
     }
 
     /// After [`Self::finish`].
@@ -119,6 +128,16 @@ impl Frame {
 
     pub fn stop_timing(&self) {
         self.timer.end(self.commands());
+    }
+
+    /// A set of [`Context::image_layout`].
+    pub fn image_set(
+        &mut self,
+        context: &Context,
+        image: &Image,
+        sampler: &Owned<vk::Sampler>,
+    ) -> Result<vk::DescriptorSet> {
+        self.descriptors.make_set(&context.image_layout, &[Descriptor::Sampled(&[(image.view(), sampler.raw())])])
     }
 
     /// A new buffer that will hold `items`.

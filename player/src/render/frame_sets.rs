@@ -6,11 +6,12 @@ use super::context::Context;
 use super::device::assets::Assets;
 use super::frame::Frame;
 use super::plan::{FrameRecord, Plan};
-use super::targets::{ShadowMaps, Target};
+use super::targets::Target;
 use crate::gpu::{BufferSlice, Descriptor};
 use crate::{Error, Result};
 
 /// What set 0 holds in every pass of a frame.
+#[derive(Clone, Copy)]
 pub struct FrameSets<'a> {
     context: &'a Context,
     pub record: FrameRecord,
@@ -18,22 +19,19 @@ pub struct FrameSets<'a> {
     bins: BufferSlice,
     /// Diffuse, specular and sky.
     cubes: [vk::ImageView; 3],
-    shadow_maps: vk::ImageView,
+    pub shadow_maps: vk::ImageView,
+    /// Any array of images will do where there are none.
+    pub tint_maps: vk::ImageView,
 }
 
 impl<'a> FrameSets<'a> {
-    pub fn new(
-        context: &'a Context,
-        plan: &Plan,
-        lighting: Option<&Assets>,
-        shadow_maps: &ShadowMaps,
-        frame: &mut Frame,
-    ) -> Result<Self> {
-        let (mut record, mut cubes) = (plan.record, [context.blank_cube.view(); 3]);
-        if let Some((assets, sky)) = lighting.and_then(|assets| Some((assets, assets.environment.as_ref()?))) {
-            record.environment_intensity *= sky.intensity;
-            cubes = [sky.diffuse, sky.specular, sky.sky.unwrap_or(sky.specular)].map(|image| assets.view(image));
-        }
+    /// A frame that shades must then set the maps.
+    pub fn new(context: &'a Context, plan: &Plan, lighting: Option<&Assets>, frame: &mut Frame) -> Result<Self> {
+        let mut record = plan.record;
+        record.environment_intensity *=
+            lighting.and_then(|it| it.environment.as_ref()).map_or(1.0, |sky| sky.intensity);
+        let cubes =
+            lighting.and_then(|assets| assets.cubes(plan.has_sky_sun)).unwrap_or([context.blank_cube.view(); 3]);
         let (lights, bins) =
             (frame.constants.push(&plan.lights.records)?, frame.constants.push(&plan.lights.bins.words)?);
         if lights.len.max(bins.len) > context.gpu.limits().max_storage_buffer_range.into() {
@@ -42,7 +40,8 @@ impl<'a> FrameSets<'a> {
                 plan.lights.records.len()
             )));
         }
-        Ok(Self { context, record, lights, bins, cubes, shadow_maps: shadow_maps.image.view() })
+        let blank = context.blank.view();
+        Ok(Self { context, record, lights, bins, cubes, shadow_maps: blank, tint_maps: blank })
     }
 
     pub fn make(&self, record: FrameRecord, backdrop: Option<&Target>, frame: &mut Frame) -> Result<vk::DescriptorSet> {
@@ -62,6 +61,8 @@ impl<'a> FrameSets<'a> {
             Descriptor::Storage(self.bins),
         ];
         bindings.extend(images.iter().map(|image| Descriptor::Sampled(image)));
+        let tint_maps = plain(self.tint_maps);
+        bindings.push(Descriptor::Images(&tint_maps));
         frame.descriptors.make_set(&context.frame_layout, &bindings)
     }
 }

@@ -10,17 +10,22 @@ const PREAMBLE: &str = "#version 460
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_demote_to_helper_invocation : require
 #extension GL_EXT_nonuniform_qualifier : require
 ";
 
 /// Each of these is compiled a second time, with the macro that follows the `+` defined.
 #[allow(dead_code, reason = "only the build script reads it")]
-pub const VARIANTS: [&str; 8] = [
+pub const VARIANTS: [&str; 12] = [
     "inspect.frag+FEW_SAMPLERS",
     "layers.frag+FEW_SAMPLERS",
     "lit.frag+FEW_SAMPLERS",
+    "marks/pick.frag+FEW_SAMPLERS",
+    "marks/silhouette.frag+FEW_SAMPLERS",
     "shadow.frag+FEW_SAMPLERS",
+    "studio/develop.comp+MULTISAMPLED",
+    "tint.frag+FEW_SAMPLERS",
     "visibility/large.frag+TEXTURE_TABLE",
     "visibility/overdraw.frag+TEXTURE_TABLE",
     "visibility/raster.comp+TEXTURE_TABLE",

@@ -11,11 +11,15 @@ mod glsl;
 #[cfg(test)]
 mod layout_check;
 mod lighting;
+mod marks;
 mod pipelines;
 mod plan;
+mod queries;
+mod recording;
 mod scene;
 mod sequence;
 mod shaders;
+mod studio;
 mod targets;
 mod timer;
 mod visibility;
@@ -29,13 +33,14 @@ pub use context::Context;
 pub use device::assets::Assets;
 pub use frame::FRAMES_IN_FLIGHT;
 use frame::{Frame, Retired, Submitted};
+pub use marks::{Line, Marks};
 pub use pipelines::PipelineStore;
 use pipelines::{Key, Pipelines};
-use plan::Plan;
+pub use queries::Hit;
 use scene::Scene;
 
-use crate::gpu::{Acquired, Attachments, Buffer, Descriptor, Image, Memory, Swapchain, Usage};
-use crate::{Error, FrameStats, PackId, PassTime, Picture, Result, View, ViewMode, World};
+use crate::gpu::{Acquired, Attachments, Buffer, Image, Memory, Swapchain, Usage};
+use crate::{Error, FrameStats, PackId, PassTime, Picture, Result, View, World};
 
 /// Records more draws over the window's picture, given the command buffer and the size.
 pub type Overlay<'a> = &'a mut dyn FnMut(vk::CommandBuffer, [u32; 2]) -> Result<()>;
@@ -60,6 +65,9 @@ pub struct Renderer {
     pub passes: Vec<PassTime>,
     /// Whether that frame found its lists full, and the next will do better.
     pub was_short: bool,
+    /// What would have suited that frame, if it had the studio look and showed something.
+    pub metered_exposure: Option<f32>,
+    pub marks: Marks,
 }
 
 impl Renderer {
@@ -73,6 +81,8 @@ impl Renderer {
             stats: FrameStats::default(),
             passes: Vec::new(),
             was_short: false,
+            metered_exposure: None,
+            marks: Marks::default(),
         })
     }
 
@@ -107,6 +117,7 @@ impl Renderer {
         if let Some(finished) = self.frames[slot].finish()? {
             self.retired.free_up_to(finished.number);
             (self.stats, self.passes) = (finished.stats, finished.passes);
+            self.metered_exposure = finished.metered_exposure;
             self.was_short = finished.demand.is_some_and(|(had, demand)| self.scene.budget.learn(had, demand));
             self.was_short |=
                 finished.layer_demand.is_some_and(|(had, demand)| self.scene.layer_budget.learn(had, demand));
@@ -131,8 +142,11 @@ impl Renderer {
                 break;
             }
         }
-        let pixels = copy.bytes().as_chunks().0[..pixel_count].iter().map(|&[red, green, blue, _]| [red, green, blue]);
-        Ok(Picture { size, pixels: pixels.collect() })
+        let drawn = &copy.bytes().as_chunks().0[..pixel_count];
+        Ok(match view.transparent {
+            true => Picture::unmultiplied(size, drawn, !view.mode.shows_data()),
+            false => Picture::opaque(size, drawn.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect()),
+        })
     }
 
     /// Returns false if the window changed meanwhile, so that the frame was not shown.
@@ -168,7 +182,7 @@ impl Renderer {
             Err(Error::Argument(format!("a picture cannot be {width} x {height}")))
         } else if width.max(height) > most {
             Err(Error::Limit(format!("the picture is {width} x {height}, and {} allows {most} a side", adapter.name)))
-        } else if view.mode == ViewMode::Wireframe && adapter.features.fill_mode_non_solid == 0 {
+        } else if view.mode.is_wireframe() && adapter.features.fill_mode_non_solid == 0 {
             Err(Error::Limit(format!("{} cannot draw wireframes", adapter.name)))
         } else {
             Ok(())
@@ -197,17 +211,13 @@ impl Renderer {
         output: Output<'_, '_>,
     ) -> Result<Option<Acquired>> {
         let (mut started, slot) = (Instant::now(), self.slot(0));
-        let (frame, limits) = (&mut self.frames[slot], self.context.gpu.limits());
-        let plan = Plan::new(
-            world,
-            view,
-            size,
-            (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw(),
-        );
+        let frame = &mut self.frames[slot];
         frame.begin()?;
         frame.time("upload");
         self.scene.update(world, frame, &mut self.retired)?;
-        let mut recorded = self.scene.record(world, (view, &plan), &mut self.pipelines, frame, &mut self.retired)?;
+        let plan = self.scene.plan(world, view, size)?;
+        let mut recorded =
+            self.scene.record(world, (view, &plan, &self.marks), &mut self.pipelines, frame, &mut self.retired)?;
         frame.stop_timing();
 
         let mut acquired = None;
@@ -216,7 +226,7 @@ impl Renderer {
             Output::Nowhere => {}
             Output::Memory(buffer) => {
                 frame.commands().transition(recorded.picture, Usage::COLOR_TARGET, Usage::COPY_FROM);
-                frame.commands().copy_from_image(recorded.picture, buffer.raw());
+                frame.commands().copy_from_image(recorded.picture, buffer.at(0));
             }
             Output::Window(swapchain, overlay) => {
                 self.pipelines.prepare(vec![Key::Present(swapchain.format())])?;
@@ -251,6 +261,7 @@ impl Renderer {
             totals: recorded.totals,
             counters: recorded.counters,
             layer_counts: recorded.layer_counts,
+            histogram: recorded.histogram.map(|slice| (slice, view.exposure)),
         });
         Ok(acquired)
     }
@@ -265,8 +276,7 @@ fn begin_window_pass(
     window: &Acquired,
     encodings: [u32; 2],
 ) -> Result<()> {
-    let sampled = [(picture.view(), context.plain_sampler.raw())];
-    let set = frame.descriptors.make_set(&context.present_layout, &[Descriptor::Sampled(&sampled)])?;
+    let set = frame.image_set(context, picture, &context.plain_sampler)?;
     let commands = frame.commands();
     commands.transition(picture, Usage::COLOR_TARGET, Usage::SAMPLED);
     commands.transition_range(window.image, window.spec.whole(), Usage::ANY, Usage::COLOR_TARGET);

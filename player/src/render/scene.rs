@@ -15,22 +15,23 @@ use super::device::cluster_tables::ClusterTables;
 use super::device::group::{DeviceGroup, Drawn};
 use super::forward::layers::LayerBudget;
 use super::frame::{Frame, Retired};
+use super::marks::Marks;
 use super::pipelines::Pipelines;
-use super::plan::Plan;
+use super::plan::{Plan, Setting};
 use super::sequence::{Recorded, Sequence, Targets};
 use super::visibility::bins::Bins;
 use super::visibility::budget::{self, Budget, MAX_SLOTS};
 use crate::gpu::Usage;
 use crate::world::GroupKey;
-use crate::{Error, PackId, Result, View, ViewMode, World};
+use crate::{Error, PackId, Result, Sky, View, ViewMode, World};
 
 /// The world's side on the device.
 pub struct Scene {
     context: Arc<Context>,
     packs: HashMap<PackId, Assets>,
-    /// The packs that have one, in the order in which they came. The last lights the scene.
+    /// The packs that have one, in the order in which they came.
     environments: Vec<PackId>,
-    /// Uploaded the first time that no pack brings an environment.
+    /// Uploaded the first time that it is needed.
     studio: Option<Assets>,
     groups: SecondaryMap<GroupKey, (PackId, DeviceGroup)>,
     /// Those of the groups that have cluster tables.
@@ -71,6 +72,7 @@ impl Scene {
         let groups: Vec<GroupKey> =
             self.groups.iter().filter(|(_, (pack, _))| is_of(*pack)).map(|(key, _)| key).collect();
         self.bins = None;
+        self.targets.field.forget();
         groups.into_iter().for_each(|key| retired.add(self.groups.remove(key)));
     }
 
@@ -95,6 +97,44 @@ impl Scene {
         Ok(())
     }
 
+    /// The pack whose environment lights a view, unless that is the built-in one.
+    fn sky_of(&self, view: &View) -> Result<Option<PackId>> {
+        match view.environment {
+            Sky::Latest => Ok(self.environments.last().copied()),
+            Sky::BuiltIn => Ok(None),
+            Sky::Of(pack) if self.environments.contains(&pack) => Ok(Some(pack)),
+            Sky::Of(pack) if self.packs.contains_key(&pack) => {
+                Err(Error::Argument("the pack has no environment".into()))
+            }
+            Sky::Of(_) => Err(Error::StaleHandle),
+        }
+    }
+
+    /// After [`Self::update`].
+    pub fn plan(&mut self, world: &World, view: &View, size: [u32; 2]) -> Result<Plan> {
+        let sky = self.sky_of(view)?;
+        if view.mode == ViewMode::Lit && sky.is_none() && self.studio.is_none() {
+            self.studio = Some(upload_studio(&self.context)?);
+        }
+        let lighting = sky.map(|pack| &self.packs[&pack]).or(self.studio.as_ref());
+        let setting = Setting {
+            limits: self.context.gpu.limits(),
+            environment: lighting.and_then(|assets| assets.environment.as_ref()),
+            has_panes: self.groups.values().any(|(_, device)| !device.batches.panes.is_empty()),
+        };
+        Ok(Plan::new(world, view, size, &setting))
+    }
+
+    /// After [`Self::update`].
+    pub fn drawn<'a>(&'a self, world: &'a World) -> Vec<Drawn<'a>> {
+        drawn(&self.groups, &self.packs, world)
+    }
+
+    #[cfg(feature = "viewer")]
+    pub fn assets(&self, pack: PackId) -> Option<&Assets> {
+        self.packs.get(&pack)
+    }
+
     /// Whether a frame takes the visibility pipeline.
     fn takes_visibility(&self, view: &View, plan: &Plan, totals: &Totals) -> Result<bool> {
         let (gpu, samples, pixels) = (&self.context.gpu, plan.surface.samples, plan.pixel_count());
@@ -117,21 +157,18 @@ impl Scene {
     pub fn record(
         &mut self,
         world: &World,
-        (view, plan): (&View, &Plan),
+        (view, plan, marks): (&View, &Plan, &Marks),
         pipelines: &mut Pipelines,
         frame: &mut Frame,
         retired: &mut Retired,
     ) -> Result<Recorded<'_>> {
-        if plan.is_lit && self.environments.is_empty() && self.studio.is_none() {
-            self.studio = Some(upload_studio(&self.context)?);
-        }
-        let mut totals = Totals::default();
+        let (mut totals, sky) = (Totals::default(), self.sky_of(view)?);
         for (key, (_, device)) in &self.groups {
             totals.add_copies(&device.batches.totals, world.groups[key].copies.len() as u64);
         }
         let (takes_visibility, gpu) = (self.takes_visibility(view, plan, &totals)?, &self.context.gpu);
         for (key, (pack, device)) in &mut self.groups {
-            if takes_visibility && device.cluster_tables.is_none() {
+            if (takes_visibility || plan.is_studio) && device.cluster_tables.is_none() {
                 device.cluster_tables = Some(ClusterTables::new(&device.batches, &self.packs[pack], frame)?);
                 self.bins = None;
             }
@@ -144,24 +181,35 @@ impl Scene {
             }
         }
 
-        let groups = self.groups.iter();
-        let groups =
-            groups.map(|(key, (pack, device))| Drawn { group: &world.groups[key], device, assets: &self.packs[pack] });
-        let groups: Vec<Drawn<'_>> = groups.collect();
+        let groups = drawn(&self.groups, &self.packs, world);
         self.bins.take_if(|bins| bins.mode != view.mode);
         let bins = takes_visibility.then(|| &*self.bins.get_or_insert_with(|| Bins::new(&groups, view.mode)));
+        let own_sky = sky.map(|pack| (Some(pack), &self.packs[&pack]));
         let sequence = Sequence {
             context: &self.context,
+            world,
             view,
+            marks,
             plan,
             groups: &groups,
-            environment: self.environments.last().map(|pack| &self.packs[pack]).or(self.studio.as_ref()),
+            environment: own_sky.or(self.studio.as_ref().map(|studio| (None, studio))),
             totals,
             visibility: bins.map(|bins| (bins, self.budget.allowance(view, &totals))),
             layers: self.layer_budget.allowance((totals.parts, plan.size)).filter(|_| plan.is_lit),
         };
         sequence.record(&mut self.targets, pipelines, frame, retired)
     }
+}
+
+fn drawn<'a>(
+    groups: &'a SecondaryMap<GroupKey, (PackId, DeviceGroup)>,
+    packs: &'a HashMap<PackId, Assets>,
+    world: &'a World,
+) -> Vec<Drawn<'a>> {
+    groups
+        .iter()
+        .map(|(key, (pack, device))| Drawn { group: &world.groups[key], device, assets: &packs[pack] })
+        .collect()
 }
 
 fn upload_studio(context: &Arc<Context>) -> Result<Assets> {

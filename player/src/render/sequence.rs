@@ -1,35 +1,46 @@
-//! The order of a frame's passes: shadow maps, opaque surfaces, the backdrop for glass, then all that is seen through.
+//! The order of a frame's passes: shadow maps, the light field, opaque surfaces, the backdrop for glass, all that is seen
+//! through, the studio look's finish, and then the marks.
 
 use super::context::Context;
 use super::device::assets::Assets;
 use super::device::batches::Totals;
 use super::device::group::Drawn;
+use super::forward::depths::KeptDepths;
 use super::forward::layers::{LayerAllowance, Layers};
 use super::forward::painter::{Canvas, Painter};
-use super::forward::passes::ForwardPasses;
-use super::forward::sorted::SortedList;
+use super::forward::sorted::{SortedDraws, SortedList};
 use super::frame::{Frame, Retired};
 use super::frame_sets::FrameSets;
-use super::pipelines::{Pass, Pipelines};
+use super::lighting::maps::MapArray;
+use super::marks::{MarkPasses, Marks};
+use super::pipelines::Pipelines;
 use super::plan::Plan;
-use super::targets::{ShadowMaps, Target};
+use super::recording::Recording;
+use super::studio::field::{Field, Illumination};
+use super::studio::screen::{Drawing, Screen};
+use super::targets::Target;
 use super::visibility::bins::Bins;
 use super::visibility::budget::Allowance;
 use super::visibility::lists::WorkLists;
 use super::visibility::passes::{ViewSet, VisibilityPasses};
 use super::visibility::records::{CountersRecord, PassRecord};
-use crate::constants::{LINES_AND_POINTS, OCCLUSION_OFF, SHADOW_SIDE, VISIBLE};
-use crate::gpu::{BufferSlice, Image, Usage};
-use crate::{Error, FrameStats, Result, View};
+use crate::constants::{HAS_TINTS, LINES_AND_POINTS, OCCLUSION_OFF, SHADOW_SIDE, VISIBLE};
+use crate::gpu::{Buffer, BufferSlice, Image, Usage};
+use crate::{FrameStats, PackId, Result, View, World};
 
 /// What frames draw into. Each is kept until a frame wants another kind.
 #[derive(Default)]
 pub struct Targets {
     picture: Option<Target>,
     backdrop: Option<Target>,
-    shadow_maps: Option<ShadowMaps>,
+    shadow_maps: Option<MapArray>,
+    tint_maps: Option<MapArray>,
     work_lists: Option<WorkLists>,
     layers: Option<Layers>,
+    depths: KeptDepths,
+    pub field: Field,
+    screen: Option<Buffer>,
+    silhouette: Option<Image>,
 }
 
 /// A recorded picture, as [`Usage::COLOR_TARGET`], and what is known of it before it is drawn.
@@ -42,14 +53,19 @@ pub struct Recorded<'a> {
     pub counters: Option<(BufferSlice, Allowance)>,
     /// Where each count of blended fragments is copied to, and the room that they had.
     pub layer_counts: Vec<(BufferSlice, LayerAllowance)>,
+    /// Where the meter's histogram is copied to.
+    pub histogram: Option<BufferSlice>,
 }
 
 pub struct Sequence<'a> {
     pub context: &'a Context,
+    pub world: &'a World,
     pub view: &'a View,
+    pub marks: &'a Marks,
     pub plan: &'a Plan,
     pub groups: &'a [Drawn<'a>],
-    pub environment: Option<&'a Assets>,
+    /// The built-in one has no pack.
+    pub environment: Option<(Option<PackId>, &'a Assets)>,
     pub totals: Totals,
     /// Without this, everything is drawn forward.
     pub visibility: Option<(&'a Bins, Allowance)>,
@@ -59,10 +75,18 @@ pub struct Sequence<'a> {
 
 /// What the visibility pipeline needs for one frame.
 struct Visibility<'t> {
+    bins: &'t Bins,
     lists: &'t WorkLists,
     camera: ViewSet,
     shadows: Vec<ViewSet>,
     counters: BufferSlice,
+}
+
+impl Visibility<'_> {
+    fn passes<'a>(&'a self, recording: &Recording<'a>, frame: &'a Frame) -> VisibilityPasses<'a> {
+        let Recording { context, style, pipelines, plan, opaque_set: frame_set, .. } = *recording;
+        VisibilityPasses { context, style, frame, pipelines, plan, bins: self.bins, lists: self.lists, frame_set }
+    }
 }
 
 impl Sequence<'_> {
@@ -73,105 +97,84 @@ impl Sequence<'_> {
         frame: &mut Frame,
         retired: &mut Retired,
     ) -> Result<Recorded<'t>> {
-        let (context, gpu, plan) = (self.context, &self.context.gpu, self.plan);
+        let (context, gpu, plan, groups) = (self.context, &self.context.gpu, self.plan, self.groups);
         let visibility = match self.visibility {
             Some(given) => Some(self.prepare_visibility(&mut targets.work_lists, given, frame, retired)?),
             None => None,
         };
-        let draws_triangles = visibility.is_none();
-        let sorted = SortedList::new(self.groups, &plan.cull_view, plan.record.forward, self.layers.is_some());
+        let sorted = SortedList::new(groups, &plan.cull_view, plan.record.forward, self.layers.is_some());
         let sorted = sorted.upload(context, frame)?;
-        let has_lines = self.groups.iter().any(|drawn| !drawn.device.batches.lines_and_points.is_empty());
-        let has_forward_pass = draws_triangles || has_lines || !sorted.list.draws.is_empty();
-
-        let style = plan.style(visibility.is_some(), gpu.is_software(), self.layers.is_some());
+        let marks = MarkPasses::new(self.marks, self.world, groups, plan);
+        let style = plan.style(visibility.is_some(), gpu.is_software(), self.layers.is_some(), marks.has_lines());
         pipelines.announce(style);
-        pipelines.prepare(style.keys(self.groups.iter().flat_map(|drawn| &drawn.device.batches.kinds).copied()))?;
+        pipelines.prepare(style.keys(groups.iter().flat_map(|drawn| &drawn.device.batches.kinds).copied()))?;
+        pipelines.prepare(marks.keys(groups, plan))?;
 
-        let has_glass = plan.is_lit && sorted.list.draws.iter().any(|(state, _)| state.order.is_transmissive());
-        let backdrop = has_glass
-            .then(|| Target::fit(&mut targets.backdrop, gpu, plan.backdrop_size(), plan.surface, retired))
-            .transpose()?;
-        let shadow_maps = ShadowMaps::fit(&mut targets.shadow_maps, gpu, plan.shadow_maps.len(), retired)?;
-        let picture = Target::fit(&mut targets.picture, gpu, (plan.size, 1), plan.surface, retired)?;
-
-        let sets = FrameSets::new(context, plan, self.environment, shadow_maps, frame)?;
-        let mut forward_shadows = Vec::new();
-        for map in plan.shadow_maps.iter().filter(|_| draws_triangles) {
-            let mut record = sets.record;
-            record.clip_from_eye = map.map_from_eye;
-            let cull_view = frame.constants.push(&[plan.cull_view.of_shadow(&map.map_from_eye)])?;
-            forward_shadows.push((cull_view.address, sets.make(record, None, frame)?));
-        }
-        let has_blended = sorted.list.draws.iter().any(|(state, _)| state.order.is_blended());
-        let pixels = plan.pixel_count().max(backdrop.map_or(0, |_| u64::from(plan.backdrop_size().0[0]).pow(2)));
-        let layers = self.layers.filter(|_| has_blended);
-        let layers = layers.map(|room| Layers::fit(&mut targets.layers, gpu, pixels, room, retired)).transpose()?;
-        let mut canvas = |target: &'t Target, shows_glass: bool| {
-            let mut record = sets.record;
-            record.tone_maps = shows_glass.into();
-            layers.iter().for_each(|layers| layers.describe(target.picture.spec.size, &mut record));
-            let set = sets.make(record, backdrop.filter(|_| shows_glass), frame)?;
-            let count = layers.map(|_| frame.staging.reserve(4).map(|(slice, _)| slice)).transpose()?;
-            Ok::<_, Error>(Canvas { target, set, shows_glass, layers: layers.zip(count) })
+        // Every pass has the same record of the frame, so all that it names must have its place first.
+        let picture = Target::fit(&mut targets.picture, gpu, (plan.size, 1), (plan.surface, plan.format), retired)?;
+        let shadow_maps = MapArray::for_shadows(&mut targets.shadow_maps, gpu, &plan.shadow_maps, retired)?;
+        let mut sets = FrameSets::new(context, plan, self.environment.map(|(_, assets)| assets), frame)?;
+        (sets.shadow_maps, sets.tint_maps) = (shadow_maps.image.view(), shadow_maps.image.view());
+        let depths = style.needs_depths && visibility.is_none();
+        let depths = depths.then(|| targets.depths.fit(gpu, plan, retired)).transpose()?;
+        (sets.record.depths, sets.record.depth_stride) = match (&visibility, &depths) {
+            (Some(visibility), _) => (visibility.lists.samples.address + 4, plan.surface.samples * 2),
+            (None, depths) => (depths.as_ref().map_or(0, |depths| depths.buffer.address), 1),
         };
-        let (backdrop, main) = (backdrop.map(|target| canvas(target, false)).transpose()?, canvas(picture, true)?);
-        // The backdrop is not drawn yet when the visibility pipeline shades, so its set must not name it.
+        let screen = plan.is_studio.then(|| Screen::fit(&mut targets.screen, gpu, plan, retired)).transpose()?;
+        if let Some(screen) = &screen {
+            screen.describe(&mut sets.record);
+            let illumination = Illumination { view: self.view, plan, sky: self.environment.and_then(|(pack, _)| pack) };
+            targets.field.fit(gpu, self.world, &illumination, &mut sets.record, retired)?;
+        }
+        let has_buckets =
+            |drawn: &&Drawn<'_>| visibility.is_none() || !drawn.device.batches.lines_and_points.is_empty();
+        let culled = groups.iter().filter(has_buckets).map(|drawn| Ok((drawn, frame.staging.reserve(8)?.0)));
+        let culled = &culled.collect::<Result<Vec<_>>>()?;
         let opaque_set = sets.make(sets.record, None, frame)?;
-        let wanted = if draws_triangles { VISIBLE } else { LINES_AND_POINTS };
-        let camera = frame.constants.push(&[plan.cull_view.wanting(wanted)])?;
-        let culled =
-            self.groups.iter().filter(|drawn| draws_triangles || !drawn.device.batches.lines_and_points.is_empty());
-        let culled = culled.map(|drawn| Ok((drawn, frame.staging.reserve(8)?.0))).collect::<Result<Vec<_>>>()?;
+        let mut recording = Recording { context, plan, style, groups, culled, pipelines, sets, opaque_set };
 
-        let (frame, commands) = (&*frame, frame.commands());
-        let mut passes = ForwardPasses::new(commands, pipelines, self.groups, &culled, draws_triangles);
-        let compute = visibility.as_ref().zip(self.visibility).map(|(visibility, (bins, _))| {
-            let (lists, frame_set) = (visibility.lists, opaque_set);
-            (visibility, VisibilityPasses { context, style, frame, pipelines, plan, bins, lists, frame_set })
-        });
-        commands.transition(&shadow_maps.image, Usage::ANY, Usage::DEPTH_TARGET);
-        for (map, (cull_view, set)) in forward_shadows.into_iter().enumerate() {
-            frame.time("shadow-cull");
-            passes.cull(cull_view);
-            frame.time("shadow-draw");
-            commands.begin_pass(&shadow_maps.attachments(map));
-            passes.use_frame_set(set);
-            passes.batches(Pass::Shadow);
-            commands.end_pass();
+        Self::draw_shadows(&recording, visibility.as_ref(), shadow_maps, frame)?;
+        if plan.lighting & HAS_TINTS != 0 {
+            let tint_maps = MapArray::for_tints(&mut targets.tint_maps, gpu, &plan.shadow_maps, retired)?;
+            tint_maps.draw_tints(&recording, frame)?;
+            recording.sets.tint_maps = tint_maps.image.view();
+            recording.opaque_set = recording.sets.make(sets.record, None, frame)?;
         }
-        if let Some((visibility, compute)) = &compute {
-            compute.begin_frame();
-            visibility.shadows.iter().enumerate().for_each(|(map, view)| compute.shadow_map(view, shadow_maps, map));
+        if plan.is_studio {
+            targets.field.update(&recording, self.world, frame, retired)?;
         }
-        commands.transition(&shadow_maps.image, Usage::DEPTH_TARGET, Usage::SAMPLED);
 
-        if let Some((visibility, compute)) = &compute {
-            compute.camera(&visibility.camera);
-            compute.end_frame(visibility.counters);
-            if !has_forward_pass {
-                compute.resolve(&picture.picture);
+        visibility.iter().for_each(|visibility| visibility.passes(&recording, frame).rasterize(&visibility.camera));
+        if !culled.is_empty() {
+            let wanted = if visibility.is_none() { VISIBLE } else { LINES_AND_POINTS };
+            let camera = frame.constants.push(&[plan.cull_view.wanting(wanted)])?;
+            frame.time("cull");
+            recording.forward(frame).cull(camera.address);
+        }
+        depths.iter().for_each(|depths| depths.draw(&recording, frame));
+        screen.iter().try_for_each(|screen| screen.find_contacts(&recording, &shadow_maps.image, frame))?;
+        let has_forward_pass = visibility.is_none() || !culled.is_empty() || !sorted.list.draws.is_empty();
+        if let Some(visibility) = &visibility {
+            let passes = visibility.passes(&recording, frame);
+            passes.shade(&visibility.camera);
+            passes.end_frame(visibility.counters);
+            if !has_forward_pass && !plan.is_studio {
+                passes.resolve(&picture.picture);
             }
         }
-        if !culled.is_empty() {
-            frame.time("cull");
-            passes.cull(camera.address);
-        }
-        let painter = Painter { commands, style, sorted: &sorted, clear_color: plan.clear_color };
-        let mut paint = |canvas: &Canvas<'_>| {
-            painter.paint(&mut passes, canvas, || {
-                compute.iter().for_each(|(visibility, compute)| compute.composite(&visibility.camera, canvas.set));
-            });
-        };
-        if let Some(backdrop) = &backdrop {
-            frame.time("backdrop");
-            paint(backdrop);
-            commands.make_mips(&backdrop.target.picture);
-        }
+        let mut layer_counts = Vec::new();
         if has_forward_pass {
-            frame.time("forward");
-            paint(&main);
+            let kept = (&mut targets.backdrop, &mut targets.layers);
+            layer_counts = self.paint((&recording, visibility.as_ref()), &sorted, picture, kept, frame, retired)?;
         }
+        let drawing = match visibility.as_ref().filter(|_| !has_forward_pass) {
+            Some(visibility) => Drawing::Visibility(&visibility.lists.samples),
+            None => Drawing::Forward,
+        };
+        let histogram =
+            screen.map(|screen| screen.finish(&recording, (drawing, picture), self.view, frame)).transpose()?;
+        marks.record(&recording, (picture, &mut targets.silhouette), frame, retired)?;
 
         let stats = FrameStats {
             parts: self.totals.parts,
@@ -180,25 +183,77 @@ impl Sequence<'_> {
             draw_calls: frame.recorder.call_count(),
             ..FrameStats::default()
         };
-        let counters = visibility
-            .as_ref()
-            .map(|visibility| visibility.counters)
-            .zip(self.visibility.map(|(_, allowance)| allowance));
-        Ok(Recorded {
-            picture: &picture.picture,
-            stats,
-            totals: culled.iter().map(|(_, totals)| *totals).collect(),
-            counters,
-            layer_counts: (backdrop.iter().chain([&main]))
-                .filter_map(|canvas| canvas.layers.map(|(_, count)| count).zip(self.layers))
-                .collect(),
-        })
+        let counters = visibility.map(|visibility| visibility.counters).zip(self.visibility.map(|(_, room)| room));
+        let totals = culled.iter().map(|(_, totals)| *totals).collect();
+        Ok(Recorded { picture: &picture.picture, stats, totals, counters, layer_counts, histogram })
+    }
+
+    /// Leaves the maps to be sampled.
+    fn draw_shadows(
+        recording: &Recording<'_>,
+        visibility: Option<&Visibility<'_>>,
+        maps: &MapArray,
+        frame: &mut Frame,
+    ) -> Result<()> {
+        frame.commands().transition(&maps.image, Usage::ANY, Usage::DEPTH_TARGET);
+        match visibility {
+            Some(visibility) => {
+                let (passes, views) = (visibility.passes(recording, frame), visibility.shadows.iter());
+                passes.begin_frame();
+                views.zip(&recording.plan.shadow_maps).for_each(|(view, map)| passes.shadow_map(view, maps, map));
+            }
+            None => maps.draw_shadows(recording, frame)?,
+        }
+        frame.commands().transition(&maps.image, Usage::DEPTH_TARGET, Usage::SAMPLED);
+        Ok(())
+    }
+
+    /// Draws the backdrop, if glass is in view, and then the picture. Returns [`Recorded::layer_counts`].
+    fn paint(
+        &self,
+        (recording, visibility): (&Recording<'_>, Option<&Visibility<'_>>),
+        sorted: &SortedDraws,
+        picture: &Target,
+        (backdrop, layers): (&mut Option<Target>, &mut Option<Layers>),
+        frame: &mut Frame,
+        retired: &mut Retired,
+    ) -> Result<Vec<(BufferSlice, LayerAllowance)>> {
+        let (gpu, plan, style) = (&self.context.gpu, self.plan, recording.style);
+        let orders = || sorted.list.draws.iter().map(|(state, _)| state.order);
+        let backdrop = (plan.is_lit && orders().any(|order| order.is_transmissive()))
+            .then(|| Target::fit(backdrop, gpu, plan.backdrop_size(), (plan.surface, plan.surface.format), retired))
+            .transpose()?;
+        let pixels = plan.pixel_count().max(backdrop.map_or(0, |_| u64::from(plan.backdrop_size().0[0]).pow(2)));
+        let room = self.layers.filter(|_| orders().any(|order| order.is_blended()));
+        let layers = room.map(|room| Layers::fit(layers, gpu, pixels, room, retired)).transpose()?;
+
+        let mut counts = Vec::new();
+        for (target, shows_glass) in backdrop.map(|target| (target, false)).into_iter().chain([(picture, true)]) {
+            let mut record = recording.sets.record;
+            record.tone_maps &= u32::from(shows_glass);
+            layers.iter().for_each(|layers| layers.describe(target.picture.spec.size, &mut record));
+            let set = recording.sets.make(record, backdrop.filter(|_| shows_glass), frame)?;
+            let count = layers.map(|_| frame.staging.reserve(4).map(|(slice, _)| slice)).transpose()?;
+            let background = style.background_key(!shows_glass);
+            let canvas = Canvas { target, set, shows_glass, background, layers: layers.zip(count) };
+            counts.extend(count.zip(room));
+
+            frame.time(if shows_glass { "forward" } else { "backdrop" });
+            let painter = Painter { commands: frame.commands(), style, sorted, clear_color: plan.clear_color };
+            painter.paint(&mut recording.forward(frame), &canvas, || {
+                visibility.iter().for_each(|drawn| drawn.passes(recording, frame).composite(&drawn.camera, set));
+            });
+            if !shows_glass {
+                frame.commands().make_mips(&target.picture);
+            }
+        }
+        Ok(counts)
     }
 
     fn prepare_visibility<'t>(
         &self,
         kept: &'t mut Option<WorkLists>,
-        (bins, allowance): (&Bins, Allowance),
+        (bins, allowance): (&'t Bins, Allowance),
         frame: &mut Frame,
         retired: &mut Retired,
     ) -> Result<Visibility<'t>> {
@@ -214,9 +269,9 @@ impl Sequence<'_> {
         )?;
         let shadows = plan.shadow_maps.iter().map(|map| {
             let record = PassRecord {
-                view: plan.cull_view.of_shadow(&map.map_from_eye).by_texels(map, view.lod_error * allowance.coarsening),
+                view: plan.cull_view.of_shadow(map).by_texels(map, view.lod_error * allowance.coarsening),
                 clip_from_eye: map.map_from_eye,
-                size: [SHADOW_SIDE; 2],
+                size: map.rectangle(SHADOW_SIDE)[1],
                 occlusion: OCCLUSION_OFF,
                 ..camera
             };
@@ -225,6 +280,6 @@ impl Sequence<'_> {
         let shadows = shadows.collect::<Result<_>>()?;
         let (camera, counters) =
             (ViewSet::new(context, lists, camera, frame)?, frame.staging.reserve(size_of::<CountersRecord>())?.0);
-        Ok(Visibility { lists, camera, shadows, counters })
+        Ok(Visibility { bins, lists, camera, shadows, counters })
     }
 }

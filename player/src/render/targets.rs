@@ -7,43 +7,53 @@ use ash::vk::{self, ImageUsageFlags as Use};
 use super::frame::Retired;
 use super::pipelines::Surface;
 use crate::Result;
-use crate::constants::SHADOW_SIDE;
-use crate::gpu::{Attachments, Commands, Gpu, Image, ImageSpec, Load, Owned, Usage};
+use crate::gpu::{Attachments, Buffer, Commands, Gpu, Image, ImageSpec, Load, Memory, Owned, Usage};
 
-/// A picture with its depth, and its samples if there are several.
+/// A picture with its depth, and its samples if there are several or if the picture is developed from them.
 pub struct Target {
     first_level: Owned<vk::ImageView>,
     pub picture: Image,
-    samples: Option<Image>,
+    pub samples: Option<Image>,
     depth: Image,
 }
 
 impl Target {
+    /// A picture of another `format` than the surface's is developed from the samples by a later pass.
     pub fn fit<'a>(
         kept: &'a mut Option<Self>,
         gpu: &Arc<Gpu>,
         (size, mip_count): ([u32; 2], u32),
-        surface: Surface,
+        (surface, format): (Surface, vk::Format),
         retired: &mut Retired,
     ) -> Result<&'a Self> {
         let usage = Use::COLOR_ATTACHMENT | Use::SAMPLED | Use::TRANSFER_SRC | Use::TRANSFER_DST;
-        let spec = ImageSpec { mip_count, ..ImageSpec::new(size, surface.format, usage) };
-        if let Some(old) = kept.take_if(|old| old.picture.spec != spec || old.depth.spec.samples != surface.samples) {
+        let spec = ImageSpec { mip_count, ..ImageSpec::new(size, format, usage) };
+        let sampled = |format, usage| ImageSpec { samples: surface.samples, ..ImageSpec::new(size, format, usage) };
+        let samples = match format == surface.format {
+            true => (surface.samples > 1).then(|| sampled(format, Use::COLOR_ATTACHMENT)),
+            false => Some(sampled(surface.format, Use::COLOR_ATTACHMENT | Use::SAMPLED)),
+        };
+        let is_stale = |old: &mut Self| old.picture.spec != spec || old.samples.as_ref().map(|it| it.spec) != samples;
+        if let Some(old) = kept.take_if(is_stale) {
             retired.add(old);
         }
         if let Some(target) = kept {
             return Ok(target);
         }
-        let sampled = |format, usage| {
-            Image::new(gpu, ImageSpec { samples: surface.samples, ..ImageSpec::new(size, format, usage) })
-        };
         let picture = Image::new(gpu, spec)?;
         Ok(kept.insert(Self {
             first_level: picture.layer_view(0)?,
             picture,
-            samples: (surface.samples > 1).then(|| sampled(surface.format, Use::COLOR_ATTACHMENT)).transpose()?,
-            depth: sampled(vk::Format::D32_SFLOAT, Use::DEPTH_STENCIL_ATTACHMENT)?,
+            samples: samples.map(|spec| Image::new(gpu, spec)).transpose()?,
+            depth: Image::new(gpu, sampled(vk::Format::D32_SFLOAT, Use::DEPTH_STENCIL_ATTACHMENT))?,
         }))
+    }
+
+    /// For drawing over the finished picture.
+    pub fn begin_marking(&self, commands: Commands<'_>) {
+        let (size, color) = (self.picture.spec.size, Some(self.first_level.raw()));
+        commands.barrier(Usage::ALL, Usage::COLOR_TARGET);
+        commands.begin_pass(&Attachments { size, color, color_load: Load::Keep, ..Attachments::default() });
     }
 
     /// The pass leaves the picture as [`Usage::COLOR_TARGET`], unless it `is_resumed`.
@@ -62,56 +72,45 @@ impl Target {
     }
 
     fn attachments(&self) -> Attachments {
+        let resolved = self.samples.as_ref().filter(|samples| samples.spec.format == self.picture.spec.format);
         Attachments {
             size: self.picture.spec.size,
             color: Some(self.samples.as_ref().map_or(self.first_level.raw(), Image::view)),
-            resolve: self.samples.as_ref().map(|_| self.first_level.raw()),
+            resolve: resolved.map(|_| self.first_level.raw()),
             depth: Some(self.depth.view()),
             ..Attachments::default()
         }
     }
 }
 
-pub struct ShadowMaps {
-    layers: Vec<Owned<vk::ImageView>>,
-    pub image: Image,
+/// Keeps an image unless it is another kind.
+pub fn fit_image<'a>(
+    kept: &'a mut Option<Image>,
+    gpu: &Arc<Gpu>,
+    spec: ImageSpec,
+    retired: &mut Retired,
+) -> Result<&'a Image> {
+    if let Some(old) = kept.take_if(|old| old.spec != spec) {
+        retired.add(old);
+    }
+    match kept {
+        Some(image) => Ok(image),
+        None => Ok(kept.insert(Image::new(gpu, spec)?)),
+    }
 }
 
-impl ShadowMaps {
-    /// With room for `count` maps. It only grows, since the count changes as the camera moves.
-    pub fn fit<'a>(
-        kept: &'a mut Option<Self>,
-        gpu: &Arc<Gpu>,
-        count: usize,
-        retired: &mut Retired,
-    ) -> Result<&'a Self> {
-        if let Some(old) = kept.take_if(|old| old.layers.len() < count) {
-            retired.add(old);
-        }
-        if let Some(maps) = kept {
-            return Ok(maps);
-        }
-        // With no maps, one texel stands in for the descriptor.
-        let side = if count == 0 { 1 } else { SHADOW_SIDE };
-        let spec = ImageSpec::new(
-            [side; 2],
-            vk::Format::D32_SFLOAT,
-            Use::DEPTH_STENCIL_ATTACHMENT | Use::SAMPLED | Use::TRANSFER_DST,
-        );
-        let image = Image::new(
-            gpu,
-            ImageSpec { view_type: vk::ImageViewType::TYPE_2D_ARRAY, layers: count.max(1) as u32, ..spec },
-        )?;
-        let layers = (0..count as u32).map(|layer| image.layer_view(layer)).collect::<Result<_>>()?;
-        Ok(kept.insert(Self { layers, image }))
+/// Keeps a buffer unless it has another length.
+pub fn fit_buffer<'a>(
+    kept: &'a mut Option<Buffer>,
+    gpu: &Arc<Gpu>,
+    len: u64,
+    retired: &mut Retired,
+) -> Result<&'a Buffer> {
+    if let Some(old) = kept.take_if(|old| old.len != len) {
+        retired.add(old);
     }
-
-    pub fn attachments(&self, map: usize) -> Attachments {
-        Attachments {
-            size: self.image.spec.size,
-            depth: Some(self.layers[map].raw()),
-            keeps_depth: true,
-            ..Attachments::default()
-        }
+    match kept {
+        Some(buffer) => Ok(buffer),
+        None => Ok(kept.insert(Buffer::new(gpu, len, Memory::Device)?)),
     }
 }

@@ -8,8 +8,8 @@ use ash::vk;
 use crate::gpu::{Commands, Gpu, Owned};
 use crate::{PassTime, Result};
 
-/// Each shadow map has three passes, and the camera has fewer than this leaves.
-const MAX_TIMESTAMPS: u32 = 3 * crate::constants::MOST_SHADOW_MAPS + 32;
+/// Each shadow map has three passes, and the rest of a frame has fewer than this leaves.
+const MAX_TIMESTAMPS: u32 = 3 * crate::constants::MAX_SHADOW_VIEWS + 64;
 
 pub struct Timer {
     pool: Option<Owned<vk::QueryPool>>,

@@ -42,6 +42,10 @@ pub struct Group {
     /// Holds the rest pose of every copy, wherever it has been. It never shrinks, since that would mean visiting them all.
     swept_rest_bounds: Aabb,
     rest_bounds: Aabb,
+    /// The same for the parts that no clip moves.
+    pub swept_still_bounds: Aabb,
+    /// Counts the changes that the game has made to where its copies are, and to what they show.
+    pub revision: u64,
     scratch: Scratch,
 }
 
@@ -62,6 +66,8 @@ impl Group {
             dirty_poses: DirtyRanges::default(),
             has_mirrored: false,
             swept_rest_bounds: Aabb::EMPTY,
+            swept_still_bounds: Aabb::EMPTY,
+            revision: 0,
             scratch,
         }
     }
@@ -96,6 +102,7 @@ impl Group {
 
     /// Moves the last copy into the place of the one that goes, and returns the owner of the moved one.
     pub(super) fn remove(&mut self, copy: usize) -> Option<InstanceKey> {
+        self.revision += 1;
         self.remove_animator(copy);
         self.copies.swap_remove(copy);
         self.owners.swap_remove(copy);
@@ -110,13 +117,16 @@ impl Group {
         let world_from_scene = transform * Affine3A::from_translation(-self.rig.origin);
         self.copies[copy].world_from_scene = world_from_scene;
         self.has_mirrored |= transform.matrix3.determinant() < 0.0;
-        self.swept_rest_bounds =
-            self.swept_rest_bounds.union(&self.rest_bounds.transformed(&world_from_scene.to_cols_array_2d()));
+        let matrix = world_from_scene.to_cols_array_2d();
+        self.swept_rest_bounds = self.swept_rest_bounds.union(&self.rest_bounds.transformed(&matrix));
+        self.swept_still_bounds = self.swept_still_bounds.union(&self.rig.still_bounds.transformed(&matrix));
+        self.revision += 1;
         self.dirty_copies.mark(copy);
     }
 
     /// For changing its switches.
     pub(super) fn copy_mut(&mut self, copy: usize) -> &mut Placement {
+        self.revision += 1;
         self.dirty_copies.mark(copy);
         &mut self.copies[copy]
     }

@@ -14,8 +14,8 @@ use crate::{Camera, Error, Result};
 /// Read access to one instance, from [`World::instance`](super::World::instance).
 #[derive(Clone, Copy, Debug)]
 pub struct Instance<'a> {
-    pub(super) group: &'a Group,
-    pub(super) copy: usize,
+    pub(crate) group: &'a Group,
+    pub(crate) copy: usize,
 }
 
 impl<'a> Instance<'a> {
@@ -126,6 +126,7 @@ impl InstanceMut<'_> {
     /// Switches a node on or off, whatever the pack and its clips say. Off hides its descendants too.
     pub fn set_node_visible(&mut self, node: NodeId, visible: bool) -> Result<&mut Self> {
         self.group.rig.model.node(node)?;
+        self.group.revision += 1;
         self.update_animator(|animator| _ = animator.visibility_overrides.get_or_insert_default().insert(node, visible))
     }
 

@@ -1,6 +1,8 @@
 //! Loaded packs, their instances and their animation. Nothing here knows of a device.
 
 mod animator;
+#[cfg(feature = "viewer")]
+pub(crate) mod details;
 mod dirty_ranges;
 pub(crate) mod group;
 mod handles;
@@ -83,6 +85,10 @@ impl World {
     fn locate(&self, instance: InstanceId) -> Result<(GroupKey, usize)> {
         let place = self.instances.get(instance.key).filter(|_| instance.world == self.id);
         place.map(|&(group, copy)| (group, copy as usize)).ok_or(Error::StaleHandle)
+    }
+
+    pub(crate) fn instance_id(&self, group: &Group, copy: usize) -> InstanceId {
+        InstanceId { world: self.id, key: group.owners[copy] }
     }
 
     /// A pack's description, in which things are looked up by name.

@@ -14,7 +14,7 @@ use super::playback::Clips;
 /// A mesh without its vertices.
 #[derive(Debug)]
 pub(crate) struct MeshInfo {
-    name: String,
+    pub name: String,
     pub topology: Topology,
     pub bounds: Aabb,
     /// Empty unless the mesh has influences.
@@ -44,9 +44,12 @@ pub struct Model {
     pub(crate) lights: Vec<Light>,
     pub(crate) cameras: Vec<Camera>,
     variants: Vec<String>,
-    image_names: Vec<String>,
+    pub(crate) image_names: Vec<String>,
     metadata: Metadata,
     look: Look,
+    /// It is empty unless the loader was asked for it.
+    #[cfg(feature = "viewer")]
+    pub(crate) details: super::details::Details,
 }
 
 impl Model {
@@ -81,6 +84,8 @@ impl Model {
             image_names: assets.images.iter().map(|image| image.name.clone()).collect(),
             metadata: content.metadata.clone(),
             look: content.look,
+            #[cfg(feature = "viewer")]
+            details: Default::default(),
         }
     }
 

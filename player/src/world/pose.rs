@@ -9,7 +9,7 @@ use firepack::{
 };
 use glam::{Affine3A, Mat3A, Mat4, Vec3A, Vec4};
 
-use super::lamp::Lamp;
+use super::lamp::{Fixture, Lamp};
 use super::morph_bounds::swept;
 use super::rig::{MATRIX_LEN, Part, Rig};
 
@@ -54,7 +54,7 @@ pub struct Pose<'a> {
     pub floats: &'a [f32],
 }
 
-impl Pose<'_> {
+impl<'a> Pose<'a> {
     pub fn node_matrix(&self, node: NodeId) -> Affine3A {
         self.matrix(self.rig.matrix_at(node), node)
     }
@@ -102,6 +102,24 @@ impl Pose<'_> {
         posed.bounds.transformed(&(outer_from_scene * posed.matrix).to_cols_array_2d())
     }
 
+    /// Points whose convex hull is very nearly a part's own.
+    #[cfg(feature = "viewer")]
+    pub fn outline(&self, part: &Part, outer_from_scene: Affine3A) -> Vec<glam::Vec3> {
+        let hull = self.rig.model.details.meshes.get(part.mesh.index()).map_or(&[][..], |mesh| &mesh.hull);
+        let targets = self.rig.model.meshes[part.mesh.index()].morph_reach.len();
+        let is_morphed =
+            part.weights_at.is_some_and(|at| self.floats[at..][..targets].iter().any(|weight| *weight != 0.0));
+        if hull.is_empty() || is_morphed {
+            return crate::camera::corners(&self.tight_part_bounds(part, outer_from_scene)).collect();
+        }
+        let matrix = outer_from_scene * self.place(part).matrix;
+        let bent =
+            |joint: u16| part.joints_at.map(|at| from_rows(&self.floats[at + usize::from(joint) * MATRIX_LEN..]));
+        hull.iter()
+            .map(|&(joint, point)| matrix.transform_point3(bent(joint).map_or(point, |by| by.transform_point3(point))))
+            .collect()
+    }
+
     /// A box that holds all parts, hidden ones too.
     pub fn loose_bounds(&self, outer_from_scene: Affine3A) -> Aabb {
         let still = self.rig.still_bounds.transformed(&outer_from_scene.to_cols_array_2d());
@@ -115,11 +133,17 @@ impl Pose<'_> {
         self.floats[self.rig.hidden_at + index / 32].to_bits() >> (index % 32) & 1 == 0
     }
 
+    /// The lights that are not hidden.
+    #[inline]
+    pub fn fixtures(self) -> impl Iterator<Item = &'a Fixture> {
+        let numbered = (self.rig.parts.len()..).zip(&self.rig.lights);
+        numbered.filter(move |(bit, _)| self.shows_part(*bit)).map(|(_, fixture)| fixture)
+    }
+
     /// The lights that are not hidden, in the space of the pack's scene.
     #[inline]
     pub fn lamps(self) -> impl Iterator<Item = Lamp> {
-        let shown = (self.rig.parts.len()..).zip(&self.rig.lights).filter(move |(bit, _)| self.shows_part(*bit));
-        shown.map(move |(_, fixture)| match fixture.is_animated {
+        self.fixtures().map(move |fixture| match fixture.is_animated {
             true => Lamp::new(&self.light(fixture.light), self.node_matrix(fixture.node)),
             false => fixture.at_rest,
         })

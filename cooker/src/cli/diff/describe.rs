@@ -8,7 +8,7 @@ use bytemuck::cast_slice;
 use firepack::{CustomSection, Image, Material, Mesh, Node, NodeId, Parameter, Target, UvSet, Validated};
 
 use super::labels::Labels;
-use crate::cli::info::look_json;
+use crate::cli::info::{look_json, sun_json};
 
 /// Starts the facts that stand for bulk data.
 pub const HASH_PREFIX: &str = "xxh3:";
@@ -184,7 +184,10 @@ impl<'c> Describer<'c> {
             Table::Skins => self.skin(&assets.skins[index]),
             Table::Lights => light(&assets.lights[index]),
             Table::Cameras => facts([("projection", debug(assets.cameras[index].projection))]),
-            Table::Environments => facts([("intensity", debug(assets.environments[index].intensity))]),
+            Table::Environments => {
+                let sky = &assets.environments[index];
+                facts([("intensity", debug(sky.intensity)), ("sun", sun_json(sky).to_string())])
+            }
             Table::Nodes => content.scene.node(NodeId::new(index)).map(|node| self.node(&node)).unwrap_or_default(),
             Table::Clips => self.clip(&content.animations.clips[index]),
             Table::Colliders => {

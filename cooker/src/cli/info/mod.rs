@@ -94,6 +94,7 @@ pub fn run(path: &Path, with_tree: bool, top: usize, terminal: &Terminal) -> Res
         "animations": clips.iter().map(|clip| playback::json(clip, &content.animations)).collect::<Value>(),
         "colliders": assets.colliders.iter().filter_map(|collider| collider_json(collider, content)).collect::<Value>(),
         "look": look_json(&content.look),
+        "sun": content.assets.environments.first().map(sun_json),
         "variants": assets.variants,
         "models": links.models_json(),
         "sections": pack.sections().iter().map(|section| json!({
@@ -241,4 +242,11 @@ fn ranking(title: &str, parts: &[Part], total: u64) -> String {
         )
     };
     if parts.is_empty() { String::new() } else { format!("\n{title}\n{}", parts.iter().map(row).collect::<String>()) }
+}
+
+pub fn sun_json(sky: &firepack::Environment) -> Value {
+    json!(sky.sun.as_ref().map(|sun| json!({
+        "direction": sun.direction, "irradiance": sun.irradiance.map(|channel| channel * sky.intensity),
+        "radius": sun.radius.to_degrees(),
+    })))
 }

@@ -69,10 +69,7 @@ impl SkyTree {
     pub fn new(cube: &Cube) -> Self {
         let mut side = cube.side;
         let leaf = |(index, radiance): (usize, &Vec3)| {
-            let (face, x, y) = (index / (side * side), index % side, index / side % side);
-            let point = point_on_face(face, x as f32 + 0.5, y as f32 + 0.5, side);
-            let solid_angle = 4.0 / (side * side) as f32 / (point.length() * point.length_squared());
-            let center = point.normalize();
+            let (center, solid_angle) = cube.footprint(index);
             Patch { energy: *radiance * solid_angle, solid_angle, center, light_center: center }
         };
         let mut levels: Vec<Vec<Patch>> = vec![cube.texels.iter().enumerate().map(leaf).collect()];

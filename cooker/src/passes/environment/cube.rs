@@ -39,6 +39,14 @@ impl Cube {
         self.texels[(face * self.side + y) * self.side + x]
     }
 
+    /// The direction and the solid angle of the texel at this position.
+    pub fn footprint(&self, index: usize) -> (Vec3, f32) {
+        let side = self.side;
+        let (face, x, y) = (index / (side * side), index % side, index / side % side);
+        let point = point_on_face(face, x as f32 + 0.5, y as f32 + 0.5, side);
+        (point.normalize(), 4.0 / (side * side) as f32 / (point.length() * point.length_squared()))
+    }
+
     /// `side` divides this cube's.
     pub fn shrunk(&self, side: usize) -> Self {
         let span = self.side / side;

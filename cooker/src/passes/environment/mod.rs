@@ -3,10 +3,11 @@
 mod convolve;
 mod cube;
 mod radiance;
+mod sun;
 #[cfg(test)]
 mod tests;
 
-use firepack::{Environment, Image, ImageFormat, ImageLayout, ImageShape, SceneContent};
+use firepack::{Environment, Image, ImageFormat, ImageLayout, ImageShape, SceneContent, Sun};
 use glam::Vec3;
 
 use crate::diagnostic::{Diagnostic, Kind, Result};
@@ -66,14 +67,10 @@ fn prefilter(panorama: Panorama, max_side: u32) -> SceneContent<'static> {
     let detail = (1 << (panorama.width * 3 / 8).max(1).ilog2()).clamp(SPECULAR_SIDE, MAX_SKY_SIDE);
     let sharpest = panorama.to_cube(detail);
     drop(panorama);
-    let tree = SkyTree::new(&sharpest.shrunk(TREE_SIDE));
-
-    let side = capped(SPECULAR_SIDE);
-    let count = ROUGHNESS_LEVELS.min(side.ilog2() as usize + 1);
-    let rough = (1..count)
-        .map(|index| tree.convolve(Lobe::Ggx { roughness: index as f32 / (count - 1) as f32 }, side >> index));
-    let specular: Vec<Cube> = std::iter::once(sharpest.shrunk(side)).chain(rough).collect();
-    let diffuse = [tree.convolve(Lobe::Cosine, capped(DIFFUSE_SIDE))];
+    let sides = [DIFFUSE_SIDE, SPECULAR_SIDE].map(capped);
+    let fine = sharpest.shrunk(SPECULAR_SIDE);
+    let [diffuse, specular] = convolved(&fine, sides);
+    let sun = sun::split(fine).map(|(disc, rest)| (disc, convolved(&rest, sides)));
     let sky_side = capped(detail);
     let top = (sky_side > SPECULAR_SIDE).then(|| if sky_side == detail { sharpest } else { sharpest.shrunk(sky_side) });
     let sky: Vec<Cube> =
@@ -83,17 +80,33 @@ fn prefilter(panorama: Panorama, max_side: u32) -> SceneContent<'static> {
     let brightest = texels.fold(Vec3::ZERO, |most, texel| most.max(*texel)).max_element();
     let intensity = ((brightest / RGB9E5_MAX).ceil() as u32).next_power_of_two() as f32;
 
-    let mut content = SceneContent::default();
-    let mut add = |name: &str, levels: &[Cube]| {
+    let image = |name: &str, levels: &[Cube]| {
         let mut layout = ImageLayout::new(levels[0].side as u32, levels[0].side as u32, ImageFormat::Rgb9e5);
         (layout.shape, layout.mip_count) = (ImageShape::Cube, levels.len() as u32);
         let mut texels = Vec::with_capacity(layout.byte_len());
         levels.iter().for_each(|level| level.write_rgb9e5(1.0 / intensity, &mut texels));
-        content.assets.add_image(Image::new(name, layout, texels))
+        Image::new(name, layout, texels)
     };
+    let mut content = SceneContent::default();
+    let mut add = |name: &str, levels: &[Cube]| content.assets.add_image(image(name, levels));
     let mut environment = Environment::new("", add(" diffuse", &diffuse), add(" specular", &specular));
     environment.sky = (!sky.is_empty()).then(|| add(" sky", &sky));
     environment.intensity = intensity;
+    environment.sun = sun.map(|(disc, [diffuse, specular])| {
+        let irradiance = (disc.irradiance / intensity).into();
+        let mut sun = Sun::new(disc.direction.into(), irradiance, image("", &diffuse), image("", &specular));
+        sun.radius = disc.radius;
+        sun
+    });
     content.assets.environments.push(environment);
     content
+}
+
+/// The levels of the diffuse cube and of the specular one.
+fn convolved(sky: &Cube, [diffuse_side, side]: [usize; 2]) -> [Vec<Cube>; 2] {
+    let tree = SkyTree::new(&sky.shrunk(TREE_SIDE));
+    let count = ROUGHNESS_LEVELS.min(side.ilog2() as usize + 1);
+    let rough = (1..count)
+        .map(|index| tree.convolve(Lobe::Ggx { roughness: index as f32 / (count - 1) as f32 }, side >> index));
+    [vec![tree.convolve(Lobe::Cosine, diffuse_side)], std::iter::once(sky.shrunk(side)).chain(rough).collect()]
 }

@@ -131,3 +131,51 @@ fn an_openexr_sky_cooks_like_a_radiance_one_within_the_same_limits() {
     assert_eq!(cook(&openexr((2, 1)), 4).unwrap().assets.images, cook(&radiance, 4).unwrap().assets.images);
     assert!(measure(&openexr((16384, 8193))).unwrap_err().message.contains("16384 x 8193"));
 }
+
+fn sun_of(radiance: impl Fn(Vec3) -> f32) -> Option<(sun::Disc, Cube)> {
+    sun::split(panorama(1024, |direction| Vec3::new(1.0, 0.8, 0.5) * radiance(direction)).to_cube(256))
+}
+
+#[test]
+fn a_disc_of_any_size_leaves_the_sky_as_a_light_of_its_own_strength() {
+    // The last lies where three faces of the cube meet.
+    let discs = [([0.6, 0.64, -0.48], 0.02, 5000.0), ([0.0, 1.0, 0.0], 0.3, 12.0), ([1.0; 3], 0.05, 400.0)];
+    for (towards, radius, radiance) in discs {
+        let towards = Vec3::from(towards).normalize();
+        let (disc, rest) =
+            sun_of(|way| 0.5 + if way.angle_between(towards) < radius { radiance } else { 0.0 }).unwrap();
+        let wanted = Vec3::new(1.0, 0.8, 0.5) * radiance * PI * radius.sin().powi(2);
+        assert!(disc.direction.distance(towards) < 0.003, "{} for {towards}", disc.direction);
+        assert!((disc.radius / radius - 1.0).abs() < 0.06, "{} for {radius}", disc.radius);
+        assert!((disc.irradiance / wanted).abs_diff_eq(Vec3::ONE, 0.05), "{} for {wanted}", disc.irradiance);
+        assert!(rest.texels.iter().all(|texel| texel.abs_diff_eq(Vec3::new(0.5, 0.4, 0.25), 1e-3)));
+    }
+}
+
+#[test]
+fn only_the_strongest_light_is_taken_and_a_dull_sky_has_none() {
+    let lamp = |way: Vec3, towards: Vec3, radiance| if way.distance(towards) < 0.04 { radiance } else { 0.0 };
+    let beside = Vec3::new(0.9, 0.0, 0.44).normalize();
+    let (disc, rest) = sun_of(|way| 0.5 + lamp(way, Vec3::X, 900.0) + lamp(way, beside, 500.0)).unwrap();
+    assert!(disc.direction.distance(Vec3::X) < 0.003 && disc.radius < 0.045, "{} {}", disc.direction, disc.radius);
+    assert!(rest.texels.iter().any(|texel| texel.x > 499.0) && rest.texels.iter().all(|texel| texel.x < 501.0));
+
+    assert!(sun_of(|way| 1.0 + 2.0 * way.y.max(0.0)).is_none());
+    assert!(sun_of(|way| 0.5 + lamp(way, Vec3::X, 20.0)).is_none());
+    assert!(sun_of(|_| 0.0).is_none());
+}
+
+#[test]
+fn the_sun_and_the_sky_without_it_light_a_surface_as_the_whole_sky_does() {
+    let towards = Vec3::new(0.6, 0.64, -0.48);
+    let radiance = |way: Vec3| Vec3::splat(if way.distance(towards) < 0.015 { 3e6 } else { 200.0 + 100.0 * way.y });
+    let mut content = prefilter(panorama(1024, radiance), 16);
+    let Environment { diffuse, intensity, sun, .. } = content.assets.environments[0].clone();
+    let sun = sun.unwrap();
+    let sunless = content.assets.add_image(sun.diffuse);
+    assert!(intensity > 1.0);
+    for ((normal, whole), (_, rest)) in texels(&content, diffuse, 0).into_iter().zip(texels(&content, sunless, 0)) {
+        let direct = sun.irradiance[0] * intensity * normal.dot(sun.direction.into()).max(0.0) / PI;
+        assert!(((rest.x + direct) / whole.x - 1.0).abs() < 0.02, "{rest} + {direct} is not {whole}");
+    }
+}

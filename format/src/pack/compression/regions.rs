@@ -107,6 +107,9 @@ impl Finder<'_> {
 pub fn regions(pack: &Pack<'_>) -> Vec<Region> {
     let mut finder = Finder { file: pack.table.file, regions: Vec::new() };
     finder.bulk(pack.unverified());
+    for entry in pack.table.entries.iter().filter(|entry| entry.known_type() == Some(sections::SUNLESS_TEXELS)) {
+        finder.add(&pack.table.file[entry.range()], "texels", words(Word::U32, 1));
+    }
     finder.animation_tables(pack.unverified(), &pack.table);
     let (mut regions, mut end) = (finder.regions, 0);
     regions.sort_by_key(|region| region.bytes.start);

@@ -223,6 +223,7 @@ fn environment(record: EnvironmentRecord<'_>) -> Decoded<Environment> {
         specular: ImageId(record.specular),
         sky: record.sky.map(ImageId),
         intensity: record.intensity,
+        sun: None,
     })
 }
 

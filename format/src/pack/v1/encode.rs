@@ -208,7 +208,7 @@ pub fn cameras<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
 
 pub fn environments<'a>(unwritten: &Unwritten<'a>) -> Encoded<'a> {
     table(sections::ENVIRONMENTS, &unwritten.content.assets.environments, |environment| {
-        let &Environment { ref name, diffuse, specular, sky, intensity } = environment;
+        let &Environment { ref name, diffuse, specular, sky, intensity, sun: _ } = environment;
         Some(EnvironmentRecord { name, diffuse: diffuse.0, specular: specular.0, sky: sky.map(|id| id.0), intensity })
     })
 }

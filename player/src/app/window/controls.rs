@@ -7,14 +7,17 @@ use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 use crate::app::orbit::Orbit;
 
 /// The list of controls that the panel shows.
-pub const HELP: [(&str, &str); 13] = [
+pub const HELP: [(&str, &str); 16] = [
     ("H", "hide this panel"),
+    ("Click", "select"),
     ("Left drag", "orbit"),
     ("Middle or Shift drag", "pan"),
     ("Wheel", "zoom"),
     ("Right drag", "look around"),
     ("W A S D, Q E", "fly; Shift is faster"),
-    ("F", "frame the scene"),
+    ("F", "frame the selection"),
+    ("Shift F", "frame the scene"),
+    ("/", "search the nodes"),
     ("C", "next camera"),
     ("V", "next view"),
     ("Space", "play or pause"),
@@ -33,9 +36,15 @@ const FLY_KEYS: [(KeyCode, Vec3); 6] = [
     (KeyCode::KeyE, Vec3::Y),
 ];
 
+/// A hand moves this many pixels in a click.
+const CLICK_SLACK: f32 = 3.0;
+
 #[derive(Clone, Copy)]
 pub enum Action {
-    Frame,
+    /// At this pixel, which may be under a panel.
+    Click(Vec2),
+    FrameSelection,
+    FrameScene,
     NextCamera,
     NextView,
     TogglePause,
@@ -68,10 +77,16 @@ impl Movement {
     }
 }
 
+pub fn is_search_key(event: &WindowEvent) -> bool {
+    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() && event.logical_key == "/")
+}
+
 #[derive(Default)]
 pub struct Controls {
     cursor: Option<Vec2>,
     dragging: Option<MouseButton>,
+    /// Where the left button went down, until the pointer has left there.
+    pressed_at: Option<Vec2>,
     shift: bool,
     flying: [bool; FLY_KEYS.len()],
 }
@@ -83,10 +98,18 @@ impl Controls {
             WindowEvent::Focused(false) => *self = Self::default(),
             WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
             WindowEvent::MouseInput { state, button, .. } => {
-                self.dragging = (state.is_pressed() && !is_taken).then_some(*button)
+                self.dragging = (state.is_pressed() && !is_taken).then_some(*button);
+                let pressed_at = self.cursor.filter(|_| state.is_pressed() && *button == MouseButton::Left);
+                return std::mem::replace(&mut self.pressed_at, pressed_at)
+                    .filter(|_| !state.is_pressed())
+                    .map(Action::Click);
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let now = Vec2::new(position.x as f32, position.y as f32);
+                if self.pressed_at.is_some_and(|start| start.distance(now) <= CLICK_SLACK) {
+                    return None;
+                }
+                self.pressed_at = None;
                 let drag = (now - self.cursor.replace(now)?) / window_height.max(1) as f32;
                 return Some(Action::Move(match self.dragging? {
                     MouseButton::Left if !self.shift => Movement::Orbit(drag),
@@ -115,7 +138,8 @@ impl Controls {
         Some(match Some(event.logical_key.as_ref()).filter(|_| is_down && !event.repeat)? {
             Key::Named(NamedKey::Space) => Action::TogglePause,
             Key::Named(NamedKey::Escape) => Action::Quit,
-            Key::Character("f" | "F") => Action::Frame,
+            Key::Character("f" | "F") if self.shift => Action::FrameScene,
+            Key::Character("f" | "F") => Action::FrameSelection,
             Key::Character("c" | "C") => Action::NextCamera,
             Key::Character("v" | "V") => Action::NextView,
             Key::Character("r" | "R") => Action::Reload,

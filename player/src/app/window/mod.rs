@@ -1,12 +1,20 @@
 //! The window: its event loop, and when it draws.
 
 mod controls;
+mod framer;
 mod guard;
+mod inspector;
+mod look_section;
 mod overlay;
 mod panel;
 mod reload;
+mod search;
+mod selection;
+mod state;
+mod texture_viewer;
 mod tree;
 mod viewer;
+mod widgets;
 
 use std::time::Instant;
 

@@ -76,6 +76,18 @@ impl Overlay {
         self.input.on_window_event(window, event)
     }
 
+    pub fn has_keyboard(&self) -> bool {
+        self.input.egui_ctx().egui_wants_keyboard_input()
+    }
+
+    /// Whether this pixel is in `free`, and under no list or window that floats there. It asks about the pixel and not about
+    /// the pointer, of which egui hears only once in a frame.
+    pub fn leaves_free(&self, pixel: glam::Vec2, free: egui::Rect) -> bool {
+        let point = egui::pos2(pixel.x, pixel.y) / self.pixels_per_point;
+        let layer = self.input.egui_ctx().layer_id_at(point);
+        free.contains(point) && layer.is_none_or(|layer| layer.order == egui::Order::Background)
+    }
+
     /// Lays out what `show` adds, for the next [`Self::record`]. Returns how soon it wants to be laid out again.
     pub fn lay_out(&mut self, window: &Window, show: impl FnMut(&mut egui::Ui)) -> Result<Option<Duration>> {
         let context = self.input.egui_ctx().clone();
@@ -87,7 +99,8 @@ impl Overlay {
         let (set, freed) =
             (std::mem::take(&mut output.textures_delta.set), std::mem::take(&mut output.textures_delta.free));
         if !set.is_empty() || !freed.is_empty() {
-            // The renderer changes its textures in place, so no frame may be reading them. Only new glyphs cause this wait.
+            // The renderer changes its textures in place, so no frame may be reading them. Only new glyphs and the
+            // texture viewer cause this wait.
             self.gpu.wait_for_graphics()?;
             let queue = self.gpu.queue(self.gpu.adapter.graphics_family);
             for (id, change) in set.iter().flat_map(|(id, changes)| changes.iter().map(move |change| (*id, change))) {

@@ -1,30 +1,55 @@
 //! The panel, and the messages shown over the scene.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use egui::{CollapsingHeader, Color32, ComboBox, Grid, RichText, Slider, Ui};
+use egui::{CollapsingHeader, Color32, RichText, Slider, Ui};
+use firepack::{ImageId, ImageShape, NodeId};
 
 use super::controls::HELP;
+use super::search::{self, List};
+use super::state::ViewState;
+use super::texture_viewer::TextureViewer;
 use super::tree::Tree;
-use crate::app::args::VIEW_MODES;
-use crate::app::stage::{Cameras, Stage};
-use crate::{PackId, Player, Result, View};
+use super::widgets::{row, rows, section};
+use super::{inspector, look_section};
+use crate::app::picked;
+use crate::{PackId, Result};
 
 /// The panel's width, in egui's points.
 pub const WIDTH: f32 = 270.0;
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 
-/// What the panel shows and changes.
-pub struct ViewState {
-    pub player: Player,
-    pub stage: Stage,
-    pub cameras: Cameras,
-    pub view: View,
-    pub is_paused: bool,
-    pub speed: f32,
-    /// The time between the last two frames, if they ran back to back.
-    pub frame_time: Option<Duration>,
+/// What is made once for the packs that are shown, since it can be long.
+struct Lists {
+    packs: Vec<PackId>,
+    /// Each has what `--animation` would take for it.
+    clips: List<Option<String>>,
+    images: List<(PackId, ImageId)>,
+}
+
+impl Lists {
+    fn new(packs: Vec<PackId>, state: &ViewState) -> Self {
+        let (mut clips, mut images) = (Vec::new(), Vec::new());
+        for (&pack, model) in packs.iter().zip(state.stage.models(state.player.world())) {
+            let mut taken = HashSet::from(["", "none"]);
+            clips.extend(model.animations().clips.iter().enumerate().map(|(index, clip)| {
+                // A name is what finds the clip again after a reload, if no earlier clip has it.
+                match taken.insert(&clip.name) {
+                    true => (clip.name.clone(), Some(clip.name.clone())),
+                    false => (format!("{index} {}", clip.name), Some(index.to_string())),
+                }
+            }));
+            let flat = model.details.images.iter().enumerate().filter(|(_, layout)| layout.shape == ImageShape::Flat);
+            images.extend(
+                flat.map(|(at, _)| (picked::label(&model.image_names[at], "image", at), (pack, ImageId::new(at)))),
+            );
+        }
+        if !clips.is_empty() {
+            clips.splice(..0, [("Default".to_owned(), None), ("None".to_owned(), Some("none".to_owned()))]);
+        }
+        Self { packs, clips: List::new(clips), images: List::new(images) }
+    }
 }
 
 #[derive(Default)]
@@ -35,7 +60,14 @@ pub struct Panel {
     /// This error stays on the screen until the shaders compile.
     pub shader_error: Option<String>,
     notice: Option<(String, Instant)>,
+    /// The search for nodes takes the keyboard in the next frame.
+    pub starts_search: bool,
+    /// What the panels left of the window in the last frame.
+    pub free: Option<egui::Rect>,
+    query: String,
     trees: HashMap<PackId, Tree>,
+    lists: Option<Lists>,
+    texture_viewer: TextureViewer,
 }
 
 impl Panel {
@@ -50,48 +82,68 @@ impl Panel {
     }
 
     pub fn show(&mut self, ui: &mut Ui, state: &mut ViewState) -> Result<()> {
-        let mut result = Ok(());
         if !self.is_hidden {
-            egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show(ui, |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| result = self.sections(ui, state));
+            let panel = egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show(ui, |ui| {
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sections(ui, state)).inner
             });
+            panel.inner?;
+            inspector::show(ui, state)?;
+            self.texture_viewer.show(ui, state)?;
         }
+        self.free = Some(ui.available_rect_before_wrap());
         self.messages(ui);
-        result
+        Ok(())
     }
 
     fn sections(&mut self, ui: &mut Ui, state: &mut ViewState) -> Result<()> {
-        ui.spacing_mut().slider_width = 110.0;
+        let packs: Vec<PackId> = state.stage.shown.iter().map(|shown| shown.pack).collect();
+        let mut lists =
+            self.lists.take().filter(|lists| lists.packs == packs).unwrap_or_else(|| Lists::new(packs, state));
+        ui.spacing_mut().slider_width = 105.0;
         ui.spacing_mut().combo_width = 165.0;
         ui.add_space(4.0);
-        section(ui, "Frame", |ui| figures(ui, state));
-        let mut has_changed = false;
-        if state.stage.models(state.player.world()).any(|model| !model.animations().clips.is_empty()) {
-            section(ui, "Animation", |ui| has_changed |= animation(ui, state));
+        let mut results = Vec::new();
+        section(ui, "Frame", true, |ui| figures(ui, state));
+        if !lists.clips.is_empty() {
+            section(ui, "Animation", true, |ui| results.push(animation(ui, &mut lists.clips, state)));
         }
-        section(ui, "Look", |ui| has_changed |= look(ui, state));
-        if has_changed {
-            state.stage.apply_choices(state.player.world_mut())?;
+        section(ui, "Look", true, |ui| results.push(look_section::show(ui, state)));
+        let nodes = CollapsingHeader::new(RichText::new("Nodes").strong()).default_open(true);
+        nodes.open(self.starts_search.then_some(true)).show_unindented(ui, |ui| results.push(self.nodes(ui, state)));
+        ui.separator();
+        if !lists.images.is_empty() {
+            section(ui, "Textures", true, |ui| {
+                let chosen = lists.images.show(ui, "Search textures", |image| state.viewed_image == Some(*image));
+                state.viewed_image = chosen.copied().or(state.viewed_image);
+            });
         }
-        let mut result = Ok(());
-        section(ui, "Nodes", |ui| result = self.nodes(ui, state));
-        section(ui, "Keys", |ui| {
-            rows(ui, "keys", |ui| HELP.iter().for_each(|(keys, effect)| row(ui, keys, |ui| ui.label(*effect))))
+        section(ui, "Keys", true, |ui| {
+            rows(ui, "keys", |ui| HELP.iter().for_each(|(keys, effect)| _ = row(ui, keys, |ui| ui.label(*effect))))
         });
-        result
+        self.lists = Some(lists);
+        results.into_iter().collect()
     }
 
     fn nodes(&mut self, ui: &mut Ui, state: &mut ViewState) -> Result<()> {
-        let ViewState { player, stage, .. } = state;
+        let ViewState { player, stage, selection, .. } = state;
         self.trees.retain(|pack, _| stage.shown.iter().any(|shown| shown.pack == *pack));
+        let takes_first = search::field(ui, &mut self.query, "Search nodes", std::mem::take(&mut self.starts_search));
+        let mut chosen = None;
         for shown in stage.shown.iter().filter(|shown| !shown.instances.is_empty()) {
             if stage.shown.len() > 1 {
                 ui.weak(shown.path.file_name().unwrap_or_default().to_string_lossy());
             }
             let scene = player.world().model(shown.pack)?.scene();
-            self.trees.entry(shown.pack).or_insert_with(|| Tree::new(scene)).show(ui, player.world_mut(), shown)?;
+            let tree = self.trees.entry(shown.pack).or_insert_with(|| Tree::new(scene));
+            let is_asked = takes_first && !self.query.trim().is_empty();
+            let first = is_asked.then(|| tree.find(scene, &self.query).first().copied().map(NodeId::new)).flatten();
+            let own = selection.as_ref().filter(|selection| shown.instances.contains(&selection.instance));
+            let clicked = tree.show(ui, player.world_mut(), shown, (&self.query, own.map(|own| own.node)))?;
+            // Of several copies, the one that was selected last stays so.
+            let instance = own.map_or(shown.instances[0], |own| own.instance);
+            chosen = chosen.or(clicked.or(first).map(|node| (instance, node)));
         }
-        Ok(())
+        chosen.map_or(Ok(()), |(instance, node)| state.select(instance, node, None))
     }
 
     fn messages(&mut self, ui: &Ui) {
@@ -120,33 +172,6 @@ impl Panel {
     }
 }
 
-fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(RichText::new(title).strong()).default_open(true).show_unindented(ui, contents);
-    ui.separator();
-}
-
-fn rows(ui: &mut Ui, id: &str, contents: impl FnOnce(&mut Ui)) {
-    Grid::new(id).num_columns(2).min_col_width(70.0).show(ui, contents);
-}
-
-fn row<T>(ui: &mut Ui, name: &str, value: impl FnOnce(&mut Ui) -> T) {
-    ui.label(name);
-    value(ui);
-    ui.end_row();
-}
-
-/// A row with a list to choose from. Returns whether the choice changed.
-fn choice<T: PartialEq + Clone>(ui: &mut Ui, name: &str, chosen: &mut T, options: &[(String, T)]) -> bool {
-    let before = chosen.clone();
-    let current = options.iter().find(|(_, value)| *value == before).or(options.first()).map_or("", |(text, _)| text);
-    row(ui, name, |ui| {
-        ComboBox::from_id_salt(name).truncate().selected_text(current).show_ui(ui, |ui| {
-            options.iter().for_each(|(text, value)| drop(ui.selectable_value(chosen, value.clone(), text)));
-        })
-    });
-    *chosen != before
-}
-
 fn figures(ui: &mut Ui, state: &ViewState) {
     let stats = state.player.stats();
     ui.add(egui::Label::new(state.player.device_name()).truncate());
@@ -159,29 +184,19 @@ fn figures(ui: &mut Ui, state: &ViewState) {
         row(ui, "Instances", |ui| ui.label(format!("{} of {} in view", stats.parts_drawn, stats.parts)));
         row(ui, "Triangles", |ui| ui.label(format!("{} in {} draw calls", stats.triangles_drawn, stats.draw_calls)));
     });
+    CollapsingHeader::new("Passes").show_unindented(ui, |ui| {
+        rows(ui, "passes", |ui| {
+            for pass in state.player.pass_times() {
+                row(ui, pass.name, |ui| ui.label(format!("{:.2} ms", pass.gpu_ms)));
+            }
+        });
+    });
 }
 
-/// Returns whether the stage's choices or its clock changed.
-fn animation(ui: &mut Ui, state: &mut ViewState) -> bool {
+fn animation(ui: &mut Ui, clips: &mut List<Option<String>>, state: &mut ViewState) -> Result<()> {
     let ViewState { player, stage, is_paused, speed, .. } = state;
-    let mut clips = vec![("Default".to_owned(), None), ("None".to_owned(), Some("none".to_owned()))];
-    for model in stage.models(player.world()) {
-        clips.extend(model.animations().clips.iter().enumerate().map(|(index, clip)| {
-            // A name is what finds the clip again after a reload, if it is this clip's alone.
-            let is_unique =
-                !clip.name.is_empty() && model.find_clip(&clip.name).is_some_and(|first| first.index() == index);
-            if is_unique {
-                (clip.name.clone(), Some(clip.name.clone()))
-            } else {
-                (format!("{index} {}", clip.name), Some(index.to_string()))
-            }
-        }));
-    }
     let mut has_changed = false;
     rows(ui, "animation", |ui| {
-        if choice(ui, "Clip", &mut stage.choices.animation, &clips) {
-            (stage.clock, has_changed) = (0.0, true);
-        }
         *is_paused ^= ui.button(if *is_paused { "▶ Play" } else { "⏸ Pause" }).clicked();
         let duration = f64::from(stage.duration);
         let mut time = if duration > 0.0 && !(0.0..=duration).contains(&stage.clock) {
@@ -196,44 +211,8 @@ fn animation(ui: &mut Ui, state: &mut ViewState) -> bool {
         ui.end_row();
         row(ui, "Speed", |ui| ui.add(Slider::new(speed, -2.0..=4.0).step_by(0.05).suffix(" x")));
     });
-    has_changed
-}
-
-/// Returns whether the stage's choices changed.
-fn look(ui: &mut Ui, state: &mut ViewState) -> bool {
-    let ViewState { player, stage, cameras, view, .. } = state;
-    let mut variants = vec![("Default".to_owned(), None)];
-    variants.extend(
-        stage.models(player.world()).flat_map(|model| model.variants()).map(|name| (name.clone(), Some(name.clone()))),
-    );
-    let mut camera_choices = vec![("Free".to_owned(), None)];
-    camera_choices.extend(
-        stage
-            .scene_cameras
-            .iter()
-            .enumerate()
-            .map(|(index, scene_camera)| (format!("{index} {}", scene_camera.name), Some(index))),
-    );
-
-    let mut has_changed = false;
-    rows(ui, "look", |ui| {
-        choice(ui, "View", &mut view.mode, &VIEW_MODES.map(|(name, mode)| (name.to_owned(), mode)));
-        if variants.len() > 1 {
-            has_changed = choice(ui, "Variant", &mut stage.choices.variant, &variants);
-        }
-        if camera_choices.len() > 1 {
-            choice(ui, "Camera", &mut cameras.scene_camera, &camera_choices);
-        }
-        let unclamped = egui::SliderClamping::Edits;
-        row(ui, "Exposure", |ui| {
-            ui.add(Slider::new(&mut view.exposure, 0.001..=100.0).logarithmic(true).clamping(unclamped))
-        });
-        row(ui, "Environment", |ui| {
-            ui.add(Slider::new(&mut view.environment_intensity, 0.0..=4.0).clamping(unclamped))
-        });
-        row(ui, "Show", |ui| {
-            ui.horizontal(|ui| [ui.checkbox(&mut view.sky, "Sky"), ui.checkbox(&mut view.shadows, "Shadows")])
-        });
-    });
-    has_changed
+    if let Some(clip) = clips.show(ui, "Search clips", |clip| *clip == stage.choices.animation) {
+        (stage.choices.animation, stage.clock, has_changed) = (clip.clone(), 0.0, true);
+    }
+    if has_changed { stage.apply_choices(player.world_mut()) } else { Ok(()) }
 }

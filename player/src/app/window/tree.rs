@@ -2,12 +2,16 @@
 
 use firepack::{NodeId, Scene};
 
+use super::search::{self, Index};
+use crate::app::picked;
 use crate::app::stage::StagedPack;
-use crate::{Result, World};
+use crate::{Instance, Result, World};
 
+const ROWS: usize = 10;
 /// Deeper rows are not indented further, or their names would leave the panel.
 const DEEPEST_INDENT: u32 = 10;
 
+#[derive(Clone, Copy)]
 struct Row {
     node: NodeId,
     depth: u32,
@@ -18,6 +22,16 @@ pub struct Tree {
     /// Each node's children, and last the roots.
     children: Vec<Vec<NodeId>>,
     rows: Vec<Row>,
+    index: Index,
+    /// The selected node that it last opened its rows for.
+    revealed: Option<NodeId>,
+}
+
+/// What the user did in a row.
+enum Click {
+    Arrow,
+    Switch(bool),
+    Name,
 }
 
 impl Tree {
@@ -27,7 +41,7 @@ impl Tree {
             children[node.parent.map_or(scene.node_count(), NodeId::index)].push(NodeId::new(index));
         }
         let rows = children[scene.node_count()].iter().map(|&node| Row { node, depth: 0, is_open: false }).collect();
-        Self { children, rows }
+        Self { children, rows, index: Index::default(), revealed: None }
     }
 
     fn toggle(&mut self, index: usize) {
@@ -38,46 +52,89 @@ impl Tree {
         self.rows.splice(index + 1..=index + below, shown.iter().map(|&node| Row { node, depth, is_open: false }));
     }
 
-    pub fn show(&mut self, ui: &mut egui::Ui, world: &mut World, shown: &StagedPack) -> Result<()> {
-        let Some(&first) = shown.instances.first() else { return Ok(()) };
-        let (instance, mut toggled, mut switched) = (world.instance(first)?, None, None);
-        let height = ui.spacing().interact_size.y;
-        let area =
-            egui::ScrollArea::vertical().id_salt(shown.pack).max_height(height * 12.0).auto_shrink([false, true]);
-        area.show_rows(ui, height, self.rows.len(), |ui, in_sight| {
-            for (index, row) in self.rows.iter().enumerate().take(in_sight.end).skip(in_sight.start) {
-                let (Ok(node), Ok(mut is_visible)) = (instance.node(row.node), instance.node_is_visible(row.node))
-                else {
-                    continue;
+    /// Opens the rows above a node, and returns its own.
+    fn reveal(&mut self, scene: &Scene<'_>, node: NodeId) -> Option<usize> {
+        let mut index = 0;
+        for ancestor in picked::lineage(scene, node) {
+            index += self.rows[index..].iter().position(|row| row.node == ancestor)?;
+            if ancestor != node && !self.rows[index].is_open {
+                self.toggle(index);
+            }
+        }
+        Some(index)
+    }
+
+    /// The nodes that a search finds.
+    pub fn find(&mut self, scene: &Scene<'_>, query: &str) -> &[usize] {
+        self.index.find(query, (0..scene.node_count()).map(|node| picked::node_label(scene, NodeId::new(node))))
+    }
+
+    /// While there is a `query`, it is a flat list of what that finds. Returns the node whose name was clicked.
+    pub fn show(
+        &mut self,
+        ui: &mut egui::Ui,
+        world: &mut World,
+        shown: &StagedPack,
+        (query, selected): (&str, Option<NodeId>),
+    ) -> Result<Option<NodeId>> {
+        let Some(&first) = shown.instances.first() else { return Ok(None) };
+        let (instance, is_searched) = (world.instance(first)?, !query.trim().is_empty());
+        let scene = instance.model().scene();
+        let mut area = search::scroll_area(ui, ROWS).id_salt((shown.pack, is_searched));
+        if !is_searched
+            && std::mem::replace(&mut self.revealed, selected) != selected
+            && let Some(index) = selected.and_then(|node| self.reveal(scene, node))
+        {
+            area = area.vertical_scroll_offset(index.saturating_sub(ROWS / 2) as f32 * search::row_pitch(ui));
+        }
+        let count = if is_searched { self.find(scene, query).len() } else { self.rows.len() };
+        let mut clicked = None;
+        area.show_rows(ui, ui.spacing().interact_size.y, count, |ui, in_sight| {
+            for index in in_sight {
+                let row = match is_searched {
+                    true => Row { node: NodeId::new(self.find(scene, query)[index]), depth: 0, is_open: false },
+                    false => self.rows[index],
                 };
-                ui.horizontal(|ui| {
-                    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-                    ui.add_space(row.depth.min(DEEPEST_INDENT) as f32 * 10.0);
-                    let arrow = egui::Button::new(if row.is_open { "⏷" } else { "⏵" }).frame(false);
-                    if ui.add_visible(!self.children[row.node.index()].is_empty(), arrow).clicked() {
-                        toggled = Some(index);
-                    }
-                    let name = if node.name.is_empty() { format!("node {}", row.node.0) } else { node.name.to_owned() };
-                    let switch = ui.checkbox(&mut is_visible, name);
-                    if switch.changed() {
-                        switched = Some((row.node, is_visible));
-                    }
-                    if !node.extras.is_empty() {
-                        switch.on_hover_text(node.extras.chars().take(500).collect::<String>());
-                    }
-                });
+                let has_arrow = !is_searched && !self.children[row.node.index()].is_empty();
+                let click = ui.horizontal(|ui| show_row(ui, instance, row, has_arrow, selected == Some(row.node)));
+                clicked = click.inner.map(|click| (index, row.node, click)).or(clicked.take());
             }
         });
-        if let Some(index) = toggled {
-            self.toggle(index);
+        if is_searched {
+            ui.weak(format!("{count} of {} nodes", scene.node_count()));
         }
-        if let Some((node, is_visible)) = switched {
-            for &instance in &shown.instances {
-                world.instance_mut(instance)?.set_node_visible(node, is_visible)?;
+        match clicked {
+            Some((index, _, Click::Arrow)) => self.toggle(index),
+            Some((_, node, Click::Switch(is_visible))) => {
+                for &instance in &shown.instances {
+                    world.instance_mut(instance)?.set_node_visible(node, is_visible)?;
+                }
             }
+            Some((_, node, Click::Name)) => {
+                // The row is in sight already, and must stay under the pointer.
+                self.revealed = Some(node).filter(|_| !is_searched);
+                return Ok(Some(node));
+            }
+            None => {}
         }
-        Ok(())
+        Ok(None)
     }
+}
+
+fn show_row(ui: &mut egui::Ui, instance: Instance<'_>, row: Row, has_arrow: bool, is_selected: bool) -> Option<Click> {
+    let (node, mut is_visible) = (instance.node(row.node).ok()?, instance.node_is_visible(row.node).ok()?);
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+    ui.spacing_mut().item_spacing.x = 3.0;
+    ui.add_space(row.depth.min(DEEPEST_INDENT) as f32 * 10.0);
+    let arrow = ui.add_visible(has_arrow, egui::Button::new(if row.is_open { "⏷" } else { "⏵" }).frame(false));
+    let switch = ui.add(egui::Checkbox::without_text(&mut is_visible));
+    let mut name = ui.selectable_label(is_selected, picked::label(node.name, "node", row.node.index()));
+    if !node.extras.is_empty() {
+        name = name.on_hover_text(node.extras.chars().take(500).collect::<String>());
+    }
+    let clicks =
+        [(arrow.clicked(), Click::Arrow), (switch.changed(), Click::Switch(is_visible)), (name.clicked(), Click::Name)];
+    clicks.into_iter().find_map(|(has_happened, click)| has_happened.then_some(click))
 }
 
 #[cfg(test)]
@@ -102,5 +159,6 @@ mod tests {
             [after_toggling(0), after_toggling(1), after_toggling(0)],
             [vec![0, 2, 1], vec![0, 2, 3, 1], vec![0, 1]]
         );
+        assert_eq!([3, 1].map(|node| tree.reveal(&scene, NodeId::new(node))), [Some(2), Some(3)]);
     }
 }

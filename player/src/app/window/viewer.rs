@@ -4,19 +4,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use firepack::{Aabb, Look};
+use firepack::{Exposure, Look, LookStyle};
+use glam::Vec2;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::Window;
 
-use super::controls::{Action, Controls, Movement};
+use super::controls::{self, Action, Controls, Movement};
+use super::framer::Framer;
 use super::overlay::Overlay;
-use super::panel::{self, Panel, ViewState};
+use super::panel::Panel;
 use super::reload::{FileStamps, Loaded, Reloader};
+use super::state::ViewState;
 use crate::app::args::{Arguments, LookArguments, VIEW_MODES};
 use crate::app::stage::{self, Opened};
-use crate::app::{exposure, look};
+use crate::app::{exposure, look, overlays};
 use crate::{Error, Player, Result};
 
 pub fn no_display(cause: impl std::fmt::Display) -> Error {
@@ -42,10 +45,7 @@ pub struct Viewer {
     last_frame: Option<Instant>,
     /// The size is kept from events, since winit panics if it is asked about a window that someone has destroyed.
     pub size: [u32; 2],
-    /// What the camera was last made to frame, until the user moves it. It stays in view as the window changes.
-    framed: Option<Aabb>,
-    /// The window's aspect and the share that the panel covered, when that was last done.
-    framed_for: Option<[f32; 2]>,
+    framer: Framer,
     is_covered: bool,
     frame_limit: Option<u64>,
     pub frames: u64,
@@ -79,17 +79,18 @@ impl Viewer {
         let Opened { player, stage, .. } =
             stage::open(arguments, || Player::for_window(Arc::clone(&window), &arguments.device.options()))?;
         let cameras = stage.cameras(player.world(), arguments, [width, height])?;
-        let is_framed = arguments.camera.eye.is_none() && arguments.camera.target.is_none();
-        let framed = is_framed.then(|| player.world().bounds());
         let mut panel = Panel::default();
         panel.is_hidden = arguments.output.no_panel;
         window.request_redraw();
         let mut viewer = Self {
             overlay: Overlay::new(&window, &player)?,
             // The loop is gone only when the window is closing, and then no one needs waking.
-            reloader: Reloader::start(player.loader(), arguments.packs.clone(), stamps, move || {
-                _ = waker.send_event(())
-            }),
+            reloader: Reloader::start(
+                stage::loader_for(arguments, &player),
+                arguments.packs.clone(),
+                stamps,
+                move || _ = waker.send_event(()),
+            ),
             state: ViewState {
                 view: arguments.look.view(cameras.orbit.camera()),
                 player,
@@ -98,6 +99,11 @@ impl Viewer {
                 is_paused: false,
                 speed: 1.0,
                 frame_time: None,
+                overlays: arguments.look.overlay.clone(),
+                given_ground: arguments.look.ground.flatten(),
+                has_auto_exposure: false,
+                selection: None,
+                viewed_image: None,
             },
             panel,
             controls: Controls::default(),
@@ -106,8 +112,7 @@ impl Viewer {
             dropped: Vec::new(),
             last_frame: None,
             size: window.inner_size().into(),
-            framed,
-            framed_for: Some([width as f32 / height as f32, 0.0]),
+            framer: Framer::new(arguments.camera.framing),
             is_stalled: false,
             is_covered: false,
             frame_limit: arguments.output.frames,
@@ -116,7 +121,12 @@ impl Viewer {
             is_done: false,
             window,
         };
-        viewer.keep_framed();
+        if arguments.camera.eye.is_none() && arguments.camera.target.is_none() {
+            let chosen_camera = viewer.state.cameras.scene_camera;
+            viewer.frame_scene()?;
+            viewer.state.cameras.scene_camera = chosen_camera;
+        }
+        viewer.place_ground(arguments.look.ground.is_some());
         viewer.follow_look()?;
         viewer.check_exposure()?;
         Ok(viewer)
@@ -137,8 +147,14 @@ impl Viewer {
             WindowEvent::DroppedFile(path) => self.dropped.push(path.clone()),
             _ => {}
         }
+        // What is typed after this key belongs to the search, however late the frame comes that gives it the keyboard.
+        if controls::is_search_key(event) && !self.panel.starts_search && !self.overlay.has_keyboard() {
+            (self.panel.starts_search, self.panel.is_hidden) = (true, false);
+            self.window.request_redraw();
+            return Ok(());
+        }
         let response = self.overlay.handle(&self.window, event);
-        let action = self.controls.interpret(event, response.consumed, self.size[1]);
+        let action = self.controls.interpret(event, response.consumed || self.panel.starts_search, self.size[1]);
         if response.repaint || action.is_some() {
             self.window.request_redraw();
         }
@@ -162,10 +178,12 @@ impl Viewer {
                 if cameras.scene_camera.take().is_some() {
                     cameras.orbit.continue_from(&view.camera);
                 }
-                self.framed = None;
+                self.framer.let_go();
                 movement.apply(&mut cameras.orbit);
             }
-            Action::Frame => self.frame_scene(),
+            Action::Click(pixel) => self.select_at(pixel)?,
+            Action::FrameSelection => self.framer.choose_selection(&mut self.state)?,
+            Action::FrameScene => self.frame_scene()?,
             Action::NextCamera => {
                 cameras.scene_camera = Some(cameras.scene_camera.map_or(0, |index| index + 1))
                     .filter(|&next| next < stage.scene_cameras.len())
@@ -190,23 +208,32 @@ impl Viewer {
         Ok(())
     }
 
-    fn frame_scene(&mut self) {
-        (self.state.cameras.scene_camera, self.framed) = (None, Some(self.state.player.world().bounds()));
-        self.framed_for = None;
+    fn select_at(&mut self, pixel: Vec2) -> Result<()> {
+        let is_inside = pixel.cmpge(Vec2::ZERO).all() && pixel.as_uvec2().cmplt(self.size.into()).all();
+        if !is_inside || !self.panel.free.is_some_and(|free| self.overlay.leaves_free(pixel, free)) {
+            return Ok(());
+        }
+        let state = &mut self.state;
+        match state.player.pick(&state.view, self.size, pixel.as_uvec2().into())? {
+            Some(hit) => state.select(hit.instance, hit.node, Some(hit.object)),
+            None => state.deselect(),
+        }
+    }
+
+    fn frame_scene(&mut self) -> Result<()> {
+        self.framer.choose_scene(&mut self.state)?;
         self.keep_framed();
+        Ok(())
     }
 
     fn keep_framed(&mut self) {
-        let [width, height] = self.size.map(|side| side.max(1) as f32);
-        let panel_width = if self.panel.is_hidden { 0.0 } else { panel::WIDTH * self.overlay.pixels_per_point };
-        // Where the panel leaves only a sliver, the scene may as well reach under it.
-        let covered = (panel_width / width).min(0.75);
-        let layout = [width / height, covered];
-        if let Some(bounds) = &self.framed
-            && self.framed_for.replace(layout) != Some(layout)
-        {
-            self.state.cameras.orbit.frame(bounds, width / height, covered);
-        }
+        let panel_scale = if self.panel.is_hidden { 0.0 } else { self.overlay.pixels_per_point };
+        self.framer.keep_in_view(&mut self.state, self.size, panel_scale);
+    }
+
+    fn place_ground(&mut self, is_wanted: bool) {
+        let ViewState { player, stage, view, given_ground, .. } = &mut self.state;
+        view.ground = is_wanted.then(|| look::ground_height(*given_ground, stage, player.world()));
     }
 
     /// What the user has set in the panel stays, until a pack brings another look.
@@ -216,6 +243,7 @@ impl Viewer {
         if std::mem::replace(&mut self.look, chosen) != chosen {
             view.camera = cameras.camera(stage, player.world())?;
             look::apply(chosen, view, player, self.size)?;
+            self.state.has_auto_exposure = chosen.exposure == Some(Exposure::Auto);
         }
         Ok(())
     }
@@ -256,7 +284,7 @@ impl Viewer {
     /// Shows what the reloader has brought, or why it could not.
     pub fn take_loaded(&mut self) -> Result<()> {
         while let Some(Loaded { paths, packs }) = self.reloader.take() {
-            let is_other_scene = paths != self.paths();
+            let (is_other_scene, viewed_name) = (paths != self.paths(), self.state.viewed_name());
             match packs.and_then(|packs| self.state.stage.replace(&mut self.state.player, &paths, packs)) {
                 Err(error @ Error::DeviceLost) => return Err(error),
                 Err(error) => self.panel.complain(format!("{error}. The last good scene stays.")),
@@ -268,8 +296,11 @@ impl Viewer {
                     );
                     if is_other_scene {
                         self.window.set_title(&title(&paths));
-                        self.frame_scene();
+                        self.state.deselect()?;
+                        self.frame_scene()?;
                     }
+                    self.state.find_again(viewed_name)?;
+                    self.place_ground(self.state.view.ground.is_some());
                     self.follow_look()?;
                     if is_other_scene {
                         self.check_exposure()?;
@@ -314,12 +345,15 @@ impl Viewer {
             state.stage.advance(state.player.world_mut(), seconds * f64::from(state.speed));
         }
 
-        let mut shown = Ok(());
-        let panel_delay = self.overlay.lay_out(&self.window, |ui| shown = self.panel.show(ui, state))?;
-        shown?;
+        let mut shown = Vec::new();
+        let panel_delay = self.overlay.lay_out(&self.window, |ui| shown.push(self.panel.show(ui, state)))?;
+        shown.into_iter().collect::<Result<()>>()?;
         self.keep_framed();
         let state = &mut self.state;
         state.view.camera = state.cameras.camera(&state.stage, state.player.world())?;
+        overlays::show(&state.overlays, &state.view.camera, &mut state.player);
+        let adapts = state.has_auto_exposure && state.view.look == LookStyle::Studio;
+        let is_adapting = adapts && exposure::adapt(&state.player, &mut state.view, seconds);
         let was_shown = state.player.draw_with_overlay(&state.view, size, &mut |commands, size| {
             // On Wayland no redraw comes after this until a frame is presented, so it waits for an image to be acquired.
             self.window.pre_present_notify();
@@ -334,7 +368,7 @@ impl Viewer {
         self.is_stalled = !was_shown;
         if self.is_stalled {
             (self.last_frame, self.next_frame) = (Some(now), Some(now + Duration::from_millis(10)));
-        } else if is_playing || self.controls.flight().is_some() || self.frame_limit.is_some() {
+        } else if is_playing || is_adapting || self.controls.flight().is_some() || self.frame_limit.is_some() {
             self.last_frame = Some(now);
             self.window.request_redraw();
         } else {
@@ -344,7 +378,8 @@ impl Viewer {
             let stale = counts(&state.player);
             state.player.finish()?;
             let is_panel_stale = !self.panel.is_hidden && (counts(&state.player) != stale || elapsed.is_some());
-            if is_panel_stale || state.player.renderer.was_short {
+            let is_badly_exposed = adapts && exposure::adapt(&state.player, &mut state.view, 0.0);
+            if is_panel_stale || is_badly_exposed || state.player.renderer.was_short {
                 self.window.request_redraw();
             }
         }

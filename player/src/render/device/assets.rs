@@ -7,6 +7,7 @@ use firepack::{Environment, ImageId, Validated};
 
 use super::geometry::{MeshStreams, Plan};
 use super::materials::{MATERIAL_BYTES, MaterialRecord};
+use super::mean_colors;
 use super::texture_sets::TextureSets;
 use crate::gpu::{Buffer, BufferSlice, Descriptor, DescriptorPool, Image, Memory};
 use crate::render::context::Context;
@@ -21,6 +22,7 @@ pub struct Assets {
     pub environment: Option<Environment>,
     _descriptors: DescriptorPool,
     pub materials: Buffer,
+    /// The pack's own, and then the environment's two cubes without its sun, if it has one.
     images: Vec<Arc<Image>>,
     pub context: Arc<Context>,
 }
@@ -35,12 +37,15 @@ impl Assets {
         let mut plan = Plan::default();
         let meshes = assets.meshes.iter().map(|mesh| plan.add(mesh)).collect();
         let buffers = plan.create_buffers(gpu)?;
-        let images = context.images.find_or_create(gpu, &assets.images)?;
+        let sun = assets.environments.first().and_then(|sky| sky.sun.as_ref());
+        let sunless = sun.into_iter().flat_map(|sun| [&sun.diffuse, &sun.specular]);
+        let images = context.images.find_or_create(gpu, &Vec::from_iter(assets.images.iter().chain(sunless)))?;
         let materials =
             Buffer::new(gpu, assets.materials.len().max(1) as u64 * u64::from(MATERIAL_BYTES), Memory::Uploaded)?;
         let textures = TextureSets::new(context, assets, &images.images)?;
         let records = assets.materials.iter().zip(&textures.of_material);
-        let records: Vec<_> = records.map(|(material, bound)| MaterialRecord::new(material, bound)).collect();
+        let mut records: Vec<_> = records.map(|(material, bound)| MaterialRecord::new(material, bound)).collect();
+        records.iter_mut().zip(mean_colors::of_materials(assets)).for_each(|(record, color)| record.mean_color = color);
         context.upload(content.gpu_bytes(), |uploader| {
             plan.upload(uploader, &buffers)?;
             uploader.write_buffer(&materials, &[(0, bytemuck::cast_slice(&records))])?;
@@ -61,8 +66,18 @@ impl Assets {
         })
     }
 
-    pub fn view(&self, image: ImageId) -> vk::ImageView {
-        self.images[image.index()].view()
+    pub fn image(&self, image: ImageId) -> &Image {
+        &self.images[image.index()]
+    }
+
+    /// The diffuse cube, the specular one and the sky. The first two lack the sun if a light `stands_in` for it.
+    pub fn cubes(&self, stands_in: bool) -> Option<[vk::ImageView; 3]> {
+        let sky = self.environment.as_ref()?;
+        let whole = [sky.diffuse, sky.specular, sky.sky.unwrap_or(sky.specular)].map(|id| self.image(id).view());
+        Some(match self.images.last_chunk().filter(|_| stands_in && sky.sun.is_some()) {
+            Some([diffuse, specular]) => [diffuse.view(), specular.view(), whole[2]],
+            None => whole,
+        })
     }
 }
 

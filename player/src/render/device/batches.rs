@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use firepack::{MaterialId, MeshId, Target, Topology, VariantId};
+use firepack::{MaterialId, MeshId, Parameter, Shading, Target, Topology, VariantId};
 
 use super::assets::Assets;
 use super::binding::{MeshBinding, PipelineVariant};
@@ -113,8 +113,12 @@ pub struct Batches {
     /// In the order in which the scene first shows each, which is the order in which they are drawn.
     pub batches: Vec<Batch>,
     pub pipeline_variants: Vec<PipelineVariant>,
-    /// The parts that are not [`Order::Batched`], each with its batch.
-    pub sorted_parts: Vec<(usize, usize)>,
+    /// The position in `batches` of each part's.
+    pub of_part: Vec<u32>,
+    /// The parts that are not [`Order::Batched`].
+    pub sorted_parts: Vec<usize>,
+    /// Those of them whose shadows let some light through.
+    pub panes: Vec<usize>,
     /// The positions in `batches` of those that are [`Order::Batched`] and are not triangles.
     pub lines_and_points: Vec<usize>,
     /// All that decides which pipelines the batches need.
@@ -172,12 +176,18 @@ impl Batches {
             let handedness = pose::handedness(&placed.matrix.matrix3) * placed.signed_stretch.signum();
             batch.facings = [batch.facings[0] || handedness > -1e-3, batch.facings[1] || handedness < 1e-3];
             if batch.order != Order::Batched {
-                all.sorted_parts.push((index, batch_index));
+                all.sorted_parts.push(index);
             }
+            all.of_part.push(batch_index as u32);
             let (is_batched, is_triangles) = (batch.order == Order::Batched, mesh.topology == Topology::Triangles);
             if is_triangles {
                 all.totals.add_part(&batch.levels, is_batched);
             }
+            let is_pane = batch.order.is_transmissive() || batch.order.is_blended();
+            all.panes.extend((is_pane && is_triangles && part.casts_shadow).then_some(index));
+            // What is unlit may be a dome with a sky painted on it.
+            let is_faint = batch.order.is_blended() && material.get(Parameter::BaseColor)[3] < 0.5;
+            let stops_light = !batch.order.is_transmissive() && !is_faint && material.shading != Shading::Unlit;
             let offset = |at: Option<usize>| at.map_or(NONE, |at| at as u32);
             records.push(PartRecord {
                 scene_from_mesh: pose::to_rows(placed.matrix),
@@ -187,6 +197,7 @@ impl Batches {
                     (OPAQUE_TRIANGLES, is_batched && is_triangles),
                     (LINES_AND_POINTS, is_batched && !is_triangles),
                     (CASTS_SHADOW, casts_shadow),
+                    (STILL_SURFACE, is_triangles && stops_light && !part.can_move()),
                 ]),
                 half_size: mesh.bounds.half_size(),
                 first_bucket: batch.first_bucket,

@@ -81,9 +81,23 @@ impl PipelineVariant {
             ViewMode::Occlusion => self.reduced(0, 0, &[Slot::Occlusion], false),
             ViewMode::Emissive => self.reduced(0, 0, &[Slot::Emissive], false),
             ViewMode::Uv => self.reduced(0, 0, &[], true),
-            ViewMode::Lod | ViewMode::Wireframe | ViewMode::Clusters | ViewMode::Overdraw => {
+            ViewMode::TexelDensity | ViewMode::Mips => {
+                let likely = [Slot::BaseColor, Slot::Normal, finish[0], finish[1], Slot::Emissive, Slot::Occlusion];
+                let first = likely.into_iter().find(|slot| self.textures & 1 << *slot as u32 != 0);
+                self.reduced(0, 0, first.as_slice(), false)
+            }
+            ViewMode::Lod | ViewMode::Wireframe | ViewMode::WireframeXray | ViewMode::Clusters | ViewMode::Overdraw => {
                 self.reduced(0, 0, &[], false)
             }
+        }
+    }
+
+    /// Keeps only what decides how much light a surface lets through.
+    pub fn for_tint(self) -> Self {
+        let uses = USES_MASK | USES_BLEND | USES_TRANSMISSION | USES_VOLUME;
+        match self.uses & USES_TRANSMISSION {
+            0 => self.for_coverage(),
+            _ => self.reduced(MESH_NORMALS | MESH_COLORS, uses, TextureSlot::ALL, false),
         }
     }
 

@@ -144,6 +144,7 @@ fn record(batch: &Batch, pipeline_variant: PipelineVariant, assets: &Assets) -> 
         flags: flags(float_uvs)
             | flags([
                 (BATCH_WIDE_INDICES, is_wide),
+                (BATCH_HAS_COLORS, mesh.colors.is_some()),
                 (BATCH_DOUBLE_SIDED, batch.double_sided),
                 // A cluster's spheres hold only while the mesh is not bent.
                 (BATCH_HAS_CLUSTERS, mesh.clusters.is_some() && !pipeline_variant.deforms()),

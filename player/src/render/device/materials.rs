@@ -13,7 +13,8 @@ pub struct MaterialRecord {
     parameters: [[f32; 4]; PARAMETER_COUNT as usize],
     lookups: [[[f32; 4]; 2]; SLOT_COUNT as usize],
     first_map: u32,
-    padding: [u32; 39],
+    pub mean_color: [u8; 4],
+    padding: [u32; 38],
 }
 pub const MATERIAL_BYTES: u32 = size_of::<MaterialRecord>() as u32;
 const _: () = assert!((MATERIAL_BYTES as u64).is_multiple_of(crate::gpu::Arena::ALIGNMENT));
@@ -78,7 +79,7 @@ pub fn flags(conditions: impl IntoIterator<Item = (u32, bool)>) -> u32 {
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     MaterialRecord = "Material" in "lit.frag" {
-        parameters lookups first_map
+        parameters lookups first_map mean_color
     }
 }
 

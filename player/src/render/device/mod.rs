@@ -9,5 +9,6 @@ pub mod geometry;
 pub mod group;
 pub mod images;
 pub mod materials;
+mod mean_colors;
 pub mod resident;
 mod texture_sets;

@@ -28,11 +28,11 @@ struct NewImage<'a> {
 
 impl Resident {
     /// Finds each of `sources` on the device, or makes room for it there.
-    pub fn find_or_create<'a>(&self, gpu: &Arc<Gpu>, sources: &'a [firepack::Image<'a>]) -> Result<PackImages<'a>> {
+    pub fn find_or_create<'a>(&self, gpu: &Arc<Gpu>, sources: &[&'a firepack::Image<'a>]) -> Result<PackImages<'a>> {
         let decodes_bc = gpu.decodes(sources.iter().map(|source| images::bc_texels(&source.layout)).sum());
-        let hashes: Vec<u128> = sources.par_iter().map(firepack::Image::content_hash).collect();
+        let hashes: Vec<u128> = sources.par_iter().map(|source| source.content_hash()).collect();
         let (mut pack, mut own) = (PackImages { images: Vec::new(), new: Vec::new() }, HashMap::new());
-        for (source, hash) in sources.iter().zip(hashes) {
+        for (&source, hash) in sources.iter().zip(hashes) {
             let found = own.get(&hash).cloned().or_else(|| lock(&self.0).get(&hash)?.upgrade());
             let image = match found {
                 Some(image) => image,

@@ -5,6 +5,7 @@ use ash::vk;
 use super::layers::Layers;
 use super::passes::ForwardPasses;
 use super::sorted::SortedDraws;
+use crate::ViewMode;
 use crate::gpu::{BufferSlice, Commands};
 use crate::render::device::batches::Order;
 use crate::render::pipelines::{Key, Pass, Style};
@@ -15,6 +16,8 @@ pub struct Canvas<'a> {
     pub target: &'a Target,
     pub set: vk::DescriptorSet,
     pub shows_glass: bool,
+    /// What is drawn wherever nothing opaque is.
+    pub background: Option<Key>,
     /// If it has blended parts to list, the lists and where their count goes.
     pub layers: Option<(&'a Layers, BufferSlice)>,
 }
@@ -40,11 +43,13 @@ impl Painter<'_> {
         canvas.target.begin_pass(commands, self.clear_color, canvas.layers.is_some());
         underlay();
         passes.use_frame_set(canvas.set);
+        if style.mode == ViewMode::Wireframe {
+            passes.batches(Pass::Hiding(style.surface));
+            passes.listed(Pass::Hiding(style.surface), sorted);
+        }
         passes.batches(style.pass(Order::Batched));
         passes.sorted(style.pass(Order::Animated), sorted, Order::Animated);
-        if style.shows_sky {
-            passes.cover(Key::Sky(style.surface));
-        }
+        canvas.background.into_iter().for_each(|key| passes.cover(key));
         shown(&[Order::Transmissive]).for_each(|order| passes.sorted(style.pass(order), sorted, order));
         if let Some((layers, count)) = canvas.layers {
             blended.clone().for_each(|order| passes.sorted(Pass::Layers(style.surface), sorted, order));

@@ -129,7 +129,15 @@ impl<'a> ForwardPasses<'a> {
     }
 
     pub fn sorted(&mut self, pass: Pass, sorted: &SortedDraws, order: Order) {
-        for (state, instances) in sorted.list.draws.iter().filter(|(state, _)| state.order == order) {
+        self.some_listed(pass, sorted, |own| own == order);
+    }
+
+    pub fn listed(&mut self, pass: Pass, sorted: &SortedDraws) {
+        self.some_listed(pass, sorted, |_| true);
+    }
+
+    fn some_listed(&mut self, pass: Pass, sorted: &SortedDraws, is_wanted: impl Fn(Order) -> bool) {
+        for (state, instances) in sorted.list.draws.iter().filter(|(state, _)| is_wanted(state.order)) {
             let drawn = &self.groups[state.group];
             let batch = &drawn.device.batches.batches[state.batch];
             let pipeline =
@@ -176,7 +184,11 @@ impl<'a> ForwardPasses<'a> {
 
 /// A wall blocks light from either side, even if it is seen from only one.
 fn culled_faces(pass: Pass, batch: &Batch) -> vk::CullModeFlags {
-    if batch.double_sided || pass == Pass::Shadow { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK }
+    if batch.double_sided || matches!(pass, Pass::Shadow | Pass::Tint) {
+        vk::CullModeFlags::NONE
+    } else {
+        vk::CullModeFlags::BACK
+    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! The parts that the CPU places one by one: transmissive and blended ones, and those whose material a clip changes.
+//! The parts that the CPU places one by one: transmissive and blended ones, and those whose material a clip changes. Panes in a
+//! tint map, and the parts that are picked from or outlined, are listed in the same way.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -18,6 +19,7 @@ use crate::render::device::binding::InstanceRecord;
 use crate::render::device::group::Drawn;
 use crate::render::device::materials::MaterialRecord;
 use crate::render::frame::Frame;
+use crate::render::pipelines::{Key, Pass};
 use crate::world::pose;
 
 /// What neighbours in the list must share to be one draw.
@@ -31,8 +33,24 @@ pub struct State {
     pub mirrored: bool,
     /// A position in [`SortedList::materials`].
     pub animated_material: Option<usize>,
-    /// Of blended faces in one plane, those of lower rank lie on top.
+    /// Of blended faces in one plane, those of lower rank lie on top. Other passes give it their own meaning.
     pub rank: u32,
+}
+
+/// One part of one copy, in view.
+struct Entry {
+    state: State,
+    center: Vec3,
+    instance: InstanceRecord,
+    source: Source,
+}
+
+/// Positions among the frame's groups, the group's copies and its rig's parts.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub group: usize,
+    pub copy: usize,
+    pub part: usize,
 }
 
 #[derive(Default)]
@@ -55,10 +73,9 @@ impl SortedList {
     /// `has_layers` says that the order of blended parts does not show.
     pub fn new(groups: &[Drawn<'_>], cull_view: &CullView, forward: Vec3, has_layers: bool) -> Self {
         let (mut list, mut entries) = (Self::default(), Vec::new());
-        for (index, drawn) in
-            groups.iter().enumerate().filter(|(_, drawn)| !drawn.device.batches.sorted_parts.is_empty())
-        {
-            list.gather(index, drawn, cull_view, |state, center, instance| {
+        for (index, drawn) in groups.iter().enumerate() {
+            let (copies, parts) = (0..drawn.group.copies.len(), &drawn.device.batches.sorted_parts);
+            list.gather((index, drawn), cull_view, (copies, parts), |Entry { state, center, instance, .. }| {
                 entries.push((state, forward.dot(center), instance))
             });
         }
@@ -68,14 +85,70 @@ impl SortedList {
             Ordering::Equal if a.order != Order::Animated => b_depth.total_cmp(a_depth),
             by_order => by_order,
         });
-        for (position, (state, _, instance)) in (0..).zip(entries) {
-            list.instances.push(instance);
-            match list.draws.last_mut() {
+        list.filled(entries.into_iter().map(|(state, _, instance)| (state, instance)))
+    }
+
+    /// What casts a tinted shadow into one map. Each has the map's `layer` for its rank.
+    pub fn of_panes(groups: &[Drawn<'_>], cull_view: &CullView, layer: u32) -> Self {
+        let (mut list, mut entries) = (Self::default(), Vec::new());
+        for (index, drawn) in groups.iter().enumerate() {
+            let copies = (0..drawn.group.copies.len()).filter(|&copy| drawn.group.copies[copy].casts_shadow);
+            list.gather((index, drawn), cull_view, (copies, &drawn.device.batches.panes), |entry| {
+                entries.push((State { rank: layer, ..entry.state }, entry.instance))
+            });
+        }
+        entries.sort_by_key(|(state, _)| *state);
+        list.filled(entries)
+    }
+
+    /// Some parts of one copy.
+    pub fn of_parts(
+        groups: &[Drawn<'_>],
+        cull_view: &CullView,
+        (group, copy): (usize, usize),
+        parts: &[usize],
+    ) -> Self {
+        let (mut list, mut entries) = (Self::default(), Vec::new());
+        list.gather((group, &groups[group]), cull_view, (copy..copy + 1, parts), |entry| {
+            entries.push((entry.state, entry.instance))
+        });
+        entries.sort_by_key(|(state, _)| *state);
+        list.filled(entries)
+    }
+
+    /// All that is in view. Each one's rank is its position among the sources.
+    pub fn numbered(groups: &[Drawn<'_>], cull_view: &CullView) -> (Self, Vec<Source>) {
+        let (mut list, mut entries, mut sources) = (Self::default(), Vec::new(), Vec::new());
+        for (index, drawn) in groups.iter().enumerate() {
+            let (copies, parts) = (0..drawn.group.copies.len(), Vec::from_iter(0..drawn.group.rig.parts.len()));
+            list.gather((index, drawn), cull_view, (copies, &parts), |entry| {
+                entries.push((State { rank: sources.len() as u32, ..entry.state }, entry.instance));
+                sources.push(entry.source);
+            });
+        }
+        // A decal is drawn after the wall that it lies on, and so wins.
+        entries.sort_by_key(|(state, _)| state.order);
+        (list.filled(entries), sources)
+    }
+
+    fn filled(mut self, entries: impl IntoIterator<Item = (State, InstanceRecord)>) -> Self {
+        for (position, (state, instance)) in (0..).zip(entries) {
+            self.instances.push(instance);
+            match self.draws.last_mut() {
                 Some((last, instances)) if *last == state => instances.end += 1,
-                _ => list.draws.push((state, position..position + 1)),
+                _ => self.draws.push((state, position..position + 1)),
             }
         }
-        list
+        self
+    }
+
+    /// The pipelines that draw it in `pass`. Some may be listed twice.
+    pub fn keys(&self, groups: &[Drawn<'_>], pass: Pass) -> Vec<Key> {
+        let key = |(state, _): &(State, _)| {
+            let batches = &groups[state.group].device.batches;
+            Key::mesh(pass, batches.pipeline_variants[batches.batches[state.batch].pipeline_variant])
+        };
+        self.draws.iter().map(key).collect()
     }
 
     pub fn upload(self, context: &Context, frame: &mut Frame) -> Result<SortedDraws> {
@@ -89,20 +162,25 @@ impl SortedList {
 
     fn gather(
         &mut self,
-        index: usize,
-        drawn: &Drawn<'_>,
+        (index, drawn): (usize, &Drawn<'_>),
         cull_view: &CullView,
-        mut add: impl FnMut(State, Vec3, InstanceRecord),
+        (copies, parts): (impl Iterator<Item = usize>, &[usize]),
+        mut add: impl FnMut(Entry),
     ) {
+        if parts.is_empty() {
+            return;
+        }
         let (group, batches, mut materials) = (drawn.group, &drawn.device.batches, HashMap::new());
         let frustum = cull_view.frustum();
-        for copy in group.visible_copies() {
+        for (copy_index, copy) in copies.map(|index| (index, &group.copies[index])).filter(|(_, copy)| copy.is_visible)
+        {
             let (pose, eye_from_scene) =
                 (group.pose(copy), Affine3A::from_translation(-Vec3::from(cull_view.eye)) * copy.world_from_scene);
             let address = |at: Option<usize>| {
                 drawn.device.poses.address + 4 * (copy.pose as usize * group.rig.pose_len + at.unwrap_or(0)) as u64
             };
-            for &(part_index, batch_index) in batches.sorted_parts.iter().filter(|(part, _)| pose.shows_part(*part)) {
+            for &part_index in parts.iter().filter(|part| pose.shows_part(**part)) {
+                let batch_index = batches.of_part[part_index] as usize;
                 let (part, batch) = (&group.rig.parts[part_index], &batches.batches[batch_index]);
                 let placed = pose.place(part);
                 let matrix = eye_from_scene * placed.matrix;
@@ -130,11 +208,12 @@ impl SortedList {
                 let (order, extent) =
                     (batch.order, matrix.matrix3 * Mat3A::from_diagonal(placed.bounds.half_size().into()));
                 let rank = if order.is_blended() { rank(&extent, batch_index) } else { 0 };
-                add(
-                    State { order, group: index, batch: batch_index, level, mirrored, animated_material, rank },
-                    bounds.center().into(),
-                    InstanceRecord { eye_from_mesh: pose::to_rows(matrix), joints, weights },
-                );
+                add(Entry {
+                    state: State { order, group: index, batch: batch_index, level, mirrored, animated_material, rank },
+                    center: bounds.center().into(),
+                    instance: InstanceRecord { eye_from_mesh: pose::to_rows(matrix), joints, weights },
+                    source: Source { group: index, copy: copy_index, part: part_index },
+                });
             }
         }
     }

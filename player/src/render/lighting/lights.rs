@@ -1,12 +1,13 @@
 //! The frame's punctual lights.
 
 use bytemuck::{Pod, Zeroable};
-use firepack::LightKind;
+use firepack::{Environment, LightKind};
 use glam::{Vec3, Vec3A, Vec4};
 
 use super::bins::LightBins;
+use crate::View;
 use crate::camera::Camera;
-use crate::constants::{HAS_BINNED_LIGHTS, HAS_LIGHTS, HAS_SHADOWS};
+use crate::constants::{HAS_BINNED_LIGHTS, HAS_LIGHTS, HAS_SHADOWS, IS_STUDIO};
 use crate::render::cull_view::CullView;
 use crate::render::device::materials::flags;
 use crate::world::World;
@@ -20,16 +21,45 @@ const MOST_UNBINNED: usize = 4;
 pub struct PlacedLight {
     pub lamp: Lamp,
     pub shadow_maps: std::ops::Range<u32>,
+    /// Of the sky's sun, in radians. Other lights are points.
+    pub radius: f32,
+}
+
+impl PlacedLight {
+    pub fn new(lamp: Lamp) -> Self {
+        Self { lamp, shadow_maps: 0..0, radius: 0.0 }
+    }
+
+    /// The light that stands in for a sky's sun among these others, unless it is better left in the sky.
+    pub fn of_sky(sky: &Environment, view: &View, others: &[Self]) -> Option<Self> {
+        // A studio's soft box is no sun, and would give a scene that has one a second set of shadows.
+        const WIDEST_SUN: f32 = 0.17;
+        let has_sun = others.iter().any(|light| light.lamp.kind == LightKind::Directional);
+        let sun = sky.sun.as_ref().filter(|sun| !has_sun || sun.radius < WIDEST_SUN)?;
+        let irradiance = Vec3::from(sun.irradiance) * sky.intensity * view.environment_intensity;
+        let intensity = Some(irradiance.max_element()).filter(|most| most.is_normal() && *most > 0.0)?;
+        let lamp = Lamp {
+            position: Vec3A::ZERO,
+            direction: glam::Quat::from_rotation_y(view.sky_rotation) * -Vec3A::from(sun.direction),
+            kind: LightKind::Directional,
+            color: irradiance / intensity,
+            intensity,
+            range: None,
+            casts_shadows: true,
+        };
+        Some(Self { radius: sun.radius, ..Self::new(lamp) })
+    }
 }
 
 /// Returns the `HAS_` flags. They follow all of the world's lights, so that none needs new pipelines as it comes into view.
-pub fn lighting_of(world: &World, wants_shadows: bool) -> u32 {
+pub fn lighting_of(world: &World, wants_shadows: bool, is_studio: bool) -> u32 {
     let groups = || world.groups.values().filter(|group| !group.copies.is_empty());
     let ranged: usize = groups().map(|group| group.rig.ranged_light_count * group.copies.len()).sum();
     flags([
-        (HAS_LIGHTS, groups().any(|group| !group.rig.lights.is_empty())),
+        (IS_STUDIO, is_studio),
+        (HAS_LIGHTS, is_studio || groups().any(|group| !group.rig.lights.is_empty())),
         (HAS_BINNED_LIGHTS, ranged > MOST_UNBINNED),
-        (HAS_SHADOWS, wants_shadows && groups().any(|group| group.rig.can_cast_shadows)),
+        (HAS_SHADOWS, wants_shadows && (is_studio || groups().any(|group| group.rig.can_cast_shadows))),
     ])
 }
 
@@ -49,7 +79,7 @@ pub fn gather(world: &World, view: &CullView) -> Vec<PlacedLight> {
                     let is_aimed = lamp.kind != LightKind::Point;
                     let direction = if is_aimed { direction.normalize_or(Vec3A::NEG_Z) } else { Vec3A::NEG_Z };
                     let lamp = Lamp { position, direction, ..lamp };
-                    lights.push(PlacedLight { lamp, shadow_maps: 0..0 });
+                    lights.push(PlacedLight::new(lamp));
                 }
             }
         }
@@ -57,7 +87,7 @@ pub fn gather(world: &World, view: &CullView) -> Vec<PlacedLight> {
     lights
 }
 
-/// `Light` in `punctual.glsl`.
+/// `Light` in `light.glsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct LightRecord {
@@ -74,14 +104,14 @@ pub struct LightRecord {
 }
 
 impl LightRecord {
-    fn new(placed: &PlacedLight) -> Self {
+    pub fn new(placed: &PlacedLight) -> Self {
         let lamp = &placed.lamp;
         let cone = match lamp.kind {
             LightKind::Spot { inner_angle, outer_angle } => {
                 let steepness = 1.0 / (inner_angle.cos() - outer_angle.cos()).max(0.001);
                 [steepness, -outer_angle.cos() * steepness]
             }
-            _ => [0.0, 1.0],
+            _ => [placed.radius, 1.0],
         };
         Self {
             position: lamp.position.into(),
@@ -152,7 +182,7 @@ mod tests {
         let grid = (0..500)
             .map(|index| on_floor((index % 25) as f32 * 3.0 - 36.0, (index / 25) as f32 * 3.0 - 28.0) + Vec3::Y);
         let lamps = grid.map(|position| Lamp::new(&light, glam::Affine3A::from_translation(position)));
-        let placed: Vec<_> = lamps.map(|lamp| PlacedLight { lamp, shadow_maps: 0..0 }).collect();
+        let placed: Vec<_> = lamps.map(PlacedLight::new).collect();
         let lights = Lights::new(&placed, true, &camera, 1.5);
         assert_eq!((lights.records.len(), lights.records[0].unbinned_count), (500, 0));
 

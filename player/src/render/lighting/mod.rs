@@ -2,4 +2,5 @@
 
 mod bins;
 pub mod lights;
+pub mod maps;
 pub mod shadows;

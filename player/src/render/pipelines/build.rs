@@ -3,7 +3,7 @@
 use ash::vk;
 use firepack::Topology;
 
-use super::keys::{Key, Pass, Surface};
+use super::keys::*;
 use crate::constants::*;
 use crate::gpu::{self, Blend, GraphicsSpec, Owned, PipelineCache};
 use crate::render::context::Context;
@@ -13,11 +13,16 @@ use crate::render::shaders::Shaders;
 use crate::render::visibility::steps::{Raster, Step};
 use crate::{Result, ViewMode};
 
+/// A caster is pushed back where it slopes, or it would shadow itself.
+const SHADOW_SLOPE_BIAS: f32 = -1.0;
+
 #[derive(Clone, Copy)]
 pub struct Layouts {
     pub scene: vk::PipelineLayout,
     pub present: vk::PipelineLayout,
     pub cull: vk::PipelineLayout,
+    /// The frame's set and one image.
+    pub screen: vk::PipelineLayout,
     /// It is null on a device that cannot run the visibility pipeline.
     pub visibility: vk::PipelineLayout,
 }
@@ -27,6 +32,8 @@ pub struct Builder {
     cache: PipelineCache,
     pub layouts: Layouts,
     is_software: bool,
+    /// A sweep of the light field has few work groups, so on a GPU they are as large as they can be.
+    sweep_size: u32,
     _owned_layouts: Vec<Owned<vk::PipelineLayout>>,
 }
 
@@ -41,15 +48,19 @@ impl Builder {
         };
         let layouts = Layouts {
             scene: layout(&[&context.frame_layout, &context.parameters_layout, &context.textures_layout])?,
-            present: layout(&[&context.present_layout])?,
+            present: layout(&[&context.image_layout])?,
             cull: layout(&[])?,
+            screen: layout(&[&context.frame_layout, &context.image_layout])?,
             visibility: match gpu.adapter.visibility_samples.is_empty() {
                 true => vk::PipelineLayout::null(),
                 false => layout(&[&context.frame_layout, &context.view_layout, context.visibility_textures()])?,
             },
         };
         let (shaders, cache) = (Shaders::built_in(gpu), PipelineCache::load(gpu)?);
-        Ok(Self { shaders, cache, layouts, is_software: gpu.is_software(), _owned_layouts: owned })
+        let (is_software, limits) = (gpu.is_software(), gpu.limits());
+        let largest = limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
+        let sweep_size = largest.min(if is_software { 32 } else { 1024 });
+        Ok(Self { shaders, cache, layouts, is_software, sweep_size, _owned_layouts: owned })
     }
 
     pub fn build(&self, key: &Key) -> Result<Owned<vk::Pipeline>> {
@@ -58,33 +69,67 @@ impl Builder {
                 gpu::compute_pipeline(&self.cache, self.layouts.cull, &*self.shaders.get("cull.comp")?, &[step])
             }
             Key::Mesh(pass, pipeline_variant) => self.build_mesh(pass, pipeline_variant),
-            Key::Sky(surface) => self.build_cover("sky.frag", self.layouts.scene, surface, true),
+            Key::Sky(surface) => self.build_cover("sky.frag", self.layouts.scene, surface, [0; 2]),
+            Key::Background(surface, lighting, background) => {
+                self.build_cover("studio/background.frag", self.layouts.scene, surface, [lighting, background])
+            }
+            Key::Composite(surface) => {
+                self.build_cover("visibility/composite.frag", self.layouts.visibility, surface, [0; 2])
+            }
             Key::Present(format) => {
-                self.build_cover("present.frag", self.layouts.present, Surface { format, samples: 1 }, false)
+                self.build_flat(["cover.vert", "present.frag"], self.layouts.present, format, Blend::Replace)
+            }
+            Key::Lines(format) => {
+                self.build_flat(["marks/line.vert", "marks/line.frag"], self.layouts.screen, format, Blend::Over)
+            }
+            Key::Outline(format) => {
+                self.build_flat(["cover.vert", "marks/outline.frag"], self.layouts.screen, format, Blend::Over)
             }
             Key::Visibility(step) => self.build_visibility(step),
-            Key::Composite(surface) => {
-                self.build_cover("visibility/composite.frag", self.layouts.visibility, surface, true)
+            Key::Studio(step) => {
+                let (shader, [lighting, background, samples, number]) = step.shader();
+                let constants = [0, 0, 0, 0, 0, lighting, background, samples, number, 0, self.sweep_size];
+                gpu::compute_pipeline(&self.cache, self.layouts.screen, &*self.shaders.get(shader)?, &constants)
+            }
+            #[cfg(feature = "viewer")]
+            Key::Texels => {
+                gpu::compute_pipeline(&self.cache, self.layouts.screen, &*self.shaders.get("marks/texels.comp")?, &[])
             }
         }
     }
 
+    /// It covers the picture in a forward pass.
     fn build_cover(
         &self,
         fragment: &'static str,
         layout: vk::PipelineLayout,
         surface: Surface,
-        has_depth: bool,
+        [lighting, show]: [u32; 2],
     ) -> Result<Owned<vk::Pipeline>> {
         let (vertex, fragment) = (self.shaders.get("cover.vert")?, self.shaders.get(fragment)?);
         let spec = GraphicsSpec {
-            constants: &[0, 0, 0, 0, 0, 0, 0, surface.samples],
+            constants: &[0, 0, 0, 0, 0, lighting, show, surface.samples],
             color_format: Some(surface.format),
-            has_depth,
             samples: surface.samples,
             ..GraphicsSpec::new(layout, &vertex, Some(&fragment))
         };
         gpu::graphics_pipeline(&self.cache, &spec)
+    }
+
+    /// It draws to a finished picture, with no depth.
+    fn build_flat(
+        &self,
+        [vertex, fragment]: [&'static str; 2],
+        layout: vk::PipelineLayout,
+        format: vk::Format,
+        blend: Blend,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let (vertex, fragment) = (self.shaders.get(vertex)?, self.shaders.get(fragment)?);
+        let plain = GraphicsSpec::new(layout, &vertex, Some(&fragment));
+        gpu::graphics_pipeline(
+            &self.cache,
+            &GraphicsSpec { color_format: Some(format), has_depth: false, blend, ..plain },
+        )
     }
 
     fn build_visibility(&self, step: Step) -> Result<Owned<vk::Pipeline>> {
@@ -124,6 +169,8 @@ impl Builder {
         let spec = GraphicsSpec {
             constants: &constants,
             color_format: (!is_shadow).then_some(vk::Format::R32_UINT),
+            clamps_depth: is_shadow,
+            slope_bias: if is_shadow { SHADOW_SLOPE_BIAS } else { 0.0 },
             samples: raster.samples,
             ..GraphicsSpec::new(layout, &shader, fragment.as_deref())
         };
@@ -131,8 +178,13 @@ impl Builder {
     }
 
     fn build_mesh(&self, pass: Pass, pipeline_variant: PipelineVariant) -> Result<Owned<vk::Pipeline>> {
+        let plain = |format| Some(Surface { format, samples: 1 });
         let (fragment, surface, lighting, show) = match pass {
-            Pass::Shadow => ((pipeline_variant.uses != 0).then_some("shadow.frag"), None, 0, 0),
+            Pass::Shadow | Pass::Depth => ((pipeline_variant.uses != 0).then_some("shadow.frag"), None, 0, 0),
+            Pass::Hiding(surface) => (None, Some(surface), 0, 0),
+            Pass::Tint => (Some("tint.frag"), plain(TINT_FORMAT), 0, 0),
+            Pass::Pick => (Some("marks/pick.frag"), plain(PICK_FORMAT), 0, 0),
+            Pass::Silhouette => (Some("marks/silhouette.frag"), plain(SILHOUETTE_FORMAT), 0, 0),
             Pass::Layers(surface) => (Some("layers.frag"), Some(surface), 0, 0),
             Pass::Color { surface, mode: ViewMode::Lit, lighting, .. } => {
                 (Some("lit.frag"), Some(surface), lighting, 0)
@@ -143,12 +195,23 @@ impl Builder {
             (self.shaders.get("mesh.vert")?, fragment.map(|name| self.shaders.get(name)).transpose()?);
         let blend = match pass {
             Pass::Layers(_) => Blend::Darken,
+            Pass::Tint => Blend::Filter,
+            Pass::Hiding(_) => Blend::Keep,
             Pass::Color { is_layered: true, .. } => Blend::Add,
             Pass::Color { .. } if pipeline_variant.uses & USES_BLEND != 0 => Blend::Over,
             _ => Blend::Replace,
         };
+        let slope_bias = match (pass, blend) {
+            (Pass::Shadow, _) => SHADOW_SLOPE_BIAS,
+            // An edge must not be hidden by its own face.
+            (Pass::Hiding(_), _) => -1.5,
+            // Snapping corners tilts a blended decal against its wall by a fraction of their slope.
+            (_, Blend::Over | Blend::Darken | Blend::Add) => 1.0 / 16.0,
+            _ => 0.0,
+        };
+        let is_from_light = matches!(pass, Pass::Shadow | Pass::Tint);
         let raster = flags([
-            (RASTER_SHADOW, pass == Pass::Shadow),
+            (RASTER_SHADOW, is_from_light),
             (RASTER_OWN_ANISOTROPY, self.is_software),
             (RASTER_LAYERED, blend == Blend::Add),
         ]);
@@ -168,7 +231,9 @@ impl Builder {
             },
             wireframe: show == SHOW_WIREFRAME,
             color_format: surface.map(|surface| surface.format),
-            has_depth: true,
+            clamps_depth: is_from_light,
+            slope_bias,
+            has_depth: !matches!(pass, Pass::Tint | Pass::Silhouette),
             samples,
             blend,
         };
@@ -187,7 +252,9 @@ fn shown_by(mode: ViewMode) -> u32 {
         ViewMode::Emissive => SHOW_EMISSIVE,
         ViewMode::Uv => SHOW_UV,
         ViewMode::Lod => SHOW_LOD,
-        ViewMode::Wireframe => SHOW_WIREFRAME,
+        ViewMode::Wireframe | ViewMode::WireframeXray => SHOW_WIREFRAME,
+        ViewMode::TexelDensity => SHOW_TEXEL_DENSITY,
+        ViewMode::Mips => SHOW_MIPS,
         ViewMode::Clusters | ViewMode::Overdraw => SHOW_CLUSTERS,
     }
 }

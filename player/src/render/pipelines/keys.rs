@@ -7,9 +7,14 @@ use crate::constants::*;
 use crate::render::device::batches::Order;
 use crate::render::device::binding::PipelineVariant;
 use crate::render::device::materials::flags;
+use crate::render::studio::steps::StudioStep;
 use crate::render::visibility::steps::{Raster, Step};
 
 pub const CULL_STEPS: u32 = 3;
+pub const HDR_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+pub const TINT_FORMAT: vk::Format = HDR_FORMAT;
+pub const PICK_FORMAT: vk::Format = vk::Format::R32G32B32A32_UINT;
+pub const SILHOUETTE_FORMAT: vk::Format = vk::Format::R8_UNORM;
 
 /// The attachments that a pipeline draws to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +26,14 @@ pub struct Surface {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pass {
     Shadow,
+    /// Draws panes to a tint map.
+    Tint,
+    /// Draws the camera's depths alone, with one sample.
+    Depth,
+    /// Draws the depths that hide a wireframe's edges.
+    Hiding(Surface),
+    Pick,
+    Silhouette,
     /// Lists the blended fragments of each pixel.
     Layers(Surface),
     /// `lighting` has the `HAS_` flags.
@@ -41,13 +54,24 @@ pub enum Key {
     Present(vk::Format),
     Visibility(Step),
     Composite(Surface),
+    Studio(StudioStep),
+    /// The studio look's background in the backdrop, with the `HAS_` flags and the `BACKGROUND_` flags.
+    Background(Surface, u32, u32),
+    Lines(vk::Format),
+    Outline(vk::Format),
+    #[cfg(feature = "viewer")]
+    Texels,
 }
 
 impl Key {
     /// Leaves out of `pipeline_variant` what `pass` never looks at.
     pub fn mesh(pass: Pass, pipeline_variant: PipelineVariant) -> Self {
         let reduced = match pass {
-            Pass::Shadow | Pass::Layers(_) => pipeline_variant.for_coverage(),
+            Pass::Shadow | Pass::Depth | Pass::Pick | Pass::Silhouette | Pass::Layers(_) => {
+                pipeline_variant.for_coverage()
+            }
+            Pass::Tint => pipeline_variant.for_tint(),
+            Pass::Hiding(_) => pipeline_variant.for_view(ViewMode::Wireframe),
             Pass::Color { mode, .. } => pipeline_variant.for_view(mode),
         };
         Self::Mesh(pass, reduced)
@@ -61,7 +85,10 @@ pub struct Style {
     pub mode: ViewMode,
     /// The `HAS_` flags.
     pub lighting: u32,
-    pub shows_sky: bool,
+    /// The `BACKGROUND_` flags.
+    pub background: u32,
+    /// Whether a pass reads the opaque surfaces' depths.
+    pub needs_depths: bool,
     pub takes_visibility: bool,
     pub is_software: bool,
     /// Whether blended fragments are listed for each pixel. Otherwise whole parts are sorted.
@@ -72,6 +99,18 @@ impl Style {
     pub fn pass(&self, order: Order) -> Pass {
         let is_layered = self.has_layers && order.is_blended();
         Pass::Color { surface: self.surface, mode: self.mode, lighting: self.lighting, is_layered }
+    }
+
+    pub fn is_studio(&self) -> bool {
+        self.lighting & IS_STUDIO != 0
+    }
+
+    /// What a forward pass draws behind the scene. The studio look leaves that of the picture to a later pass.
+    pub fn background_key(&self, is_backdrop: bool) -> Option<Key> {
+        match self.is_studio() {
+            true => is_backdrop.then_some(Key::Background(self.surface, self.lighting, self.background)),
+            false => (self.background & BACKGROUND_SKY != 0).then_some(Key::Sky(self.surface)),
+        }
     }
 
     pub fn camera_raster(&self) -> Raster {
@@ -108,6 +147,16 @@ impl Style {
                 let is_layered = self.has_layers && order.is_blended();
                 keys.extend(is_layered.then(|| Key::mesh(Pass::Layers(self.surface), variant)));
                 keys.extend((has_shadows && !self.takes_visibility).then(|| Key::mesh(Pass::Shadow, variant)));
+                let is_pane = variant.is_triangles() && (order.is_transmissive() || order.is_blended());
+                let more = [
+                    (Pass::Tint, is_pane && self.lighting & HAS_TINTS != 0),
+                    (Pass::Depth, self.needs_depths && !self.takes_visibility && order == Order::Batched),
+                    (Pass::Hiding(self.surface), self.mode == ViewMode::Wireframe),
+                ];
+                keys.extend(
+                    more.into_iter().filter(|(_, is_drawn)| *is_drawn).map(|(pass, _)| Key::mesh(pass, variant)),
+                );
+                keys.extend(self.background_key(true).filter(|_| order.is_transmissive()));
             }
         }
         if self.takes_visibility {
@@ -117,8 +166,11 @@ impl Style {
         }
         if draws_forward {
             keys.extend((0..CULL_STEPS).map(Key::CullStep));
-            keys.extend(self.shows_sky.then_some(Key::Sky(self.surface)));
+            keys.extend(self.background_key(false));
             keys.extend(self.takes_visibility.then_some(Key::Composite(self.surface)));
+        }
+        if self.is_studio() {
+            keys.extend(StudioStep::all(self, draws_forward).map(Key::Studio));
         }
         keys.extend(steps.into_iter().map(Key::Visibility));
         keys

@@ -19,7 +19,7 @@ use crate::gpu::{Owned, lock};
 use crate::world::rig::Rig;
 use crate::{Model, Result};
 use build::{Builder, Layouts};
-pub use keys::{CULL_STEPS, Key, Pass, Style, Surface};
+pub use keys::*;
 
 /// What the renderer shares with the threads that load packs.
 pub struct PipelineStore {

@@ -16,7 +16,7 @@ pub fn is_worthwhile(view: &View, scene: &Totals, pixels: u64, is_software: bool
     let many_triangles = if is_software { (pixels * 2).max(100_000) } else { (pixels * 2).clamp(100_000, 500_000) };
     match view.rasterizer {
         _ if matches!(view.mode, ViewMode::Clusters | ViewMode::Overdraw) => true,
-        _ if view.mode == ViewMode::Wireframe => false,
+        _ if view.mode.is_wireframe() => false,
         Rasterizer::Compute => true,
         Rasterizer::Hardware => false,
         // Full detail was asked for, and a full list would give less.

@@ -13,9 +13,10 @@ use crate::gpu::{Attachments, BufferSlice, Commands, Descriptor, Image, Load, Us
 use crate::render::context::Context;
 use crate::render::device::binding::PipelineVariant;
 use crate::render::frame::Frame;
+use crate::render::lighting::maps::MapArray;
+use crate::render::lighting::shadows::ShadowMap;
 use crate::render::pipelines::{Key, Pipelines, Style};
 use crate::render::plan::Plan;
-use crate::render::targets::ShadowMaps;
 use crate::{Result, ViewMode};
 
 /// The record of one view, and the descriptor set that holds it.
@@ -55,24 +56,25 @@ impl VisibilityPasses<'_> {
     }
 
     /// Leaves the map as [`Usage::DEPTH_TARGET`].
-    pub fn shadow_map(&self, view: &ViewSet, maps: &ShadowMaps, map: usize) {
+    pub fn shadow_map(&self, view: &ViewSet, maps: &MapArray, map: &ShadowMap) {
         let (commands, raster) = (self.commands(), self.style.shadow_raster());
+        let [corner, size] = map.rectangle(SHADOW_SIDE);
         self.frame.time("shadow-select");
-        self.begin_view(view, u64::from(SHADOW_SIDE.pow(2)) * 4);
+        self.begin_view(view, u64::from(size[0] * size[1]) * 4);
         self.select(view, 0);
         self.frame.time("shadow-raster");
         self.raster_small(view, raster);
 
         self.frame.time("shadow-large");
-        let layer = maps.image.spec.whole().base_array_layer(map as u32).layer_count(1);
+        let layer = maps.image.spec.whole().base_array_layer(map.layer()).layer_count(1);
         commands.transition_range(maps.image.raw(), layer, Usage::DEPTH_TARGET, Usage::COPY_TO);
-        commands.copy_to_layer(self.lists.samples.raw(), &maps.image, map as u32);
+        commands.copy_to_tile(self.lists.samples.raw(), &maps.image, map.layer(), corner, size);
         commands.transition_range(maps.image.raw(), layer, Usage::COPY_TO, Usage::DEPTH_TARGET);
         self.raster_large(view, raster, &Attachments { depth_load: Load::Keep, ..maps.attachments(map) });
     }
 
-    /// Leaves a colour and a depth in each sample.
-    pub fn camera(&self, view: &ViewSet) {
+    /// Leaves a triangle and a depth in each sample.
+    pub fn rasterize(&self, view: &ViewSet) {
         let (commands, lists, raster) = (self.commands(), self.lists, self.style.camera_raster());
         let (samples, pixels) = (raster.samples, self.plan.pixel_count());
         self.frame.time("select");
@@ -123,8 +125,13 @@ impl VisibilityPasses<'_> {
             commands.transition(&lists.depths, Usage::DEPTH_TARGET, Usage::SAMPLED);
             self.run(Step::Merge(samples), 0, pixels);
         }
+    }
 
+    /// Puts a colour in place of each triangle.
+    pub fn shade(&self, view: &ViewSet) {
+        let samples = self.plan.surface.samples;
         self.frame.time("classify");
+        self.commands().bind_compute_sets(self.pipelines.layouts.visibility, 0, &[self.frame_set, view.set]);
         let tiled: u64 = self.plan.size.iter().map(|side| u64::from(side.next_multiple_of(8))).product();
         self.run(Step::CountFragments(samples), 0, tiled);
         self.run(Step::Allocate, LIST_FRAGMENTS, self.bins.shade.count.into());
@@ -138,7 +145,7 @@ impl VisibilityPasses<'_> {
         self.frame.time("resolve");
         self.run(Step::Resolve(self.plan.surface.samples), 0, self.plan.pixel_count());
         self.commands().transition(picture, Usage::ANY, Usage::COPY_TO);
-        self.commands().copy_to_layer(self.lists.pixels.raw(), picture, 0);
+        self.commands().copy_to_picture(self.lists.pixels.raw(), picture);
         self.commands().transition(picture, Usage::COPY_TO, Usage::COLOR_TARGET);
     }
 
