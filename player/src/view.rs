@@ -27,15 +27,15 @@ pub enum ViewMode {
     Uv,
     /// White at full detail, then green, blue, yellow, orange, red, magenta and cyan, and round again from green.
     Lod,
-    /// The edges of the triangles, but for those that other triangles hide.
+    /// The edges of the triangles that face the camera, hidden or not.
     Wireframe,
     /// A colour for each cluster that is drawn. It takes the [compute rasteriser](Rasterizer::Compute).
     Clusters,
     /// How many opaque triangles were rasterised in each pixel: blue for 1, then cyan, green, yellow, orange, red and white for
     /// each doubling. It takes the [compute rasteriser](Rasterizer::Compute).
     Overdraw,
-    /// The edges of the triangles that face the camera, hidden or not.
-    WireframeXray,
+    /// The edges of the triangles, but for those that other triangles hide.
+    HiddenLine,
     /// The texels to a metre of the material's first texture: green for 512, cyan, blue and dark blue for each halving, and
     /// yellow, orange and red for each doubling. Its squares are 32 texels wide. A material with no texture is grey.
     TexelDensity,
@@ -73,7 +73,7 @@ pub enum Sky {
 
 impl ViewMode {
     pub(crate) fn is_wireframe(self) -> bool {
-        matches!(self, Self::Wireframe | Self::WireframeXray)
+        matches!(self, Self::Wireframe | Self::HiddenLine)
     }
 
     /// Whether its pictures hold numbers, which are stored as they are, rather than colours, which are sRGB.

@@ -124,11 +124,11 @@ fn each_overlay_draws_its_own_things_and_no_others() {
 }
 
 #[test]
-fn a_wireframe_hides_what_is_behind_and_an_xray_does_not() {
+fn the_hidden_line_view_hides_what_is_behind_and_a_wireframe_does_not() {
     let mut content = SceneContent::default();
     add_shown(&mut content, square(), chalk(), placed([0.0, 0.0, 1.0], [0.9; 3]));
     add_shown(&mut content, square(), chalk(), placed([0.0; 3], [0.51; 3]));
-    for (mode, is_seen) in [(ViewMode::Wireframe, false), (ViewMode::WireframeXray, true)] {
+    for (mode, is_seen) in [(ViewMode::HiddenLine, false), (ViewMode::Wireframe, true)] {
         let shot = Studio::new(mode).shoot_once(content.clone());
         assert_eq!([0.89, 0.51].map(|x| shot.at(x, 0.0) != [0; 3]), [true, is_seen]);
     }

@@ -20,7 +20,7 @@ pub const VIEW_MODES: [(&str, ViewMode); 15] = [
     ("uv", ViewMode::Uv),
     ("lod", ViewMode::Lod),
     ("wireframe", ViewMode::Wireframe),
-    ("wireframe-xray", ViewMode::WireframeXray),
+    ("hidden-line", ViewMode::HiddenLine),
     ("clusters", ViewMode::Clusters),
     ("overdraw", ViewMode::Overdraw),
     ("texel-density", ViewMode::TexelDensity),

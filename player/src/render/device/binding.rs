@@ -86,7 +86,7 @@ impl PipelineVariant {
                 let first = likely.into_iter().find(|slot| self.textures & 1 << *slot as u32 != 0);
                 self.reduced(0, 0, first.as_slice(), false)
             }
-            ViewMode::Lod | ViewMode::Wireframe | ViewMode::WireframeXray | ViewMode::Clusters | ViewMode::Overdraw => {
+            ViewMode::Lod | ViewMode::Wireframe | ViewMode::HiddenLine | ViewMode::Clusters | ViewMode::Overdraw => {
                 self.reduced(0, 0, &[], false)
             }
         }

@@ -43,7 +43,7 @@ impl Painter<'_> {
         canvas.target.begin_pass(commands, self.clear_color, canvas.layers.is_some());
         underlay();
         passes.use_frame_set(canvas.set);
-        if style.mode == ViewMode::Wireframe {
+        if style.mode == ViewMode::HiddenLine {
             passes.batches(Pass::Hiding(style.surface));
             passes.listed(Pass::Hiding(style.surface), sorted);
         }

@@ -252,7 +252,7 @@ fn shown_by(mode: ViewMode) -> u32 {
         ViewMode::Emissive => SHOW_EMISSIVE,
         ViewMode::Uv => SHOW_UV,
         ViewMode::Lod => SHOW_LOD,
-        ViewMode::Wireframe | ViewMode::WireframeXray => SHOW_WIREFRAME,
+        ViewMode::Wireframe | ViewMode::HiddenLine => SHOW_WIREFRAME,
         ViewMode::TexelDensity => SHOW_TEXEL_DENSITY,
         ViewMode::Mips => SHOW_MIPS,
         ViewMode::Clusters | ViewMode::Overdraw => SHOW_CLUSTERS,

@@ -71,7 +71,7 @@ impl Key {
                 pipeline_variant.for_coverage()
             }
             Pass::Tint => pipeline_variant.for_tint(),
-            Pass::Hiding(_) => pipeline_variant.for_view(ViewMode::Wireframe),
+            Pass::Hiding(_) => pipeline_variant.for_view(ViewMode::HiddenLine),
             Pass::Color { mode, .. } => pipeline_variant.for_view(mode),
         };
         Self::Mesh(pass, reduced)
@@ -151,7 +151,7 @@ impl Style {
                 let more = [
                     (Pass::Tint, is_pane && self.lighting & HAS_TINTS != 0),
                     (Pass::Depth, self.needs_depths && !self.takes_visibility && order == Order::Batched),
-                    (Pass::Hiding(self.surface), self.mode == ViewMode::Wireframe),
+                    (Pass::Hiding(self.surface), self.mode == ViewMode::HiddenLine),
                 ];
                 keys.extend(
                     more.into_iter().filter(|(_, is_drawn)| *is_drawn).map(|(pass, _)| Key::mesh(pass, variant)),
