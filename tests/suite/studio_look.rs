@@ -304,16 +304,20 @@ fn the_ground_shows_nothing_but_a_shadow() {
     assert!(picture.pixels.iter().all(|pixel| *pixel == [255; 3]), "the horizon shows");
 }
 
-#[test]
-fn a_small_glossy_thing_does_not_sparkle_as_it_moves() {
+/// By what share the brightest pixel of some polished steel changes as the camera moves by less than a pixel, in the
+/// reference look and in the studio look.
+fn highlight_swings(mesh: Mesh<'static>, normal_map: &[[u8; 4]]) -> [f32; 2] {
     let (mut content, mut steel) = (SceneContent::default(), Material::new("steel"));
     steel.set(Parameter::Metallic, &[1.0]).set(Parameter::Roughness, &[0.08]);
+    if !normal_map.is_empty() {
+        steel.set_texture(TextureSlot::Normal, add_row_texture(&mut content, normal_map));
+    }
     add_even_sky(&mut content, 0.0);
     add_light(&mut content, Light::new("", LightKind::Directional, 0.3), [0.0; 3], 0.5);
-    add_shown(&mut content, sphere(), steel, placed([0.0; 3], [0.12; 3]));
+    add_shown(&mut content, mesh, steel, placed([0.0; 3], [0.12; 3]));
     let mut studio = studio();
     studio.add(content);
-    let mut swing = |look| {
+    [LookStyle::Reference, LookStyle::Studio].map(|look| {
         studio.view.look = look;
         let peaks = [0.0, 0.25, 0.5, 0.75].map(|pixels| {
             move_camera(&mut studio, [pixels / 32.0, 0.5 / 32.0, 10.0]);
@@ -321,7 +325,19 @@ fn a_small_glossy_thing_does_not_sparkle_as_it_moves() {
         });
         let (least, most) = (peaks.into_iter().fold(255.0, f32::min), peaks.into_iter().fold(0.0, f32::max));
         (most - least) / most
-    };
-    let swings = [LookStyle::Reference, LookStyle::Studio].map(&mut swing);
+    })
+}
+
+#[test]
+fn a_small_glossy_thing_does_not_sparkle_as_it_moves() {
+    let swings = highlight_swings(sphere(), &[]);
     assert!(swings[0] > 0.6 && swings[1] < 0.25, "{swings:?}");
+}
+
+#[test]
+fn a_normal_maps_highlight_does_not_crawl() {
+    // The map bends a flat square as the sphere curves, with about one texel to a pixel.
+    let ridge = [16, 48, 80, 112, 144, 176, 208, 240].map(|x| [x, 128, 0, 0]);
+    let swings = highlight_swings(square(), &ridge);
+    assert!(swings[0] > 0.6 && swings[1] < 0.33, "{swings:?}");
 }
