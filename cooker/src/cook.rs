@@ -31,7 +31,8 @@ use crate::{Error, Options, Report, Trace, folder, output, overwrite, pack_file}
 /// # Errors
 ///
 /// If the input or a file that it names is missing, faulty or past a limit; if there is a warning under
-/// [`Options::strict`]; or if `output` cannot be written, or is a model, an image or another source.
+/// [`Options::strict`]; if `output` cannot be written, or is a model, an image or another source; or if the cook is
+/// [cancelled](crate::Progress::cancel).
 pub fn cook(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options) -> Result<Report, Error> {
     let (source, pack) = (input.as_ref(), output.as_ref());
     if options.bundle && source.is_dir() {
@@ -71,7 +72,13 @@ impl Task<'_> {
         })
     }
 
+    fn go_on(self) -> Result<(), Errors> {
+        let cancelled = || Diagnostic::about(Kind::Cancelled, self.source, "the cook was cancelled").into();
+        if self.options.progress.is_cancelled() { Err(cancelled()) } else { Ok(()) }
+    }
+
     fn import(self, log: &mut Log) -> Result<Imported, Errors> {
+        self.go_on()?;
         let imported = debug_span!("import").in_scope(|| match self.members {
             Some(members) => import_bundle(self.source, members, self.project, log),
             None => import(self.source, self.options, self.project, log),
@@ -79,7 +86,7 @@ impl Task<'_> {
         let checked = debug_span!("validate").in_scope(|| imported.content.check());
         checked.map_err(|faults| pack_faults(self.source, &faults))?;
         tracing::debug!(meshes = imported.content.assets.meshes.len(), images = imported.images.len(), "imported");
-        Ok(imported)
+        self.go_on().map(|()| imported)
     }
 }
 
@@ -126,6 +133,8 @@ fn pipeline(task: Task<'_>, sharing: Option<&Sharing>, log: &mut Log) -> Result<
                     .in_scope(|| animation::compress(&mut content.animations, options_of));
             },
         );
+        // A cancelled pass leaves its work half done.
+        task.go_on()?;
         let linked = stored.map_err(cannot_write)?.link(&mut content.assets, log)?;
         log.obey_strict(options.strict)?;
         let (file_bytes, committed) = debug_span!("write")

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crate::{Cache, ClipRule, TextureRule};
 
@@ -56,6 +56,8 @@ pub struct Options {
     /// The side of ASTC's blocks, if not the one that suits each texture: 4, 5, 6, 8, 10 or 12. Any other number counts as
     /// the next lower of those, or 4.
     pub astc_block: Option<u32>,
+    /// Textures are stored as wgpu and Direct3D take them: their sides are whole blocks, and they need no swizzle.
+    pub portable_textures: bool,
     /// Settings for single images. They win over those above, and later ones over earlier ones.
     pub texture_rules: Vec<TextureRule>,
     /// How the pack is made smaller for download.
@@ -103,7 +105,7 @@ pub struct Options {
     pub root: Option<PathBuf>,
     /// Where cooked images and meshes are kept for next time. None by default.
     pub cache: Option<Cache>,
-    /// Keep a clone to follow the work from another thread.
+    /// Keep a clone to follow or cancel the work from another thread.
     pub progress: Progress,
 }
 
@@ -114,6 +116,7 @@ impl Default for Options {
             max_texture_size: None,
             target: Target::default(),
             astc_block: None,
+            portable_textures: false,
             texture_rules: Vec::new(),
             compress: Compression::default(),
             texel_error: 4.0,
@@ -153,7 +156,7 @@ impl Options {
     }
 }
 
-/// Counts the images and meshes of every cook that is given a clone of it.
+/// Counts the images and meshes of every cook that is given a clone of it, and can cancel those cooks.
 #[derive(Clone, Debug, Default)]
 pub struct Progress(Arc<Counters>);
 
@@ -161,6 +164,7 @@ pub struct Progress(Arc<Counters>);
 struct Counters {
     found: AtomicU64,
     done: AtomicU64,
+    is_cancelled: AtomicBool,
 }
 
 impl Progress {
@@ -172,6 +176,20 @@ impl Progress {
     /// How many are finished.
     pub fn done(&self) -> u64 {
         self.0.done.load(Ordering::Relaxed)
+    }
+
+    /// Makes the cooks stop soon, with an error of the kind [`Cancelled`](crate::DiagnosticKind::Cancelled). A source that is
+    /// being read and the images that are being encoded are finished first. A pack that was not finished stays as it was,
+    /// and the cache keeps what was.
+    ///
+    /// It cannot be undone, so give the next cook a new `Progress`.
+    pub fn cancel(&self) {
+        self.0.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`Self::cancel`] has been called on it or on a clone.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Ordering::Relaxed)
     }
 
     pub(crate) fn add_found(&self, count: usize) {

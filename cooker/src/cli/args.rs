@@ -172,6 +172,9 @@ pub struct ShippingArgs {
     /// The size of ASTC's blocks, such as 6x6 [default: by each texture's role and quality]
     #[arg(long, value_name = "SIZE", value_parser = parse_astc_block, help_heading = "Shipping")]
     pub astc_block: Option<u32>,
+    /// Store textures as wgpu and Direct3D take them: in whole blocks, and with no swizzle
+    #[arg(long, help_heading = "Shipping")]
+    pub portable_textures: bool,
     /// Make packs smaller for download [default: none]
     #[arg(long, value_name = "HOW", help_heading = "Shipping")]
     pub compress: Option<Compress>,

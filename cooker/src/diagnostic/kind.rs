@@ -70,6 +70,8 @@ kinds! {
         Budget = "budget",
         /// The cooker failed by a fault of its own.
         Bug = "bug",
+        /// The caller [cancelled](crate::Progress::cancel) the cook.
+        Cancelled = "cancelled",
 
         // Warnings about files and images.
         /// JSON is not plain UTF-8.

@@ -44,6 +44,7 @@ impl ImageSettings {
             quality: latest_first().find_map(|rule| rule.quality).unwrap_or(options.textures),
             target: options.target,
             astc_block: latest_first().find_map(|rule| rule.astc_block).or(options.astc_block).filter(|_| is_mobile),
+            is_portable: options.portable_textures,
             has_mips: latest_first().find_map(|rule| rule.mips).unwrap_or(true),
             texel_error_percent: if is_mobile { 0 } else { (options.allowed(texel_error) * 100.0) as u32 },
         };

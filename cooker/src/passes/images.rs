@@ -1,7 +1,7 @@
 //! Which images a scene needs, and streaming them into its pack.
 
 use std::collections::{BTreeSet, HashMap};
-use std::io::{Seek, Write};
+use std::io::{self, Seek, Write};
 use std::sync::Arc;
 
 use firepack::{Assets, Image, ImageId, ImageLayout, PackWriter, SceneContent, WriteError};
@@ -180,6 +180,9 @@ impl<'a> ImagePlan<'a> {
             produce,
             |index, outcome| {
                 context.options.progress.add_done();
+                if context.options.progress.is_cancelled() {
+                    return Err(io::Error::from(io::ErrorKind::Interrupted).into());
+                }
                 stored.add(self.jobs[index].source, outcome, writer)
             },
         )?;

@@ -9,11 +9,12 @@ use crate::cli::args::{Compress, CookArgs, Platform, Textures, parse_astc_block,
 use crate::import::IMPORTERS;
 use crate::{Options, TextureRole, TextureRule};
 
-pub const KEYS: [&str; 24] = [
+pub const KEYS: [&str; 25] = [
     "textures",
     "max-texture-size",
     "target",
     "astc-block",
+    "portable-textures",
     "optimize",
     "lods",
     "scene",
@@ -46,6 +47,7 @@ pub enum Setting {
     MaxTextureSize(u32),
     Target(Platform),
     AstcBlock(u32),
+    PortableTextures(bool),
     Optimize(bool),
     Lods(bool),
     Scene(String),
@@ -83,6 +85,7 @@ impl Setting {
             Self::MaxTextureSize(side) => options.max_texture_size = Some(side),
             Self::Target(target) => options.target = target.into(),
             Self::AstcBlock(side) => options.astc_block = Some(side),
+            Self::PortableTextures(on) => options.portable_textures = on,
             Self::Optimize(on) => options.optimize = on,
             Self::Lods(on) => options.lods = on,
             Self::Scene(ref scene) => options.scene = Some(scene.clone()),
@@ -159,6 +162,7 @@ impl Setting {
             (!kit.include.is_empty()).then(|| Self::Include(kit.include.clone())),
             shipping.target.map(Self::Target),
             shipping.astc_block.map(Self::AstcBlock),
+            shipping.portable_textures.then_some(Self::PortableTextures(true)),
             shipping.compress.map(Self::Compress),
             shipping.texel_error.map(Self::TexelError),
             shipping.position_error.map(Self::PositionError),
@@ -174,6 +178,7 @@ impl Setting {
             "max-texture-size" => Self::MaxTextureSize(side(value)?),
             "target" => Self::Target(one_of(value)?),
             "astc-block" => Self::AstcBlock(astc_block(value)?),
+            "portable-textures" => Self::PortableTextures(switch(value)?),
             "optimize" => Self::Optimize(switch(value)?),
             "lods" => Self::Lods(switch(value)?),
             "scene" => Self::Scene(text_or_number(value).ok_or("a name or an index")?),

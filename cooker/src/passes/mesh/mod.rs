@@ -22,7 +22,7 @@ use tracing::{Span, trace_span};
 use super::context::Context;
 use crate::cache::Key;
 use crate::import::OwnOptions;
-use crate::{Compression, Options};
+use crate::{Compression, Options, Progress};
 pub use authored::Bounds;
 pub use lod::NearestPoints;
 use lod::Poses;
@@ -69,6 +69,9 @@ pub fn cook_all(assets: &mut Assets<'static>, uses: &[MeshUse], own_options: &Ow
     context.options.progress.add_found(jobs.len());
     let parent = Span::current();
     assets.meshes.par_iter_mut().zip(&jobs).with_max_len(1).for_each(|(mesh, job)| {
+        if context.options.progress.is_cancelled() {
+            return;
+        }
         let _span =
             trace_span!(parent: &parent, "mesh", name = ?mesh.name, triangles = mesh.triangle_count()).entered();
         load_or_cook(mesh, job, context);
@@ -137,9 +140,10 @@ fn load_or_cook(mesh: &mut Mesh<'static>, job: &Job<'_>, context: &Context<'_>) 
         if !optimize {
             return with_tangents(mesh, used.requirements.tangents_along?);
         }
-        let mut content = SceneContent::default();
-        content.assets.add_mesh(optimized(mesh, used.requirements, lods.then_some(&used.poses)));
-        if is_cached {
+        let (mut content, progress) = (SceneContent::default(), &context.options.progress);
+        content.assets.add_mesh(optimized(mesh, used.requirements, lods.then_some(&used.poses), progress));
+        // A cancelled mesh may lack its coarser levels.
+        if is_cached && !progress.is_cancelled() {
             context.store_cached(key, &mut content);
         }
         content.assets.meshes.pop()
@@ -151,7 +155,12 @@ fn load_or_cook(mesh: &mut Mesh<'static>, job: &Job<'_>, context: &Context<'_>) 
 }
 
 /// It gets levels of detail if it is given the poses that they must hold in.
-fn optimized(source: &Mesh<'_>, requirements: Requirements, poses: Option<&Poses>) -> Mesh<'static> {
+fn optimized(
+    source: &Mesh<'_>,
+    requirements: Requirements,
+    poses: Option<&Poses>,
+    progress: &Progress,
+) -> Mesh<'static> {
     let places = places::first_at_each(&source.positions);
     let canonical = vertices::weld_remap(source, &places);
     let mut indices = source.indices.to_vec();
@@ -169,7 +178,7 @@ fn optimized(source: &Mesh<'_>, requirements: Requirements, poses: Option<&Poses
         None => (source, indices, places),
     };
     match poses {
-        Some(poses) => lod::with_levels(source, (indices, places), requirements, poses),
+        Some(poses) => lod::with_levels(source, (indices, places), requirements, poses, progress),
         None => lod::without_levels(source, indices, requirements),
     }
 }

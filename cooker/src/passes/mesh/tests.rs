@@ -4,7 +4,7 @@ use glam::Vec3;
 use super::*;
 
 pub fn optimized(mesh: &Mesh<'_>, requirements: Requirements) -> Mesh<'static> {
-    super::optimized(mesh, requirements, Some(&Poses::default()))
+    super::optimized(mesh, requirements, Some(&Poses::default()), &crate::Progress::default())
 }
 
 pub const TEXTURED: Requirements =

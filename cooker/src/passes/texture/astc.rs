@@ -22,7 +22,7 @@ static IDLE: Mutex<Vec<(Astc, Context)>> = Mutex::new(Vec::new());
 
 impl Astc {
     /// Without a `block_side`, each role gets the one at which its errors are about as hard to see as the others'.
-    pub fn new(role: Role, block_side: Option<u32>, is_best: bool) -> Self {
+    pub fn new(role: Role, block_side: Option<u32>, is_best: bool, is_portable: bool) -> Self {
         let [fast, best] = match role {
             Role::Color(Alpha::Unread) => [6, 4],
             Role::Color(_) | Role::Normal => [5, 4],
@@ -31,7 +31,9 @@ impl Astc {
         };
         let side = block_side.unwrap_or(if is_best { best } else { fast }).clamp(4, 12);
         let format = (4..=side).rev().find_map(|side| ImageFormat::astc(side, matches!(role, Role::Color(_))));
-        Self { format: format.expect("there are blocks of 4 x 4"), holds_normals: role == Role::Normal, is_best }
+        // The encoder's way with normals needs them in red and alpha.
+        let holds_normals = role == Role::Normal && !is_portable;
+        Self { format: format.expect("there are blocks of 4 x 4"), holds_normals, is_best }
     }
 
     /// One channel is stored as grey. A second goes to alpha, which has ends and can have weights of its own.

@@ -15,6 +15,8 @@ pub struct Encoding {
     pub quality: TextureQuality,
     pub target: Target,
     pub astc_block: Option<u32>,
+    /// Whether its sides must be whole blocks, and its channels stored where they are read.
+    pub is_portable: bool,
     pub has_mips: bool,
     /// The error that rate-distortion optimisation may add, in hundredths of a step.
     pub texel_error_percent: u32,
@@ -22,25 +24,46 @@ pub struct Encoding {
 
 impl From<TextureQuality> for Encoding {
     fn from(quality: TextureQuality) -> Self {
-        Self { quality, target: Target::Desktop, astc_block: None, has_mips: true, texel_error_percent: 0 }
+        Self {
+            quality,
+            target: Target::Desktop,
+            astc_block: None,
+            is_portable: false,
+            has_mips: true,
+            texel_error_percent: 0,
+        }
     }
 }
 
 pub struct Encoder {
     quality: TextureQuality,
     has_mips: bool,
+    is_portable: bool,
     astc: Option<Astc>,
     max_error: f32,
 }
 
 impl Encoder {
-    pub fn new(Encoding { quality, target, astc_block, has_mips, texel_error_percent }: Encoding, role: Role) -> Self {
+    pub fn new(encoding: Encoding, role: Role) -> Self {
+        let Encoding { quality, target, astc_block, is_portable, has_mips, texel_error_percent } = encoding;
         let is_compressed = quality != TextureQuality::Raw;
         let astc = (is_compressed && target == Target::Mobile)
-            .then(|| Astc::new(role, astc_block, quality == TextureQuality::Best));
+            .then(|| Astc::new(role, astc_block, quality == TextureQuality::Best, is_portable));
         // A normal's error moves highlights, which shows sooner than a colour's.
         let max_error = texel_error_percent as f32 / if role == Role::Normal { 200.0 } else { 100.0 };
-        Self { quality, has_mips, astc, max_error: if is_compressed { max_error } else { 0.0 } }
+        Self { quality, has_mips, is_portable, astc, max_error: if is_compressed { max_error } else { 0.0 } }
+    }
+
+    /// The largest size within `size` whose sides are whole blocks, unless that loses more than a sixteenth of a side.
+    pub fn in_whole_blocks(&self, size: [u32; 2]) -> Option<[u32; 2]> {
+        let block_side = self.astc.map_or(4, |astc| astc.format.block_side());
+        size.iter().all(|side| side % block_side <= side / 16).then(|| size.map(|side| side - side % block_side))
+    }
+
+    /// Whether a texture of one or two channels keeps those that are `read` in their places.
+    pub fn can_store_apart(&self, read: &[usize]) -> bool {
+        // ASTC has its second channel in alpha.
+        !self.is_portable || read == [0] || (read == [0, 1] && self.astc.is_none())
     }
 
     /// Whether it must be given each level whole, and not in strips of four rows.
@@ -51,7 +74,9 @@ impl Encoder {
     /// `format` and `swizzle` are those for a desktop.
     pub fn layout(&self, [width, height]: [u32; 2], format: ImageFormat, mut swizzle: [Channel; 4]) -> ImageLayout {
         let mut layout = ImageLayout::new(width, height, self.astc.map_or(format, |astc| astc.format));
-        if self.astc.is_some() && format == ImageFormat::Bc5 {
+        if self.is_portable {
+            swizzle = layout.swizzle;
+        } else if self.astc.is_some() && format == ImageFormat::Bc5 {
             swizzle = swizzle.map(|channel| if channel == Channel::Green { Channel::Alpha } else { channel });
         }
         (layout.mip_count, layout.swizzle) = (if self.has_mips { layout.full_mip_count() } else { 1 }, swizzle);

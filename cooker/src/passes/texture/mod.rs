@@ -23,6 +23,7 @@ use crate::{Target, TextureQuality};
 use chain::chain;
 use encoding::Encoder;
 pub use encoding::Encoding;
+use plane::Plane;
 use roles::{Alpha, Channels, Role};
 pub use roles::{Usage, split_by_role};
 use space::{Linear, OpacityWeighted, SRGB, Space, UnitNormal};
@@ -67,7 +68,12 @@ pub fn fit(size: [u32; 2], limit: u32) -> [u32; 2] {
     size.map(|side| ((u64::from(side) * u64::from(limit) + longer / 2) / longer).max(1) as u32)
 }
 
-fn cook_decoded(mut image: Decoded, mut usage: Usage, asked: impl Into<Encoding>, size: [u32; 2]) -> Image<'static> {
+fn cook_decoded(
+    mut image: Decoded,
+    mut usage: Usage,
+    asked: impl Into<Encoding>,
+    mut size: [u32; 2],
+) -> Image<'static> {
     // Alpha that is 1 everywhere says nothing, and without it the result is the same as in an opaque material.
     if matches!(usage.role, Role::Color(alpha) if alpha != Alpha::Unread) && image.alphas().all(|alpha| alpha == 255) {
         usage.role = Role::Color(Alpha::Unread);
@@ -75,8 +81,15 @@ fn cook_decoded(mut image: Decoded, mut usage: Usage, asked: impl Into<Encoding>
     let mut encoding = asked.into();
     let has_chosen_blocks = encoding.target == Target::Mobile && encoding.astc_block.is_some();
     let may_stay_exact = size == image.size && encoding.quality != TextureQuality::Raw && !has_chosen_blocks;
-    if may_stay_exact && let Some(quality) = exact_quality(&image, usage.pixelated) {
+    let exact = may_stay_exact.then(|| exact_quality(&image, usage.pixelated)).flatten();
+    if let Some(quality) = exact {
         encoding = Encoding { quality, astc_block: Some(4), texel_error_percent: 0, ..encoding };
+    }
+    if encoding.is_portable && encoding.quality != TextureQuality::Raw {
+        match Encoder::new(encoding, usage.role).in_whole_blocks(size) {
+            Some(whole) if whole == size || !(exact.is_some() || usage.pixelated) => size = whole,
+            _ => encoding.quality = TextureQuality::Raw,
+        }
     }
     let (is_raw, encoder) = (encoding.quality == TextureQuality::Raw, Encoder::new(encoding, usage.role));
     let layout = |format, swizzle| (encoder.layout(size, format, swizzle), encoder.needs_whole_levels());
@@ -112,12 +125,12 @@ fn cook_decoded(mut image: Decoded, mut usage: Usage, asked: impl Into<Encoding>
                 _ => encoder.store_rgba(plane, out),
             })
         }
-        Role::Normal if is_raw => {
+        Role::Normal if is_raw || !encoder.can_store_apart(&[0, 1]) => {
             let layout = layout(ImageFormat::Rgba8, swizzle(&[0, 1, 2, 3]));
+            let with_z = |&[x, y]: &[u8; 2]| [x, y, (UnitNormal.decode([x, y]).z * 127.5 + 128.0) as u8, 255];
             chain(image, UnitNormal::from_rgb, layout, &UnitNormal, |plane, _, out| {
-                for (stored, &[x, y]) in out.as_chunks_mut().0.iter_mut().zip(&plane.texels) {
-                    *stored = [x, y, (UnitNormal.decode([x, y]).z * 127.5 + 128.0) as u8, 255];
-                }
+                let texels = plane.texels.iter().map(with_z).collect();
+                encoder.store_rgba(&Plane { width: plane.width, height: plane.height, texels }, out);
             })
         }
         Role::Normal => {
@@ -126,13 +139,14 @@ fn cook_decoded(mut image: Decoded, mut usage: Usage, asked: impl Into<Encoding>
         }
         Role::Data(channels) => {
             let read: Vec<usize> = (0..4).filter(|&channel| channels.contains(Channels::ALL_FOUR[channel])).collect();
+            let is_apart = !is_raw && encoder.can_store_apart(&read);
             match *read {
-                [only] if !is_raw => {
+                [only] if is_apart => {
                     let layout = layout(ImageFormat::Bc4, swizzle(&read));
                     let convert = move |texel: [u8; 4]| [pick(texel, only)];
                     chain(image, convert, layout, &Linear, |plane, _, out| encoder.store_channels(plane, out))
                 }
-                [first, second] if !is_raw => {
+                [first, second] if is_apart => {
                     let layout = layout(ImageFormat::Bc5, swizzle(&read));
                     let convert = move |texel: [u8; 4]| [pick(texel, first), pick(texel, second)];
                     chain(image, convert, layout, &Linear, |plane, _, out| encoder.store_channels(plane, out))
@@ -140,7 +154,11 @@ fn cook_decoded(mut image: Decoded, mut usage: Usage, asked: impl Into<Encoding>
                 _ => {
                     let has_alpha = channels.contains(Channels::ALPHA);
                     let layout = rgba_layout(has_alpha, ImageFormat::Rgba8, ImageFormat::Bc7);
-                    chain(image, rgba(has_alpha), layout, &Linear, |plane, _, out| encoder.store_rgba(plane, out))
+                    let floor = Channels::ALL_FOUR.map(|it| if is_raw || channels.contains(it) { 0 } else { 255 });
+                    // A colour channel that is not read is only left out where it would otherwise not be stored.
+                    let floor = u32::from_le_bytes(if read.len() <= 2 { floor } else { [0, 0, 0, floor[3]] });
+                    let convert = move |texel| (u32::from_le_bytes(texel) | floor).to_le_bytes();
+                    chain(image, convert, layout, &Linear, |plane, _, out| encoder.store_rgba(plane, out))
                 }
             }
         }

@@ -26,6 +26,7 @@ pub use self::poses::{Poses, poses_of_meshes};
 use self::simplify::{Limits, Reduced};
 use super::requirements::Requirements;
 use super::vertices;
+use crate::Progress;
 
 /// A smaller mesh is simplified as a whole, since choosing detail for its parts would gain less than the clusters cost.
 const MIN_CLUSTERED_TRIANGLES: usize = 1024;
@@ -42,6 +43,7 @@ pub fn with_levels(
     (indices, places): (Vec<u32>, Vec<u32>),
     requirements: Requirements,
     poses: &Poses,
+    progress: &Progress,
 ) -> Mesh<'static> {
     // Squares of distances must stay within what a float can hold.
     let extent = Vec3::from(source.bounds.half_size()).max_element() * 2.0;
@@ -55,7 +57,7 @@ pub fn with_levels(
     let surface = Surface::new(source, places, is_clustered);
     // A continuous surface has half as many corners as triangles, and a box has two thirds.
     let is_continuous = surface.place_count as f32 <= (indices.len() / 3) as f32 * 0.55;
-    let mut builder = Builder { surface, requirements, poses, is_clustered, is_continuous, unused_vertices };
+    let mut builder = Builder { surface, requirements, poses, progress, is_clustered, is_continuous, unused_vertices };
     let mut levels = vec![builder.first_level(indices)];
     while levels.len() <= Mesh::MAX_LODS + ClusterHierarchy::MAX_FURTHER_LODS
         && let Some(coarser) = levels.last_mut().and_then(|finer| builder.next_level(finer))
@@ -80,6 +82,7 @@ struct Builder<'b> {
     surface: Surface<'b>,
     requirements: Requirements,
     poses: &'b Poses,
+    progress: &'b Progress,
     is_clustered: bool,
     is_continuous: bool,
     /// Welding has left these behind, and the mesh will not have them.
@@ -122,7 +125,8 @@ impl Builder<'_> {
         }
     }
 
-    /// Also tells each piece of `finer` what replaces it. Returns `None` if too little can be taken away.
+    /// Also tells each piece of `finer` what replaces it. Returns `None` if too little can be taken away, or the cook is
+    /// cancelled.
     fn next_level(&mut self, finer: &mut [Piece]) -> Option<Vec<Piece>> {
         if triangle_count(finer) <= MIN_TRIANGLES {
             return None;
@@ -132,7 +136,8 @@ impl Builder<'_> {
         let reduce =
             |group: &Vec<usize>, limits| self.reduce(group.iter().map(|&index| &finer[index]), &is_shared, limits);
         let mut limits = Limits { max_error: None, may_add_vertices: true };
-        let mut outcomes: Vec<Outcome> = groups.par_iter().map(|group| reduce(group, limits)).collect();
+        let unless_cancelled = |group| (!self.progress.is_cancelled()).then(|| reduce(group, limits));
+        let mut outcomes: Vec<Outcome> = groups.par_iter().map(unless_cancelled).collect::<Option<_>>()?;
         let redo = |outcomes: &mut [Outcome], limits, is_due: &(dyn Fn(&Outcome) -> bool + Sync)| {
             let due = outcomes.par_iter_mut().zip(&groups).filter(|(outcome, _)| is_due(outcome));
             due.for_each(|(outcome, group)| *outcome = reduce(group, limits));

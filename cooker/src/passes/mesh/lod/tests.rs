@@ -142,7 +142,7 @@ fn a_level_s_error_holds_when_a_clip_bends_the_mesh() {
     content.animations.add_clip("bend", vec![binding]);
 
     let given = (source.indices.to_vec(), first_at_each(&source.positions));
-    let mesh = with_levels(&source, given, Requirements::default(), &poses_of_meshes(&content)[0]);
+    let mesh = with_levels(&source, given, Requirements::default(), &poses_of_meshes(&content)[0], &Default::default());
     let bent = |at: Vec3| at.lerp(turn * at, at.x);
     assert!(mesh.lods.len() >= 4);
     for level in &mesh.lods {
