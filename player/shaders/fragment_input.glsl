@@ -14,7 +14,7 @@ void read_varyings() {
     vec3 normal_dx = dFdx(normal), normal_dy = dFdy(normal);
     point = SurfaceInput(
         v_position.xyz * mend, v_normal * mend, v_tangent * mend, v_color * mend, mat2x4(v_uv01, v_uv23) * mend,
-        v_scale, gl_FrontFacing,
+        v_scale, v_tint, gl_FrontFacing,
         dFdx(v_center_position), dFdy(v_center_position),
         mat2x4(dFdx(v_center_uv01), dFdx(v_center_uv23)), mat2x4(dFdy(v_center_uv01), dFdy(v_center_uv23)), 0,
         dot(normal_dx, normal_dx) + dot(normal_dy, normal_dy));

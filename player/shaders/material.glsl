@@ -21,7 +21,7 @@ const uint
 #define COLOR(parameter) material.parameters[parameter].rgb
 
 vec4 untextured_color() {
-    return material.parameters[BASE_COLOR] * (has(MESH, MESH_COLORS) ? point.color : vec4(1));
+    return material.parameters[BASE_COLOR] * vec4(unpack_tint(point.tint), 1) * (has(MESH, MESH_COLORS) ? point.color : vec4(1));
 }
 
 vec4 base_color() {

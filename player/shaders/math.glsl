@@ -10,8 +10,16 @@ layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Wor
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Numbers { float at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer MutableWords { uint at[]; };
 
-// One part of one copy, as it is drawn. The last two are the addresses of its joint matrices and morph weights.
-struct Instance { Rows eye_from_mesh; uvec2 joints; uvec2 weights; };
+// One part of one copy, as it is drawn. `joints` is the address of its joint matrices, or else of its pose, and its morph
+// weights are `weights_at` floats further on.
+struct Instance { Rows eye_from_mesh; uvec2 joints; uint weights_at; uint tint; };
+
+uvec2 advance(uvec2 address, uint count, uint bytes_each) {
+    uint high, low, carry;
+    umulExtended(count, bytes_each, high, low);
+    low = uaddCarry(address.x, low, carry);
+    return uvec2(low, address.y + high + carry);
+}
 
 Rows read_rows(Vectors vectors, uint first) {
     return Rows(vectors.at[first], vectors.at[first + 1], vectors.at[first + 2]);
@@ -52,10 +60,20 @@ float saturate(float x) {
     return clamp(x, 0.0, 1.0);
 }
 
+vec3 decode_srgb(vec3 encoded) {
+    return mix(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, lessThan(encoded, vec3(0.04045)));
+}
+
 vec3 encode_srgb(vec3 color) {
     return mix(1.055 * pow(color, vec3(1 / 2.4)) - 0.055, color * 12.92, lessThan(color, vec3(0.0031308)));
 }
 
 bool has(uint flags, uint flag) {
     return (flags & flag) != 0;
+}
+
+// An instance's tint holds the square roots of three factors, in 10 bits each.
+vec3 unpack_tint(uint tint) {
+    vec3 roots = vec3(uvec3(tint) >> uvec3(0, 10, 20) & 1023) / 512;
+    return roots * roots;
 }

@@ -39,6 +39,7 @@ void main() {
     }
     v_position = vec4(vertex.position, 1);
     v_center_position = vertex.position;
+    v_tint = Instances(draw.instances).at[gl_InstanceIndex].tint;
     if (has(USES, USES_VOLUME)) {
         v_scale = vertex.scale;
     }

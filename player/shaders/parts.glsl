@@ -1,6 +1,6 @@
 // The parts of a group's copies, which both ways of culling start from.
 
-struct Copy { Rows world_from_scene; uint flags; uint pose; };
+struct Copy { Rows world_from_scene; uint flags; uint pose; uint tint; };
 struct Part {
     Rows scene_from_mesh;
     vec3 center; uint flags;
@@ -29,13 +29,6 @@ struct CullView {
 // One part of one copy, in eye space. Its box has the columns of `axes` for half its edges.
 struct PosedPart { Instance instance; vec3 middle; mat3 axes; float stretch; bool is_mirrored; };
 
-uvec2 advance(uvec2 address, uint count, uint bytes_each) {
-    uint high, low, carry;
-    umulExtended(count, bytes_each, high, low);
-    low = uaddCarry(address.x, low, carry);
-    return uvec2(low, address.y + high + carry);
-}
-
 // An item is a part of a copy, counted copy by copy.
 #define PART(group, item) Parts(group.parts).at[(item) % group.part_count]
 #define COPY(group, item) Copies(group.copies).at[(item) / group.part_count]
@@ -46,7 +39,7 @@ uvec2 pose_of(Group group, uint item) {
 
 bool is_wanted(Group group, uint item, uint wanted) {
     uint part = item % group.part_count;
-    uint copy_needs = VISIBLE | wanted & CASTS_SHADOW;
+    uint copy_needs = VISIBLE | wanted & (CASTS_SHADOW | STILL_SURFACE);
     return has(PART(group, item).flags, wanted) && (COPY(group, item).flags & copy_needs) == copy_needs
         && !has(Words(pose_of(group, item)).at[group.hidden_at + part / 32], 1u << (part % 32));
 }
@@ -67,8 +60,9 @@ PosedPart pose_part(Group group, uint item, vec3 eye) {
         part.half_size = Vectors(pose).at[part.bounds_at / 4 + 1].xyz;
     }
     mat3 axes = linear_part(matrix);
+    uint joints_at = part.joints_at == NONE ? 0 : part.joints_at;
     return PosedPart(
-        Instance(matrix, advance(pose, part.joints_at, 4), advance(pose, part.weights_at, 4)),
+        Instance(matrix, advance(pose, joints_at, 4), part.weights_at - joints_at, COPY(group, item).tint),
         vec4(center.xyz, 1) * matrix,
         mat3(axes[0] * part.half_size.x, axes[1] * part.half_size.y, axes[2] * part.half_size.z),
         abs(center.w) * largest(vec3(length(axes[0]), length(axes[1]), length(axes[2]))),

@@ -12,7 +12,7 @@ void main() {
     if (picture_decodes && !window_encodes) {
         color = encode_srgb(color);
     } else if (window_encodes && !picture_decodes) {
-        color = mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThan(color, vec3(0.04045)));
+        color = decode_srgb(color);
     }
     window = vec4(color, 1);
 }

@@ -9,6 +9,8 @@ struct SurfaceInput {
     // The UV sets that the material reads, two in each column.
     mat2x4 uvs;
     vec3 scale;
+    // That of its instance, packed.
+    uint tint;
     bool is_front;
     // How the position and the UVs change from one pixel to the next.
     vec3 position_dx;

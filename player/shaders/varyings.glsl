@@ -13,3 +13,5 @@ layout(location = 6) flat PASSED vec3 v_scale;
 layout(location = 9) PASSED vec4 v_center_uv01;
 layout(location = 10) PASSED vec4 v_center_uv23;
 layout(location = 11) PASSED vec3 v_center_position;
+// That of the instance, packed.
+layout(location = 12) flat PASSED uint v_tint;

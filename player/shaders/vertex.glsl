@@ -43,7 +43,7 @@ Rows blend_joints(uvec4 influences, Vectors matrices) {
 // Takes vertex `number` of a mesh to eye space.
 Vertex place_vertex(Vertex vertex, uvec4 first_influences, uint number, Deformers mesh, Instance instance) {
     if (has(MESH, MESH_MORPHS)) {
-        morph(vertex, number, mesh, instance.weights);
+        morph(vertex, number, mesh, advance(instance.joints, instance.weights_at, 4));
     }
     Rows matrix = instance.eye_from_mesh;
     if (INFLUENCE_SETS > 0) {

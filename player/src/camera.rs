@@ -1,9 +1,15 @@
 //! Where the scene is seen from.
 
-use firepack::{Aabb, Affine, Projection};
-use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
+use std::f32::consts::PI;
 
-/// A transform and a projection. It looks along its own -Z, with +Y up.
+use firepack::{Aabb, Affine, Projection};
+use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec4};
+
+use crate::{Error, Ray, Result};
+
+/// A transform and a projection. It looks along its own -Z, with +Y up. Angles are in radians.
+///
+/// Drawing with one that can show nothing, as with NaN or a field of view in degrees, is an [`Error::Argument`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -35,6 +41,56 @@ impl Camera {
     pub fn framing(bounds: &Aabb, aspect: f32) -> Self {
         let (target, distance) = frame(bounds, DEFAULT_SIDE, Self::DEFAULT_Y_FOV, aspect);
         Self::look_at((target + DEFAULT_SIDE.normalize() * distance).into(), target.into(), Self::DEFAULT_Y_FOV)
+    }
+
+    /// The ray that a picture of `size` shows at `point`, from the near plane to the far one. The point is in pixels from the
+    /// top left corner, so the middle of the first pixel is `[0.5, 0.5]`.
+    pub fn ray(&self, size: [u32; 2], point: [f32; 2]) -> Result<Ray> {
+        self.check()?;
+        let [width, height] = size.map(|side| side as f32);
+        let across = (Vec2::from(point) * 2.0 - Vec2::new(width, height)) / Vec2::new(height, -height);
+        if width == 0.0 || !across.is_finite() {
+            return Err(Error::Argument(format!("there is no point {point:?} in a picture of {width} x {height}")));
+        }
+        let (start, step, depth) = match self.projection {
+            Projection::Perspective { y_fov, near, far, .. } => {
+                let step = (across * (y_fov / 2.0).tan()).extend(-1.0);
+                (step * near, step, far.unwrap_or(f32::INFINITY) - near)
+            }
+            Projection::Orthographic { half_height, near, far, .. } => {
+                ((across * half_height.abs()).extend(-near), Vec3::NEG_Z * (far - near).signum(), (far - near).abs())
+            }
+        };
+        let (origin, direction) = (self.eye() + self.axes() * start, self.axes() * step.normalize());
+        Ok(Ray::new(origin.into(), direction.into()).within(depth * step.length()))
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let cause = match self.projection {
+            _ if !self.world_from_camera.as_flattened().iter().all(|number| number.is_finite()) => {
+                format!("its place {:?} is not finite", self.world_from_camera)
+            }
+            Projection::Perspective { y_fov, .. } if (PI..180.0).contains(&y_fov) => {
+                format!("its field of view is {y_fov} radians; for {y_fov} degrees, give {:.3}", y_fov.to_radians())
+            }
+            Projection::Perspective { y_fov, .. } if !(y_fov > 0.0 && y_fov < PI) => {
+                format!("its field of view is {y_fov}, and must be between 0 and pi radians")
+            }
+            Projection::Perspective { near, far, .. } if !(near > 0.0 && far.unwrap_or(f32::INFINITY) > near) => {
+                format!(
+                    "it sees from {near} to {}, and must start above 0 and end further",
+                    far.unwrap_or(f32::INFINITY)
+                )
+            }
+            Projection::Orthographic { half_height, .. } if half_height == 0.0 || !half_height.is_finite() => {
+                format!("its half height is {half_height}")
+            }
+            Projection::Orthographic { near, far, .. } if far == near || !(far - near).is_finite() => {
+                format!("it sees from {near} to {far}")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Argument(format!("the camera can show nothing: {cause}")))
     }
 
     pub(crate) fn eye(&self) -> Vec3 {

@@ -19,7 +19,7 @@ shared! {
     // A visible part is one of these two.
     OPAQUE_TRIANGLES = 4;
     LINES_AND_POINTS = 8;
-    /// It is in the light field: it stops light, and no clip moves it.
+    /// It is in the light field: it stops light, and neither a clip nor the game moves it.
     STILL_SURFACE = 16;
 
     // What a mesh has.

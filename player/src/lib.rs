@@ -33,6 +33,7 @@ mod loader;
 mod picture;
 mod player;
 mod render;
+mod ui;
 mod view;
 mod world;
 
@@ -48,5 +49,9 @@ pub use picture::Picture;
 pub use player::Player;
 pub use raw_window_handle;
 pub use render::{Hit, Line};
+pub use ui::{UiMesh, UiTexture, UiVertex};
 pub use view::{FrameStats, PassTime, Rasterizer, Sky, View, ViewMode};
-pub use world::{Clips, Instance, InstanceId, InstanceMut, Model, PackId, World};
+pub use world::{
+    Clips, Instance, InstanceId, InstanceMut, JointPose, Layer, LayerMut, MarkerEvent, Model, PackId, Ray, RayHit,
+    RayTarget, World,
+};

@@ -11,8 +11,8 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use crate::gpu::{Gpu, Swapchain};
 use crate::render::{Context, Overlay, Renderer};
 use crate::{
-    DeviceOptions, Error, FrameStats, Hit, InstanceId, Line, Loader, PackId, PassTime, Picture, Prepared, Result, View,
-    World,
+    DeviceOptions, Error, FrameStats, Hit, InstanceId, Line, Loader, PackId, PassTime, Picture, Prepared, Result,
+    UiMesh, View, World,
 };
 
 /// Loads packs and draws their instances, to a window or to pictures.
@@ -40,7 +40,8 @@ impl Player {
     }
 
     pub(crate) fn with_gpu(gpu: Arc<Gpu>) -> Result<Self> {
-        let (swapchain, world) = (Swapchain::new(&gpu)?, World::new());
+        let (swapchain, mut world) = (Swapchain::new(&gpu)?, World::new());
+        world.is_drawn = true;
         Ok(Self { swapchain, renderer: Renderer::new(Context::new(gpu)?)?, world_id: world.id, world })
     }
 
@@ -119,7 +120,7 @@ impl Player {
     /// Finds what a picture of `size` would show at `pixel`, which is counted from its top left, and waits for the answer.
     ///
     /// It sees things as they are posed, and through the holes of alpha tests. Glass is hit, as is a blended surface that is
-    /// not all but clear.
+    /// not all but clear. It suits a click; [`World::cast_ray`] is less exact and does not wait.
     pub fn pick(&mut self, view: &View, size: [u32; 2], pixel: [u32; 2]) -> Result<Option<Hit>> {
         self.check_world()?;
         self.renderer.pick(&mut self.world, view, size, pixel)
@@ -128,6 +129,11 @@ impl Player {
     /// The lines that every frame draws over its picture. They stay until they are taken out.
     pub fn lines_mut(&mut self) -> &mut Vec<Line> {
         &mut self.renderer.marks.lines
+    }
+
+    /// The UI that every frame draws over its picture and its lines, in this order. It stays until it is taken out.
+    pub fn ui_mut(&mut self) -> &mut Vec<UiMesh> {
+        &mut self.renderer.marks.ui
     }
 
     /// Has every frame outline what a node and its descendants show, also where other things hide it.

@@ -1,8 +1,8 @@
 //! How a frame is drawn.
 
-use firepack::LookStyle;
+use firepack::{Exposure, Look, LookStyle};
 
-use crate::{Camera, PackId};
+use crate::{Camera, Error, PackId, Result};
 
 /// What a picture shows of each surface. All but [`Self::Lit`] ignore alpha and light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -153,6 +153,33 @@ impl View {
             rasterizer: Rasterizer::Auto,
             large_triangle: 32.0,
             max_clusters: 1 << 25,
+        }
+    }
+
+    /// The same view, with the choices that a [scene's look](crate::Model::look) makes. An automatic exposure is left to the
+    /// caller, who has [`Player::metered_exposure`](crate::Player::metered_exposure) for it.
+    #[must_use]
+    pub fn with_look(self, look: Look) -> Self {
+        Self {
+            look: look.style.unwrap_or(self.look),
+            exposure: if let Some(Exposure::Fixed(factor)) = look.exposure { factor } else { self.exposure },
+            sky: look.sky.unwrap_or(self.sky),
+            sky_rotation: look.sky_rotation.unwrap_or(self.sky_rotation),
+            environment_intensity: look.sky_intensity.unwrap_or(self.environment_intensity),
+            ..self
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let numbers = [
+            ("exposure", self.exposure),
+            ("environment_intensity", self.environment_intensity),
+            ("sky_rotation", self.sky_rotation),
+            ("bloom", self.bloom),
+        ];
+        match numbers.into_iter().find(|(_, number)| number.is_nan()) {
+            Some((name, _)) => Err(Error::Argument(format!("the view's {name} is NaN"))),
+            None => self.camera.check(),
         }
     }
 }

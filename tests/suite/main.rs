@@ -13,6 +13,7 @@ mod filtering;
 mod golden;
 mod headless;
 mod inspecting;
+mod instances;
 mod large;
 mod lighting;
 mod pack_bytes;

@@ -60,6 +60,7 @@ Triangle read_triangle(uint index, uint triangle) {
         read.corners = mat3(read.corners[0], read.corners[2], read.corners[1]);
     }
     vec4 color = unpackUnorm4x8(Material(at.batch.material).mean_color);
+    color.rgb *= unpack_tint(COPY(scene.group, own).tint);
     if (has(at.batch.flags, BATCH_HAS_COLORS)) {
         Words painted = Words(advance(at.batch.colors, numbers.x, 8));
         color.rgb *= vec3(unpackUnorm2x16(painted.at[0]), unpackUnorm2x16(painted.at[1]).x);

@@ -34,7 +34,7 @@ void interpolate(Item item, Vertex a, Vertex b, Vertex c, mat3x4 clip, vec2 at) 
         mat3x4(a.tangent, b.tangent, c.tangent) * shares,
         mat3x4(a.color, b.color, c.color) * shares,
         mat2x4(a.uv01 + uv01 * shares.yz, a.uv23 + uv23 * shares.yz),
-        a.scale,
+        a.scale, item.instance.tint,
         !has(BATCH(item).flags, BATCH_DOUBLE_SIDED) || is_front(item, sums.z),
         positions * dx.yz, positions * dy.yz,
         mat2x4(uv01 * dx.yz, uv23 * dx.yz), mat2x4(uv01 * dy.yz, uv23 * dy.yz),

@@ -7,18 +7,17 @@ use glam::{Quat, Vec3};
 
 use super::stage::Stage;
 use crate::world::details::{MAX_HULLED_PARTS, outermost};
-use crate::world::group::{Group, Placement};
-use crate::world::rig;
+use crate::world::group::Group;
+use crate::world::placement::Placement;
 use crate::{Instance, Result, World, camera};
 
 /// The poses that stand for a whole clip.
 const POSES: u32 = 24;
 
-fn of_copy(group: &Group, copy: &Placement, is_wanted: impl Fn(NodeId) -> bool) -> Vec<Vec3> {
+fn of_copy(group: &Group, copy: &Placement, parts: impl Iterator<Item = usize>) -> Vec<Vec3> {
     let pose = group.pose(copy);
-    let parts =
-        group.rig.parts.iter().enumerate().filter(|(index, part)| pose.shows_part(*index) && is_wanted(part.node));
-    parts.flat_map(|(_, part)| pose.outline(part, copy.world_from_scene)).filter(|point| point.is_finite()).collect()
+    let parts = parts.filter(|part| pose.shows_part(*part)).map(|part| &group.rig.parts[part]);
+    parts.flat_map(|part| pose.outline(part, copy.world_from_scene)).filter(|point| point.is_finite()).collect()
 }
 
 pub fn of_box(bounds: &Aabb) -> Vec<Vec3> {
@@ -35,16 +34,16 @@ pub fn of_world(world: &World) -> Vec<Vec3> {
         return of_box(&world.bounds());
     }
     let copies = world.groups.values().flat_map(|group| group.visible_copies().map(move |copy| (group, copy)));
-    copies.flat_map(|(group, copy)| of_copy(group, copy, |_| true)).collect()
+    copies.flat_map(|(group, copy)| of_copy(group, copy, 0..group.rig.parts.len())).collect()
 }
 
 /// Of a node and its descendants. There are none if they show nothing.
 pub fn of_node(instance: Instance<'_>, node: NodeId) -> Vec<Vec3> {
-    let (included, group) = (rig::subtree(instance.model(), Some(node)), instance.group);
-    let (copy, is_wanted) = (&group.copies[instance.copy], |node: NodeId| included[node.index()]);
-    match group.rig.parts.iter().filter(|part| is_wanted(part.node)).count() {
-        ..=MAX_HULLED_PARTS => of_copy(group, copy, is_wanted),
-        _ => of_box(&group.bounds(copy, is_wanted)),
+    let group = instance.group;
+    let (copy, parts) = (&group.copies[instance.copy], group.rig.parts_below(node));
+    match parts.clone().count() {
+        ..=MAX_HULLED_PARTS => of_copy(group, copy, parts),
+        _ => of_box(&group.bounds(copy, parts)),
     }
 }
 

@@ -39,14 +39,11 @@ pub fn ground_height(given: Option<f32>, stage: &Stage, world: &World) -> f32 {
 
 /// An automatic exposure is metered here, from what the view's camera sees.
 pub fn apply(look: Look, view: &mut View, player: &mut Player, size: [u32; 2]) -> Result<()> {
-    view.look = look.style.unwrap_or(LookStyle::Reference);
-    view.sky = look.sky.unwrap_or(false);
-    view.sky_rotation = look.sky_rotation.unwrap_or(0.0);
-    view.environment_intensity = look.sky_intensity.unwrap_or(1.0);
-    view.exposure = match look.exposure {
-        Some(Exposure::Fixed(factor)) => factor,
-        Some(Exposure::Auto) => exposure::meter(player, view, size)?,
-        _ => 1.0,
-    };
+    // What the look leaves open goes back to its default, since the view may have had another scene's.
+    let View { look: style, sky, sky_rotation, environment_intensity, exposure, .. } = View::new(view.camera);
+    *view = View { look: style, sky, sky_rotation, environment_intensity, exposure, ..*view }.with_look(look);
+    if look.exposure == Some(Exposure::Auto) {
+        view.exposure = exposure::meter(player, view, size)?;
+    }
     Ok(())
 }

@@ -6,9 +6,9 @@ use std::f32::consts::TAU;
 use firepack::{Aabb, LightKind, NodeId, Projection};
 use glam::{Affine3A, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
-use crate::world::group::{Group, Placement};
+use crate::world::group::Group;
 use crate::world::lamp::Lamp;
-use crate::world::rig;
+use crate::world::placement::Placement;
 use crate::{Camera, Line, Player, World, camera};
 
 /// More would be a solid mass, and slow.
@@ -230,16 +230,15 @@ impl Pen<'_> {
     }
 
     fn colliders(&mut self, group: &Group) {
-        let details = &group.rig.model.details;
-        if details.colliders.is_empty() {
+        let model = &group.rig.model;
+        if model.colliders().is_empty() {
             return;
         }
-        let included = rig::subtree(&group.rig.model, group.rig.root);
         (self.color, self.hidden_share) = ([80, 255, 130, 255], 0.3);
         self.each_copy(group, |pen, copy| {
-            for collider in details.colliders.iter().filter(|collider| included[collider.node.index()]) {
+            for collider in model.colliders().iter().filter(|collider| group.rig.includes(collider.node)) {
                 let (matrix, mesh) =
-                    (matrix_of(group, copy, collider.node), &details.collision_meshes[collider.mesh.index()]);
+                    (matrix_of(group, copy, collider.node), &model.collision_meshes()[collider.mesh.index()]);
                 for triangle in mesh.triangles.iter().take(MAX_LINES - pen.lines.len()) {
                     let [a, b, c] =
                         triangle.map(|corner| matrix.transform_point3(mesh.positions[corner as usize].into()));

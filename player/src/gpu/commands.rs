@@ -66,17 +66,18 @@ impl Commands<'_> {
         record!(self.cmd_copy_buffer_to_image(from, to.raw(), Usage::COPY_TO.2, &[region]));
     }
 
-    /// Fills the largest level of a flat image from the start of a buffer.
-    pub fn copy_to_picture(self, from: vk::Buffer, to: &Image) {
+    /// Fills the largest level of a flat image.
+    pub fn copy_to_picture(self, from: BufferSlice, to: &Image) {
         self.copy_to_tile(from, to, 0, [0; 2], to.spec.size);
     }
 
-    /// Fills a rectangle of one layer from the start of a buffer.
-    pub fn copy_to_tile(self, from: vk::Buffer, to: &Image, layer: u32, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
+    /// Fills a rectangle of one layer.
+    pub fn copy_to_tile(self, from: BufferSlice, to: &Image, layer: u32, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
         let region = vk::BufferImageCopy::default()
+            .buffer_offset(from.offset)
             .image_subresource(color_level(0, layer).aspect_mask(to.spec.whole().aspect_mask))
             .image_offset(vk::Offset3D { x: x as i32, y: y as i32, z: 0 });
-        self.copy_to_image(from, to, region.image_extent(vk::Extent3D { width, height, depth: 1 }));
+        self.copy_to_image(from.buffer, to, region.image_extent(vk::Extent3D { width, height, depth: 1 }));
     }
 
     pub fn copy_from_image(self, from: &Image, to: BufferSlice) {
@@ -157,8 +158,13 @@ impl Commands<'_> {
         record!(self.cmd_begin_rendering(&depth.as_ref().map_or(info, |depth| info.depth_attachment(depth))));
         let viewport = vk::Viewport::default().x(x as f32).y(y as f32).width(width as f32).height(height as f32);
         record!(self.cmd_set_viewport(0, &[viewport.max_depth(1.0)]));
-        record!(self.cmd_set_scissor(0, &[area]));
+        self.set_scissor(attachments.corner, attachments.size);
         self.set_facing(vk::CullModeFlags::NONE, false);
+    }
+
+    pub fn set_scissor(self, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
+        let offset = vk::Offset2D { x: x as i32, y: y as i32 };
+        record!(self.cmd_set_scissor(0, &[vk::Rect2D { offset, extent: vk::Extent2D { width, height } }]));
     }
 
     pub fn end_pass(self) {

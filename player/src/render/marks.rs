@@ -13,8 +13,7 @@ use super::recording::Recording;
 use super::targets::{Target, fit_image};
 use crate::gpu::{Attachments, Image, ImageSpec, Usage};
 use crate::picture::decode_srgb;
-use crate::world::rig;
-use crate::{InstanceId, Result, World};
+use crate::{InstanceId, Result, UiMesh, World};
 
 /// A straight line in the world, drawn about a pixel wide in a colour that no light changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +56,7 @@ struct LineConstants {
 #[derive(Default)]
 pub struct Marks {
     pub lines: Vec<Line>,
+    pub ui: Vec<UiMesh>,
     /// With the numbers of its parts that are outlined.
     outlined: Option<(InstanceId, Vec<usize>)>,
 }
@@ -67,8 +67,7 @@ impl Marks {
         let parts_of = |(id, node): (InstanceId, NodeId)| -> Result<_> {
             let instance = world.instance(id)?;
             instance.node(node)?;
-            let (included, parts) = (rig::subtree(instance.model(), Some(node)), &instance.group.rig.parts);
-            Ok((id, (0..parts.len()).filter(|&part| included[parts[part].node.index()]).collect()))
+            Ok((id, instance.group.rig.parts_below(node).collect()))
         };
         self.outlined = node.map(parts_of).transpose()?;
         Ok(())

@@ -22,6 +22,7 @@ mod shaders;
 mod studio;
 mod targets;
 mod timer;
+mod ui;
 mod visibility;
 
 use std::sync::Arc;
@@ -185,7 +186,7 @@ impl Renderer {
         } else if view.mode.is_wireframe() && adapter.features.fill_mode_non_solid == 0 {
             Err(Error::Limit(format!("{} cannot draw wireframes", adapter.name)))
         } else {
-            Ok(())
+            view.check()
         }
     }
 

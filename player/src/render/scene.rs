@@ -73,13 +73,19 @@ impl Scene {
             self.groups.iter().filter(|(_, (pack, _))| is_of(*pack)).map(|(key, _)| key).collect();
         self.bins = None;
         self.targets.field.forget();
+        self.targets.ui.forget(retired);
         groups.into_iter().for_each(|key| retired.add(self.groups.remove(key)));
     }
 
     /// Records the uploads that bring the device up to date with `world`.
     pub fn update(&mut self, world: &mut World, frame: &mut Frame, retired: &mut Retired) -> Result<()> {
         frame.commands().barrier(Usage::ALL, Usage::COPY_TO);
-        let variants: Vec<_> = world.groups.values().map(|group| world.variant(group.pack)).collect::<Result<_>>()?;
+        let gone: Vec<GroupKey> = self.groups.keys().filter(|key| !world.groups.contains_key(*key)).collect();
+        for key in gone {
+            retired.add(self.groups.remove(key));
+            self.bins = None;
+        }
+        let variants: Vec<_> = world.groups.values().map(|group| world.variant_of(group)).collect();
         for ((key, group), variant) in world.groups.iter_mut().zip(variants) {
             let is_empty = group.copies.is_empty() || group.rig.parts.is_empty();
             if self.groups.get(key).is_some_and(|(_, device)| is_empty || device.variant != variant) {

@@ -1,5 +1,5 @@
 //! The order of a frame's passes: shadow maps, the light field, opaque surfaces, the backdrop for glass, all that is seen
-//! through, the studio look's finish, and then the marks.
+//! through, the studio look's finish, the marks, and then the game's UI.
 
 use super::context::Context;
 use super::device::assets::Assets;
@@ -13,12 +13,13 @@ use super::frame::{Frame, Retired};
 use super::frame_sets::FrameSets;
 use super::lighting::maps::MapArray;
 use super::marks::{MarkPasses, Marks};
-use super::pipelines::Pipelines;
+use super::pipelines::{Key, Pipelines};
 use super::plan::Plan;
 use super::recording::Recording;
 use super::studio::field::{Field, Illumination};
 use super::studio::screen::{Drawing, Screen};
 use super::targets::Target;
+use super::ui::UiTextures;
 use super::visibility::bins::Bins;
 use super::visibility::budget::Allowance;
 use super::visibility::lists::WorkLists;
@@ -41,6 +42,7 @@ pub struct Targets {
     pub field: Field,
     screen: Option<Buffer>,
     silhouette: Option<Image>,
+    pub ui: UiTextures,
 }
 
 /// A recorded picture, as [`Usage::COLOR_TARGET`], and what is known of it before it is drawn.
@@ -109,6 +111,7 @@ impl Sequence<'_> {
         pipelines.announce(style);
         pipelines.prepare(style.keys(groups.iter().flat_map(|drawn| &drawn.device.batches.kinds).copied()))?;
         pipelines.prepare(marks.keys(groups, plan))?;
+        pipelines.prepare(Vec::from_iter(self.marks.ui.first().map(|_| Key::Ui(plan.format))))?;
 
         // Every pass has the same record of the frame, so all that it names must have its place first.
         let picture = Target::fit(&mut targets.picture, gpu, (plan.size, 1), (plan.surface, plan.format), retired)?;
@@ -175,6 +178,7 @@ impl Sequence<'_> {
         let histogram =
             screen.map(|screen| screen.finish(&recording, (drawing, picture), self.view, frame)).transpose()?;
         marks.record(&recording, (picture, &mut targets.silhouette), frame, retired)?;
+        targets.ui.draw(&self.marks.ui, (&recording, picture), frame, retired)?;
 
         let stats = FrameStats {
             parts: self.totals.parts,

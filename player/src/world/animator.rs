@@ -1,8 +1,5 @@
 //! The copies that have poses of their own, and how time moves those poses on.
 
-use std::collections::HashMap;
-
-use firepack::NodeId;
 use rayon::prelude::*;
 
 use super::dirty_ranges::DirtyRanges;
@@ -10,38 +7,76 @@ use super::lanes::LANES;
 use super::playback::Playback;
 use super::posing::{self, Job, Scratch};
 use super::rig::Rig;
+use super::steering::{Blend, Steering};
+use super::visibility;
 
 /// This is about a millisecond of posing. Smaller shares would spend more on waking threads than they save.
 const FLOATS_PER_TASK: usize = 1_000_000;
 
 /// The state of a copy that has a pose of its own.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Animator {
     pub(super) copy: u32,
+    /// That of its first layer.
     pub playback: Playback,
-    pub speed: f32,
     pub paused: bool,
-    #[expect(
-        clippy::box_collection,
-        reason = "few animators have any, and the array of animators is walked every frame"
-    )]
-    pub visibility_overrides: Option<Box<HashMap<NodeId, bool>>>,
+    /// Few animators have any, and the array of animators is walked every frame.
+    pub steering: Option<Box<Steering>>,
 }
 
 impl Animator {
-    pub(super) fn new(copy: usize) -> Self {
-        Self { copy: copy as u32, playback: Playback::default(), speed: 1.0, paused: false, visibility_overrides: None }
+    pub fn steering_mut(&mut self) -> &mut Steering {
+        self.steering.get_or_insert_default()
+    }
+
+    /// From the first layer up.
+    pub fn layers(&self) -> impl Iterator<Item = (&Playback, &Blend)> {
+        let first = (&self.playback, self.steering.as_ref().map_or(Blend::WHOLE, |steering| &steering.first_blend));
+        let higher = self.steering.iter().flat_map(|steering| &steering.higher_layers);
+        std::iter::once(first).chain(higher.map(|(playback, blend)| (playback, blend)))
+    }
+
+    pub fn playback_mut(&mut self, layer: usize) -> &mut Playback {
+        if layer == 0 { &mut self.playback } else { &mut self.higher_layer(layer).0 }
+    }
+
+    pub fn blend_mut(&mut self, layer: usize) -> &mut Blend {
+        if layer == 0 { &mut self.steering_mut().first_blend } else { &mut self.higher_layer(layer).1 }
+    }
+
+    fn higher_layer(&mut self, layer: usize) -> &mut (Playback, Blend) {
+        let layers = &mut self.steering_mut().higher_layers;
+        layers.resize_with(layers.len().max(layer), Default::default);
+        &mut layers[layer - 1]
+    }
+
+    /// Whether its nodes follow one cue, which can be sampled beside those of other copies.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        let Playback { cue, .. } = &self.playback;
+        !self.playback.is_fading()
+            && (cue.looping || cue.last_loop == 0.0)
+            && self.steering.as_ref().is_none_or(|steering| !steering.moves_nodes())
     }
 
     pub(super) fn moves(&self, rig: &Rig) -> bool {
-        !self.paused && rig.selection(self.playback.clips).moves(&self.playback, self.speed)
+        !self.paused && self.layers().any(|(playback, _)| rig.selection(playback.cue.clips).moves(playback))
     }
 
-    /// Works out its whole pose afresh.
+    /// Returns whether any of them moved.
+    #[cold]
+    fn advance_higher_layers(&mut self, rig: &Rig, seconds: f64) -> bool {
+        let playbacks =
+            self.steering.iter_mut().flat_map(|steering| &mut steering.higher_layers).map(|layer| &mut layer.0);
+        let moving = playbacks.filter(|playback| rig.selection(playback.cue.clips).moves(playback));
+        moving.map(|playback| playback.advance(seconds)).count() > 0
+    }
+
+    /// Works out its pose afresh. The hidden bits stay, unless clips can change them.
     pub(super) fn evaluate(&self, rig: &Rig, pose: &mut [f32], scratch: &mut Scratch) {
-        evaluate_one(rig, Job::new(rig, &self.playback, 0), pose, scratch);
-        if rig.animates_visibility || self.visibility_overrides.is_some() {
-            posing::evaluate_visibility(rig, self.visibility_overrides.as_deref(), pose);
+        evaluate_one(rig, Job::new(rig, self, 0), pose, scratch);
+        if rig.animates_visibility {
+            visibility::evaluate(rig, self.steering.as_deref(), None, pose);
         }
     }
 }
@@ -107,26 +142,31 @@ fn advance_each(
     poses: &mut [f32],
     (changed, scratch): (&mut DirtyRanges, &mut Scratch),
 ) {
-    let at_rest = Playback::default();
+    let at_rest = Animator::default();
     let (mut jobs, mut waiting) = ([Job::new(rig, &at_rest, 0); LANES], 0);
-    let (mut clips, mut selection) = (at_rest.clips, jobs[0].selection);
+    let (mut clips, mut selection) = (at_rest.playback.cue.clips, jobs[0].selection);
     let mut moved = first..first;
     for (index, animator) in animators.iter_mut().enumerate() {
-        if animator.playback.clips != clips {
-            (clips, selection) = (animator.playback.clips, rig.selection(animator.playback.clips));
+        if animator.playback.cue.clips != clips {
+            (clips, selection) = (animator.playback.cue.clips, rig.selection(animator.playback.cue.clips));
         }
-        if animator.paused || !selection.moves(&animator.playback, animator.speed) {
+        let first_moves = !animator.paused && selection.moves(&animator.playback);
+        let higher_moved =
+            animator.steering.is_some() && !animator.paused && animator.advance_higher_layers(rig, seconds);
+        if !first_moves && !higher_moved {
             changed.mark_all(std::mem::replace(&mut moved, first + index + 1..first + index + 1));
             continue;
         }
-        animator.playback.advance(seconds, animator.speed);
+        if first_moves {
+            animator.playback.advance(seconds);
+        }
         moved.end += 1;
         let at = index * rig.pose_len;
         if rig.animates_visibility {
             animator.evaluate(rig, &mut poses[at..][..rig.pose_len], scratch);
             continue;
         }
-        jobs[waiting] = Job { playback: &animator.playback, selection, at };
+        jobs[waiting] = Job { animator, selection, at };
         waiting = (waiting + 1) % LANES;
         if waiting == 0 {
             posing::evaluate(rig, &jobs, poses, scratch);

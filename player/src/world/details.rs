@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use firepack::{Collider, CollisionMesh, ImageLayout, Mesh, Texture, Validated};
+use firepack::{ImageLayout, Mesh, Texture, Validated};
 use glam::{IVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -16,8 +16,6 @@ pub struct Details {
     pub meshes: Vec<MeshDetails>,
     pub textures: Vec<Texture>,
     pub images: Vec<ImageLayout>,
-    pub colliders: Vec<Collider>,
-    pub collision_meshes: Vec<CollisionMesh<'static>>,
 }
 
 #[derive(Debug)]
@@ -41,8 +39,6 @@ impl Details {
             meshes: assets.meshes.par_iter().map(of_mesh).collect(),
             textures: assets.textures.clone(),
             images: assets.images.iter().map(|image| image.layout).collect(),
-            colliders: assets.colliders.clone(),
-            collision_meshes: assets.collision_meshes.iter().map(CollisionMesh::to_static).collect(),
         }
     }
 }

@@ -1,67 +1,132 @@
 //! Loaded packs, their instances and their animation. Nothing here knows of a device.
 
 mod animator;
+mod attachments;
+mod bvh;
 #[cfg(feature = "viewer")]
 pub(crate) mod details;
 mod dirty_ranges;
 pub(crate) mod group;
 mod handles;
 mod instance;
+mod instance_mut;
 mod keys;
 pub(crate) mod lamp;
 mod lanes;
+mod layer;
+mod markers;
 mod model;
 mod morph_bounds;
+pub(crate) mod placement;
 pub(crate) mod playback;
 pub(crate) mod pose;
 mod posing;
+mod rays;
 pub(crate) mod rig;
+mod root_motion;
+mod steering;
+mod still;
 #[cfg(test)]
 mod tests;
 mod tracks;
+mod tree;
 mod values;
+mod visibility;
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use firepack::{Aabb, Affine, NodeId, VariantId};
+use firepack::{Aabb, Affine, NodeId, SharedImageStore, Validated, VariantId};
 use slotmap::SlotMap;
 
-use crate::{Error, Result};
-use group::Group;
+use crate::{Error, Result, loader};
+use attachments::Attachments;
+use group::{Group, Kind};
 pub(crate) use handles::GroupKey;
 pub use handles::{InstanceId, PackId};
 use handles::{InstanceKey, PackKey};
-use instance::finite_matrix;
-pub use instance::{Instance, InstanceMut};
+pub use instance::Instance;
+pub use instance_mut::InstanceMut;
+use instance_mut::finite_matrix;
+pub use layer::{Layer, LayerMut};
+pub use markers::MarkerEvent;
 pub use model::Model;
 pub use playback::Clips;
+pub use rays::{Ray, RayHit, RayTarget};
 use rig::Rig;
+pub use steering::JointPose;
 
 #[derive(Debug)]
 struct LoadedPack {
     model: Arc<Model>,
     variant: Option<VariantId>,
-    /// Its groups, by the root of the subtree that each one shows.
-    groups: HashMap<Option<NodeId>, GroupKey>,
+    groups: HashMap<Kind, GroupKey>,
 }
 
-/// The instances of a [`Player`](crate::Player)'s packs, and their clocks.
+/// Packs, their instances, and the instances' clocks.
+///
+/// A [`Player`](crate::Player) has one, and draws it. A server or a test makes [its own](Self::new), which needs no device
+/// and poses everything just as a player's does.
 #[derive(Debug)]
 pub struct World {
     /// Tells this world's handles from those of any other.
     pub(crate) id: u32,
+    /// Whether it is a player's, whose packs must also be on the device.
+    pub(crate) is_drawn: bool,
     packs: SlotMap<PackKey, LoadedPack>,
     pub(crate) groups: SlotMap<GroupKey, Group>,
     instances: SlotMap<InstanceKey, (GroupKey, u32)>,
+    attachments: Attachments,
+    events: Vec<MarkerEvent>,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl World {
-    pub(crate) fn new() -> Self {
+    /// An empty world that is never drawn.
+    pub fn new() -> Self {
         static CREATED: AtomicU32 = AtomicU32::new(0);
-        let id = CREATED.fetch_add(1, Ordering::Relaxed);
-        Self { id, packs: SlotMap::default(), groups: SlotMap::default(), instances: SlotMap::default() }
+        Self {
+            id: CREATED.fetch_add(1, Ordering::Relaxed),
+            is_drawn: false,
+            packs: SlotMap::default(),
+            groups: SlotMap::default(),
+            instances: SlotMap::default(),
+            attachments: Attachments::default(),
+            events: Vec::new(),
+        }
+    }
+
+    /// Maps and verifies a pack, keeps all but its vertices and texels, and lets go of the file. Until then no one may change it
+    /// in place. A player's world takes its packs through [`Player::load`](crate::Player::load) instead.
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<PackId> {
+        let path = path.as_ref();
+        self.prepare(&loader::verify(path, &loader::map(path)?, &SharedImageStore::default())?)
+    }
+
+    /// Like [`Self::load`], for content from anywhere.
+    pub fn prepare(&mut self, content: &Validated<'_>) -> Result<PackId> {
+        self.check_not_drawn().map(|()| self.add(Arc::new(Model::new(content))))
+    }
+
+    /// Despawns a pack's instances, and forgets it. For a player's world, use [`Player::unload`](crate::Player::unload).
+    pub fn unload(&mut self, pack: PackId) -> Result<()> {
+        self.check_not_drawn().and_then(|()| self.remove(pack))
+    }
+
+    fn check_not_drawn(&self) -> Result<()> {
+        match self.is_drawn {
+            true => {
+                Err(Error::Argument("this world is a player's; load and unload its packs through the player".into()))
+            }
+            false => Ok(()),
+        }
     }
 
     pub(crate) fn add(&mut self, model: Arc<Model>) -> PackId {
@@ -69,12 +134,12 @@ impl World {
     }
 
     pub(crate) fn remove(&mut self, pack: PackId) -> Result<()> {
-        self.pack(pack)?;
-        for group in self.packs.remove(pack.key).into_iter().flat_map(|pack| pack.groups.into_values()) {
-            for owner in self.groups.remove(group).into_iter().flat_map(|group| group.owners) {
-                self.instances.remove(owner);
-            }
-        }
+        let groups: Vec<GroupKey> = self.pack(pack)?.groups.values().copied().collect();
+        let owners: Vec<InstanceKey> = groups.iter().flat_map(|key| &self.groups[*key].owners).copied().collect();
+        owners.iter().for_each(|owner| self.cut_loose(*owner));
+        owners.into_iter().for_each(|owner| _ = self.instances.remove(owner));
+        groups.into_iter().for_each(|group| _ = self.groups.remove(group));
+        self.packs.remove(pack.key);
         Ok(())
     }
 
@@ -96,17 +161,18 @@ impl World {
         Ok(&self.pack(pack)?.model)
     }
 
-    /// The material variant that all of a pack's instances are drawn in.
+    /// The material variant of those of a pack's instances that have [none of their own](InstanceMut::set_variant).
     pub fn variant(&self, pack: PackId) -> Result<Option<VariantId>> {
         Ok(self.pack(pack)?.variant)
     }
 
+    pub(crate) fn variant_of(&self, group: &Group) -> Option<VariantId> {
+        group.kind.variant.or(self.packs[group.pack.key].variant)
+    }
+
     /// Chooses a variant; `None` is each part's own material.
     pub fn set_variant(&mut self, pack: PackId, variant: Option<VariantId>) -> Result<()> {
-        let count = self.model(pack)?.variants().len();
-        if let Some(variant) = variant.filter(|variant| variant.index() >= count) {
-            return Err(Error::Argument(format!("the pack has no variant {}", variant.0)));
-        }
+        self.model(pack)?.check_variant(variant)?;
         self.packs[pack.key].variant = variant;
         Ok(())
     }
@@ -124,15 +190,8 @@ impl World {
     }
 
     fn spawn_from(&mut self, pack: PackId, root: Option<NodeId>, transform: Affine) -> Result<InstanceId> {
-        let (transform, loaded) = (finite_matrix(transform)?, self.pack(pack)?);
-        let group_key = match loaded.groups.get(&root) {
-            Some(&known) => known,
-            None => {
-                let key = self.groups.insert(Group::new(pack, Rig::new(Arc::clone(&loaded.model), root)?));
-                self.packs[pack.key].groups.insert(root, key);
-                key
-            }
-        };
+        let transform = finite_matrix(transform)?;
+        let group_key = self.group_of(pack, Kind { root, ..Kind::default() })?;
         let group = &mut self.groups[group_key];
         group.check_room()?;
         let key = self.instances.insert((group_key, group.copies.len() as u32));
@@ -140,31 +199,80 @@ impl World {
         Ok(InstanceId { world: self.id, key })
     }
 
-    /// Removes an instance. Its pack stays loaded.
-    pub fn despawn(&mut self, instance: InstanceId) -> Result<()> {
-        let (group, copy) = self.locate(instance)?;
-        self.instances.remove(instance.key);
-        if let Some(moved) = self.groups[group].remove(copy) {
-            self.instances[moved].1 = copy as u32;
+    fn group_of(&mut self, pack: PackId, kind: Kind) -> Result<GroupKey> {
+        let loaded = self.pack(pack)?;
+        if let Some(&known) = loaded.groups.get(&kind) {
+            return Ok(known);
         }
+        let rig = Rig::new(Arc::clone(&loaded.model), &kind)?;
+        let key = self.groups.insert(Group::new(pack, kind.clone(), rig));
+        self.packs[pack.key].groups.insert(kind, key);
+        Ok(key)
+    }
+
+    /// Moves an instance, with all its state, to the group of another kind.
+    fn regroup(&mut self, key: InstanceKey, kind: Kind) -> Result<()> {
+        let from = self.instances[key].0;
+        let (to, has_mirrored) = (self.group_of(self.groups[from].pack, kind)?, self.groups[from].has_mirrored);
+        if to != from {
+            self.groups[to].check_room().and(self.groups[to].check_room_for_pose())?;
+            let (placement, animator) = self.take_out(key);
+            let group = &mut self.groups[to];
+            self.instances[key] = (to, group.copies.len() as u32);
+            group.has_mirrored |= has_mirrored;
+            group.adopt(key, placement, animator);
+        }
+        Ok(())
+    }
+
+    /// Takes an instance out of its group. There is no end to the kinds that setting things can make, so those go when empty.
+    fn take_out(&mut self, key: InstanceKey) -> (placement::Placement, Option<animator::Animator>) {
+        let (group_key, copy) = self.instances[key];
+        let group = &mut self.groups[group_key];
+        let state = group.remove(copy as usize);
+        if let Some(&moved) = group.owners.get(copy as usize) {
+            self.instances[moved].1 = copy;
+        }
+        if group.copies.is_empty() && !(group.kind.set_nodes.is_empty() && group.kind.set_materials.is_empty()) {
+            self.packs[group.pack.key].groups.remove(&group.kind);
+            self.groups.remove(group_key);
+        }
+        state
+    }
+
+    /// Removes an instance. Its pack stays loaded, and what was [attached](Self::attach) to it stays where it is.
+    pub fn despawn(&mut self, instance: InstanceId) -> Result<()> {
+        self.locate(instance)?;
+        self.cut_loose(instance.key);
+        self.take_out(instance.key);
+        self.instances.remove(instance.key);
         Ok(())
     }
 
     /// Gives read access to an instance.
     pub fn instance(&self, instance: InstanceId) -> Result<Instance<'_>> {
-        self.locate(instance).map(|(group, copy)| Instance { group: &self.groups[group], copy })
+        self.locate(instance).map(|(group, copy)| Instance { world: self, group: &self.groups[group], copy })
     }
 
     /// Gives the controls that move an instance and steer its animation.
     pub fn instance_mut(&mut self, instance: InstanceId) -> Result<InstanceMut<'_>> {
-        self.locate(instance).map(|(group, copy)| InstanceMut { group: &mut self.groups[group], copy })
+        self.locate(instance).map(|_| InstanceMut { world: self, key: instance.key })
     }
 
-    /// Lets time pass for every instance that is playing. A span that is not finite is ignored.
+    /// Lets time pass for every instance that is playing. A span that is not finite counts as none.
     pub fn advance(&mut self, seconds: f64) {
-        if seconds.is_finite() {
-            self.groups.values_mut().for_each(|group| group.advance(seconds));
-        }
+        self.events.clear();
+        let seconds = if seconds.is_finite() { seconds } else { 0.0 };
+        self.groups.values_mut().for_each(|group| group.advance(seconds, &mut self.events));
+        self.events.sort_by(|a, b| a.at.total_cmp(&b.at));
+        self.carry_all_children();
+    }
+
+    /// The markers that clips passed in the last [`Self::advance`], in the order in which they did.
+    ///
+    /// Each comes once in each loop, forwards or backwards, whatever the length of the steps, up to 64 times in one step.
+    pub fn events(&self) -> &[MarkerEvent] {
+        &self.events
     }
 
     /// Whether [`Self::advance`] would change anything.
@@ -174,8 +282,10 @@ impl World {
 
     /// The box that holds everything visible as it is now. It looks at every part of every instance.
     pub fn bounds(&self) -> Aabb {
-        let copies =
-            self.groups.values().flat_map(|group| group.visible_copies().map(|copy| group.bounds(copy, |_| true)));
+        let copies = self
+            .groups
+            .values()
+            .flat_map(|group| group.visible_copies().map(|copy| group.bounds(copy, 0..group.rig.parts.len())));
         copies.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds))
     }
 }

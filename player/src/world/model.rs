@@ -3,13 +3,18 @@
 use std::sync::OnceLock;
 
 use firepack::{
-    Aabb, Affine, Animations, Camera, ClipId, CurveId, ImageId, Light, Look, Material, MaterialId, MeshId, Metadata,
-    NodeId, RenderObject, Scene, Skin, Topology, Validated, VariantId,
+    Aabb, Affine, Animations, Camera, ClipId, Collider, CollisionMesh, CollisionMeshId, CurveId, ImageId, Light, Look,
+    Marker, Material, MaterialId, MeshId, Metadata, Node, NodeId, RenderObject, Scene, Skin, Topology, Validated,
+    VariantId,
 };
 
+use super::bvh::Bvh;
 use super::keys::Keys;
 use super::morph_bounds::MorphBounds;
 use super::playback::Clips;
+use super::rays;
+use super::tree::Tree;
+use crate::{Error, Result};
 
 /// A mesh without its vertices.
 #[derive(Debug)]
@@ -30,6 +35,9 @@ pub(crate) struct MeshInfo {
 #[derive(Debug)]
 pub struct Model {
     pub(crate) scene: Scene<'static>,
+    tree: OnceLock<Tree>,
+    /// The nodes in the order of their names, and of their ids among equals.
+    by_name: OnceLock<Vec<NodeId>>,
     origin: Option<[f32; 3]>,
     /// Each node's matrix with no animation. It is measured from [`Self::origin`], as poses and bounds are.
     pub(crate) rest: Vec<Affine>,
@@ -43,6 +51,10 @@ pub struct Model {
     pub(crate) skins: Vec<Skin<'static>>,
     pub(crate) lights: Vec<Light>,
     pub(crate) cameras: Vec<Camera>,
+    colliders: Vec<Collider>,
+    collision_meshes: Vec<CollisionMesh<'static>>,
+    /// One for each of those, made when a ray first needs it.
+    collision_bvhs: Vec<OnceLock<Bvh>>,
     variants: Vec<String>,
     pub(crate) image_names: Vec<String>,
     metadata: Metadata,
@@ -69,6 +81,8 @@ impl Model {
         let origin = content.far_origin();
         Self {
             scene: content.scene.to_static(),
+            tree: OnceLock::new(),
+            by_name: OnceLock::new(),
             origin,
             rest: origin.map_or_else(|| content.scene.rest_transforms(), |at| content.scene.rest_transforms_about(at)),
             animations: content.animations.to_static(),
@@ -80,6 +94,9 @@ impl Model {
             skins: assets.skins.iter().map(Skin::to_static).collect(),
             lights: assets.lights.clone(),
             cameras: assets.cameras.clone(),
+            colliders: assets.colliders.clone(),
+            collision_meshes: assets.collision_meshes.iter().map(CollisionMesh::to_static).collect(),
+            collision_bvhs: assets.collision_meshes.iter().map(|_| OnceLock::new()).collect(),
             variants: assets.variants.clone(),
             image_names: assets.images.iter().map(|image| image.name.clone()).collect(),
             metadata: content.metadata.clone(),
@@ -99,6 +116,41 @@ impl Model {
 
     pub(super) fn keys(&self, curve: CurveId) -> Option<Keys> {
         self.keys[curve.index()].get_or_init(|| Keys::new(&self.animations.curves[curve.index()])).clone()
+    }
+
+    pub(crate) fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| Tree::new(&self.scene))
+    }
+
+    pub(super) fn collision_bvh(&self, mesh: CollisionMeshId) -> &Bvh {
+        self.collision_bvhs[mesh.index()].get_or_init(|| rays::bvh_of(&self.collision_meshes[mesh.index()]))
+    }
+
+    pub(super) fn nodes_named(&self, name: &str) -> impl Iterator<Item = NodeId> {
+        let name_of = |node: &NodeId| self.scene.node(*node).map_or("", |node| node.name);
+        let sorted = self.by_name.get_or_init(|| {
+            let mut nodes = Vec::from_iter((0..self.scene.node_count()).map(NodeId::new));
+            nodes.sort_by_cached_key(name_of);
+            nodes
+        });
+        let from_first = &sorted[sorted.partition_point(|node| name_of(node) < name)..];
+        from_first.iter().copied().take_while(move |node| name_of(node) == name)
+    }
+
+    pub(super) fn node(&self, node: NodeId) -> Result<Node<'_>> {
+        self.scene.node(node).ok_or_else(|| Error::Argument(format!("the pack has no node {}", node.0)))
+    }
+
+    pub(super) fn material(&self, material: MaterialId) -> Result<&Material> {
+        let found = self.materials.get(material.index());
+        found.ok_or_else(|| Error::Argument(format!("the pack has no material {}", material.0)))
+    }
+
+    pub(super) fn check_variant(&self, variant: Option<VariantId>) -> Result<()> {
+        match variant.filter(|variant| variant.index() >= self.variants.len()) {
+            Some(variant) => Err(Error::Argument(format!("the pack has no variant {}", variant.0))),
+            None => Ok(()),
+        }
     }
 
     /// The nodes, with their names and `extras`.
@@ -132,6 +184,16 @@ impl Model {
         &self.cameras
     }
 
+    /// The shapes for physics. Each one's node names it and places it.
+    pub fn colliders(&self) -> &[Collider] {
+        &self.colliders
+    }
+
+    /// The geometry that colliders refer to.
+    pub fn collision_meshes(&self) -> &[CollisionMesh<'static>] {
+        &self.collision_meshes
+    }
+
     /// The names of the material variants.
     pub fn variants(&self) -> &[String] {
         &self.variants
@@ -149,7 +211,7 @@ impl Model {
 
     /// Looks up a node.
     pub fn find_node(&self, name: &str) -> Option<NodeId> {
-        self.scene.find(name)
+        self.nodes_named(name).next()
     }
 
     /// Looks up a mesh, also by a name that it had before it was merged with an identical one.
@@ -171,6 +233,17 @@ impl Model {
     /// Looks up a clip.
     pub fn find_clip(&self, name: &str) -> Option<ClipId> {
         self.animations.clips.iter().position(|clip| clip.name == name).map(ClipId::new)
+    }
+
+    /// Looks up a marker of a clip.
+    pub fn find_marker(&self, clip: ClipId, name: &str) -> Option<&Marker> {
+        self.animations.clips.get(clip.index())?.markers.iter().find(|marker| marker.name == name)
+    }
+
+    /// Looks up a collider by the name of its node.
+    pub fn find_collider(&self, name: &str) -> Option<Collider> {
+        let is_named = |collider: &Collider| self.scene.node(collider.node).is_some_and(|node| node.name == name);
+        self.colliders.iter().copied().find(is_named)
     }
 
     /// Looks up a material variant.

@@ -1,6 +1,5 @@
 //! Reads a pose. `rig` describes the layout.
 
-use std::collections::HashMap;
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use firepack::{
@@ -12,6 +11,7 @@ use glam::{Affine3A, Mat3A, Mat4, Vec3A, Vec4};
 use super::lamp::{Fixture, Lamp};
 use super::morph_bounds::swept;
 use super::rig::{MATRIX_LEN, Part, Rig};
+use super::steering::Steering;
 
 /// An affine matrix as shaders read it: three rows.
 pub type Rows = [f32; MATRIX_LEN];
@@ -52,6 +52,7 @@ pub struct PosedPart {
 pub struct Pose<'a> {
     pub rig: &'a Rig,
     pub floats: &'a [f32],
+    pub steering: Option<&'a Steering>,
 }
 
 impl<'a> Pose<'a> {
@@ -143,23 +144,25 @@ impl<'a> Pose<'a> {
     /// The lights that are not hidden, in the space of the pack's scene.
     #[inline]
     pub fn lamps(self) -> impl Iterator<Item = Lamp> {
-        self.fixtures().map(move |fixture| match fixture.is_animated {
-            true => Lamp::new(&self.light(fixture.light), self.node_matrix(fixture.node)),
-            false => fixture.at_rest,
+        self.fixtures().map(move |fixture| match self.is_still(fixture) {
+            true => fixture.at_rest,
+            false => Lamp::new(&self.light(fixture.node, fixture.light), self.node_matrix(fixture.node)),
         })
     }
 
+    /// Whether neither a clip nor the game moves or changes a light.
+    #[inline]
+    pub fn is_still(&self, fixture: &Fixture) -> bool {
+        !fixture.is_animated && self.steering.is_none_or(|steering| !steering.lights.contains_key(&fixture.node))
+    }
+
     /// Whether the node itself is visible. A hidden ancestor does not count here.
-    pub fn node_is_visible(
-        &self,
-        node: NodeId,
-        at_rest: bool,
-        visibility_overrides: Option<&HashMap<NodeId, bool>>,
-    ) -> bool {
+    pub fn node_is_visible(&self, node: NodeId) -> bool {
         let animated =
             || self.rig.animates_visibility.then(|| self.value(Target::Node(node, NodeProperty::Visible)))?;
-        let overridden = visibility_overrides.and_then(|visibility_overrides| visibility_overrides.get(&node).copied());
-        overridden.or_else(|| animated().map(|value| value[0] != 0.0)).unwrap_or(at_rest)
+        let set = self.steering.and_then(|steering| steering.visibility.get(&node).copied());
+        let at_rest = || self.rig.model.scene.node(node).is_some_and(|node| node.visible);
+        set.or_else(|| animated().map(|value| value[0] != 0.0)).unwrap_or_else(at_rest)
     }
 
     /// Returns the floats of the pose from the target's first component on, if a clip can move the target.
@@ -185,9 +188,10 @@ impl<'a> Pose<'a> {
     }
 
     /// The light in this pose, without its name. Values that a clip has taken out of range are clamped.
-    pub fn light(&self, id: LightId) -> Light {
+    pub fn light(&self, node: NodeId, id: LightId) -> Light {
         let rest = &self.rig.model.lights[id.index()];
-        let value = |property| self.value(Target::Light(id, property));
+        let set = |property| Some(&self.steering?.lights.get(&node)?.get(&property)?[..]);
+        let value = |property| set(property).or_else(|| self.value(Target::Light(id, property)));
         let number = |property, rest: f32| value(property).map_or(rest, |value| value[0].max(0.0));
         let mut light = Light::new("", rest.kind, number(LightProperty::Intensity, rest.intensity));
         light.casts_shadows = rest.casts_shadows;
@@ -215,12 +219,16 @@ impl<'a> Pose<'a> {
                     far: Some(number(CameraProperty::Far, far.unwrap_or(0.0))).filter(|&far| far > near),
                 }
             }
-            Projection::Orthographic { half_width, half_height, near, far } => Projection::Orthographic {
-                half_width: number(CameraProperty::HalfWidth, half_width),
-                half_height: number(CameraProperty::HalfHeight, half_height),
-                near: number(CameraProperty::Near, near),
-                far: number(CameraProperty::Far, far),
-            },
+            Projection::Orthographic { half_width, half_height, near, far } => {
+                let (height, near) =
+                    (number(CameraProperty::HalfHeight, half_height), number(CameraProperty::Near, near));
+                Projection::Orthographic {
+                    half_width: number(CameraProperty::HalfWidth, half_width),
+                    half_height: if height == 0.0 { f32::MIN_POSITIVE } else { height },
+                    near,
+                    far: Some(number(CameraProperty::Far, far)).filter(|&far| far != near).unwrap_or(near.next_up()),
+                }
+            }
         }
     }
 }

@@ -1,14 +1,12 @@
 //! Works out poses, for up to four copies at once. `rig` describes their layout.
 
 use std::array::from_fn;
-use std::collections::HashMap;
 
-use firepack::NodeId;
 use glam::Vec4;
 
+use super::animator::Animator;
 use super::lanes::{self, LANES, Matrices};
-use super::playback::Playback;
-use super::pose::{Pose, Rows};
+use super::pose::Rows;
 use super::rig::{MATRIX_LEN, MatrixSource, Part, Rig};
 use super::tracks::{ClipTimes, Sampler, Selection};
 
@@ -23,7 +21,8 @@ pub struct Scratch {
 /// One copy that is to be posed.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    pub playback: &'a Playback,
+    pub animator: &'a Animator,
+    /// That of its first layer.
     pub selection: &'a Selection,
     /// Where its pose starts.
     pub at: usize,
@@ -31,8 +30,8 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     #[inline(always)]
-    pub fn new(rig: &'a Rig, playback: &'a Playback, at: usize) -> Self {
-        Self { playback, selection: rig.selection(playback.clips), at }
+    pub fn new(rig: &'a Rig, animator: &'a Animator, at: usize) -> Self {
+        Self { animator, selection: rig.selection(animator.playback.cue.clips), at }
     }
 }
 
@@ -42,11 +41,11 @@ pub fn evaluate<const N: usize>(rig: &Rig, jobs: &[Job<'_>; N], poses: &mut [f32
     let Scratch { times, matrices } = scratch;
     if rig.hidden_at > rig.values_at {
         for job in jobs {
-            rig.values.sample(&rig.model, job.playback, &mut poses[job.at..][rig.values_at..rig.hidden_at]);
+            rig.values.sample(&rig.model, job.animator, &mut poses[job.at..][rig.values_at..rig.hidden_at]);
         }
     }
-    let (playbacks, selections) = (from_fn(|lane| jobs[lane].playback), from_fn(|lane| jobs[lane].selection));
-    let sampler = Sampler::<N>::new((&rig.model, &rig.tracks, &rig.values), playbacks, selections, times);
+    let (animators, selections) = (from_fn(|lane| jobs[lane].animator), from_fn(|lane| jobs[lane].selection));
+    let sampler = Sampler::<N>::new(rig, animators, selections, times);
     matrices.resize(rig.moving.len() + rig.joints.len(), Matrices::default());
     for (slot, moving) in rig.moving.iter().enumerate() {
         match &moving.local {
@@ -130,21 +129,4 @@ fn deformed_bounds(rig: &Rig, part: &Part, reach: Vec4, matrices: &[Matrices]) -
     let [center, half_size]: [[Vec4; 3]; 2] =
         [from_fn(|axis| (min[axis] + max[axis]) * 0.5), from_fn(|axis| (max[axis] - min[axis]) * 0.5)];
     [[center[0], center[1], center[2], signed_stretch], [half_size[0], half_size[1], half_size[2], Vec4::ZERO]]
-}
-
-/// Fills the hidden bits of an evaluated `pose`. `visibility_overrides` overrule both the pack and its clips.
-pub fn evaluate_visibility(rig: &Rig, visibility_overrides: Option<&HashMap<NodeId, bool>>, pose: &mut [f32]) {
-    let mut visible: Vec<bool> = Vec::with_capacity(rig.model.scene.node_count());
-    for (index, node) in rig.model.scene.nodes().enumerate() {
-        let id = NodeId::new(index);
-        let own = Pose { rig, floats: pose }.node_is_visible(id, node.visible, visibility_overrides);
-        let parent = node.parent.filter(|_| Some(id) != rig.root);
-        visible.push(own && parent.is_none_or(|parent| visible[parent.index()]));
-    }
-    let words: &mut [u32] = bytemuck::cast_slice_mut(&mut pose[rig.hidden_at..]);
-    words.fill(0);
-    let nodes = rig.parts.iter().map(|part| part.node).chain(rig.lights.iter().map(|fixture| fixture.node));
-    for (bit, _) in nodes.enumerate().filter(|(_, node)| !visible[node.index()]) {
-        words[bit / 32] |= 1 << (bit % 32);
-    }
 }

@@ -4,15 +4,18 @@
 //! that can move, each skin's joint matrices, the bounds of each deformed part, the animated values, and a bit for
 //! each hidden part or light. Whatever cannot move is not in it, so a copy of a still level has next to none.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use firepack::{Aabb, LightId, MeshId, NodeId, NodeProperty, RenderObjectId, SkinId, Target};
 use glam::{Affine3A, Vec3};
 
 use super::Model;
+use super::group::Kind;
 use super::lamp::{Fixture, Lamp};
 use super::playback::Clips;
+use super::rays::RayIndex;
 use super::tracks::{Selection, Tracks};
 use super::values::Values;
 use crate::{Error, Result};
@@ -95,14 +98,20 @@ pub struct Rig {
     pub animates_visibility: bool,
     /// Whether a clip can turn a part inside out.
     pub may_mirror: bool,
+    /// Whether a clip has markers or root motion.
+    pub has_events: bool,
+    /// The joints of its skins that are not in the subtree.
+    outer_joints: BTreeSet<NodeId>,
+    /// One for each [`RayTarget`](crate::RayTarget), made when a ray first needs it.
+    pub(super) ray_indices: [OnceLock<RayIndex>; 2],
     pub values_at: usize,
     pub hidden_at: usize,
     pub pose_len: usize,
 }
 
 impl Rig {
-    pub fn new(model: Arc<Model>, root: Option<NodeId>) -> Result<Self> {
-        let included = subtree(&model, root);
+    pub fn new(model: Arc<Model>, kind: &Kind) -> Result<Self> {
+        let (root, included) = (kind.root, subtree(&model, kind.root));
         let nodes = || {
             model.scene.nodes().enumerate().filter(|(id, _)| included[*id]).map(|(id, node)| (NodeId::new(id), node))
         };
@@ -110,7 +119,9 @@ impl Rig {
         skins.sort_unstable();
         skins.dedup();
 
-        let (moving, transformed_nodes) = moving_nodes(&model, root, &included, &skins);
+        let (moving, transformed_nodes) = moving_nodes(&model, kind, &included, &skins);
+        let outer_joints = skins.iter().flat_map(|skin| model.skins[skin.index()].joints.iter().copied());
+        let outer_joints: BTreeSet<NodeId> = outer_joints.filter(|joint| !included[joint.index()]).collect();
         let mesh_of = |object: &RenderObjectId| model.render_objects[object.index()].mesh;
         let target_count = |object| model.meshes[mesh_of(object).index()].morph_reach.len();
         let morphed: Vec<(NodeId, usize)> = nodes()
@@ -120,7 +131,8 @@ impl Rig {
             })
             .collect();
         check_pose_len(morphed.iter().map(|(_, count)| count).sum())?;
-        let (tracks, values) = (Tracks::new(&model, transformed_nodes), Values::new(&model, &morphed));
+        let set = kind.set_materials.iter().map(|&(material, parameter)| Target::Material(material, parameter));
+        let (tracks, values) = (Tracks::new(&model, transformed_nodes), Values::new(&model, &morphed, set));
 
         let (mut joints, mut joints_of_skin) = (Vec::new(), HashMap::new());
         for id in skins {
@@ -171,6 +183,13 @@ impl Rig {
             ranged_light_count: lights.iter().filter(|fixture| fixture.at_rest.range.is_some()).count(),
             can_cast_shadows: lights.iter().any(|fixture| fixture.at_rest.can_cast_shadows()),
             may_mirror: scales_can_change_sign(&model),
+            has_events: model
+                .animations
+                .clips
+                .iter()
+                .any(|clip| !clip.markers.is_empty() || clip.root_motion.is_some()),
+            outer_joints,
+            ray_indices: Default::default(),
             animates_visibility,
             model,
             root,
@@ -189,7 +208,47 @@ impl Rig {
 
     #[inline(always)]
     pub(super) fn selection(&self, clips: Clips) -> &Selection {
-        self.tracks.selection(&self.model, &self.values, clips)
+        self.tracks.selection(self, clips)
+    }
+
+    /// Whether a node of the model is in the subtree.
+    pub fn includes(&self, node: NodeId) -> bool {
+        self.root.is_none_or(|root| self.model.tree().contains(root, node))
+    }
+
+    /// Refuses a node that its poses do not place.
+    pub fn check_node(&self, node: NodeId) -> Result<()> {
+        let name = self.model.node(node)?.name;
+        match self.includes(node) || self.outer_joints.contains(&node) {
+            true => Ok(()),
+            false => {
+                Err(Error::Argument(format!("node {}, {name:?}, is outside the subtree that was spawned", node.0)))
+            }
+        }
+    }
+
+    pub fn light_on(&self, node: NodeId) -> Result<LightId> {
+        self.check_node(node)?;
+        self.model.node(node)?.light.ok_or_else(|| Error::Argument(format!("node {} has no light", node.0)))
+    }
+
+    /// The positions in `parts` of those that a node itself shows.
+    pub fn parts_of(&self, node: NodeId) -> Range<usize> {
+        let count = self.model.scene.node(node).filter(|_| self.includes(node)).map_or(0, |it| it.render_objects.len());
+        let first = if count == 0 { 0 } else { self.parts.partition_point(|part| part.node < node) };
+        first..first + count
+    }
+
+    /// The same for a node and its descendants.
+    pub fn parts_below(&self, node: NodeId) -> impl Iterator<Item = usize> + Clone {
+        let tree = self.model.tree();
+        let top = self.root.filter(|root| tree.contains(node, *root)).unwrap_or(node);
+        tree.below(Some(top)).iter().flat_map(|&node| self.parts_of(node))
+    }
+
+    /// The position in `lights` of the one on a node.
+    pub fn fixture_of(&self, node: NodeId) -> Option<usize> {
+        self.lights.binary_search_by_key(&node, |fixture| fixture.node).ok()
     }
 
     /// Where a pose has the node's matrix, if it can move.
@@ -248,7 +307,7 @@ fn scene_from_node(model: &Model, moving: &[MovingNode], node: NodeId) -> Matrix
 }
 
 /// For each node, whether it is `root` or below it. With no root, all are.
-pub fn subtree(model: &Model, root: Option<NodeId>) -> Vec<bool> {
+fn subtree(model: &Model, root: Option<NodeId>) -> Vec<bool> {
     let mut included = vec![root.is_none(); model.scene.node_count()];
     if let Some(root) = root {
         for (index, node) in model.scene.nodes().enumerate().skip(root.index()) {
@@ -258,10 +317,10 @@ pub fn subtree(model: &Model, root: Option<NodeId>) -> Vec<bool> {
     included
 }
 
-/// The nodes that a clip can move, themselves or through an ancestor, and those of them that it moves directly.
+/// The nodes that a clip or the game can move, themselves or through an ancestor, and those of them that are moved directly.
 fn moving_nodes(
     model: &Model,
-    root: Option<NodeId>,
+    Kind { root, set_nodes, .. }: &Kind,
     included: &[bool],
     skins: &[SkinId],
 ) -> (Vec<MovingNode>, Vec<NodeId>) {
@@ -273,6 +332,7 @@ fn moving_nodes(
             animated[node.index()] = true;
         }
     }
+    set_nodes.iter().for_each(|node| animated[node.index()] = true);
     let parent_of = |node: NodeId| model.scene.node(node)?.parent;
     // A subtree is taken off its ancestors, so their movement is not its own.
     std::iter::successors(root.and_then(parent_of), |&node| parent_of(node))

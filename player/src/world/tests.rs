@@ -102,7 +102,7 @@ fn a_range_that_fades_to_nothing_does_not_become_endless() {
     let (mut world, _, instance) = world_of(content);
     world.instance_mut(instance).unwrap().play(fade).unwrap();
     let group = world.groups.values().next().unwrap();
-    assert_eq!(lights.map(|light| group.pose(&group.copies[0]).light(light).range), [Some(1e-6), None]);
+    assert_eq!(lights.map(|light| group.pose(&group.copies[0]).light(LOAD, light).range), [Some(1e-6), None]);
 }
 
 #[test]

@@ -8,8 +8,9 @@ use firepack::{
     UvTransformPart,
 };
 
+use super::animator::Animator;
 use super::model::Model;
-use super::playback::{Pace, Playback};
+use super::playback::{Cue, Pace};
 
 #[derive(Debug, Default)]
 pub struct Values {
@@ -20,8 +21,8 @@ pub struct Values {
 }
 
 impl Values {
-    /// `morphed` has the nodes with morph weights, and how many each needs.
-    pub fn new(model: &Model, morphed: &[(NodeId, usize)]) -> Self {
+    /// `morphed` has the nodes with morph weights, and how many each needs. `set` are the targets that a game sets.
+    pub fn new(model: &Model, morphed: &[(NodeId, usize)], set: impl Iterator<Item = Target>) -> Self {
         let mut values = Self::default();
         for &(node, count) in morphed {
             let weights = model.scene.node(node).map_or(&[][..], |node| node.morph_weights);
@@ -34,6 +35,7 @@ impl Values {
             let tracks = tracks.collect();
             values.clips.push(tracks);
         }
+        set.for_each(|target| _ = values.locate(model, target));
         values
     }
 
@@ -70,19 +72,38 @@ impl Values {
         !self.clips[clip.index()].is_empty()
     }
 
-    pub fn sample(&self, model: &Model, playback: &Playback, values: &mut [f32]) {
+    pub fn sample(&self, model: &Model, animator: &Animator, values: &mut [f32]) {
         values.copy_from_slice(&self.rest);
-        for clip in model.chosen(&playback.clips) {
-            let time = playback.time_in(Pace::of(&model.animations.clips[clip.index()]));
-            for &(curve, at) in &self.clips[clip.index()] {
-                model.animations.curves[curve.index()].sample(time, &mut values[at..]);
+        let apply = |cue: &Cue, values: &mut [f32]| {
+            for clip in model.chosen(&cue.clips) {
+                let time = cue.time_in(Pace::of(&model.animations.clips[clip.index()]));
+                for &(curve, at) in &self.clips[clip.index()] {
+                    model.animations.curves[curve.index()].sample(time, &mut values[at..]);
+                }
             }
+        };
+        let mix = |from: &mut [f32], to: &[f32], share: f32| {
+            from.iter_mut().zip(to).for_each(|(from, to)| *from += (to - *from) * share);
+        };
+        for (playback, blend) in animator.layers() {
+            if !playback.is_fading() && blend.weight == 1.0 {
+                apply(&playback.cue, values);
+                continue;
+            }
+            let over_lower_layers = |cue: &Cue| {
+                let mut own = values.to_vec();
+                apply(cue, &mut own);
+                own
+            };
+            let own = playback.blend(over_lower_layers, |mut from, to, share| {
+                mix(&mut from, &to, share);
+                from
+            });
+            mix(values, &own, blend.weight);
         }
-        if let Some(fade) = &playback.fade {
-            let mut earlier = vec![0.0; values.len()];
-            self.sample(model, &fade.from, &mut earlier);
-            for (to, from) in values.iter_mut().zip(earlier) {
-                *to = from + (*to - from) * fade.progress;
+        for (&(material, parameter), value) in animator.steering.iter().flat_map(|steering| &steering.materials) {
+            if let Some(at) = self.offset_of(Target::Material(material, parameter)) {
+                values[at..][..value.len()].copy_from_slice(value);
             }
         }
     }

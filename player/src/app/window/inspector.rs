@@ -76,10 +76,10 @@ fn contents(ui: &mut Ui, state: &ViewState, selection: &Selection) -> Result<Opt
         }
     });
     let others = node.render_objects.iter().filter(|object| Some(**object) != selection.object);
-    let variant = world.variant(instance.pack())?;
+    let variant = instance.variant();
     for (index, &object) in selection.object.iter().chain(others).take(MAX_PARTS).enumerate() {
         let id = model.render_objects[object.index()].material_for(variant);
-        let material = instance.group.pose(&instance.group.copies[instance.copy]).material(id);
+        let material = instance.material(id)?;
         let name = picked::label(&material.name, "material", id.index());
         let title = if node.render_objects.len() > 1 { format!("Part in {name}") } else { "Mesh".to_owned() };
         let header = CollapsingHeader::new(RichText::new(title).strong()).id_salt((index == 0, selection.node, object));

@@ -5,7 +5,6 @@ use glam::Vec3;
 
 use crate::app::stage::Stage;
 use crate::app::{framing, picked};
-use crate::world::rig;
 use crate::{InstanceId, Model, Result, World};
 
 /// Measuring a node takes a pass over its scene, so in a larger one it keeps the size that it had when it was selected.
@@ -45,8 +44,8 @@ impl Selection {
     ) -> Result<Self> {
         let instance = world.instance(id)?;
         let (bounds, model) = (instance.node_bounds(node)?, instance.model());
-        let below = model.scene().nodes().zip(rig::subtree(model, Some(node))).filter(|(_, is_below)| *is_below);
-        let meshes = below.flat_map(|(node, _)| node.render_objects).map(|it| model.render_objects[it.index()].mesh);
+        let below = model.tree().below(Some(node)).iter().filter_map(|node| model.scene().node(*node));
+        let meshes = below.flat_map(|node| node.render_objects).map(|it| model.render_objects[it.index()].mesh);
         let triangles: Vec<usize> = meshes.map(|mesh| triangle_counts(model, mesh).next().unwrap_or(0)).collect();
         let copy_in = |(pack, copies): (usize, &Vec<_>)| Some((pack, copies.iter().position(|copy| *copy == id)?));
         Ok(Self {

@@ -22,7 +22,8 @@ const STREAMS: usize = 5 + UV_SETS;
 pub struct InstanceRecord {
     pub eye_from_mesh: Rows,
     pub joints: u64,
-    pub weights: u64,
+    pub weights_at: u32,
+    pub tint: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -250,7 +251,7 @@ impl MeshBinding {
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     InstanceRecord = "Instance" in "mesh.vert" {
-        eye_from_mesh joints weights
+        eye_from_mesh joints weights_at tint
     }
     DrawConstants = "Draw" in "mesh.vert" {
         uv_ranges instances influences morph_starts morph_deltas uv_sets level rank

@@ -12,10 +12,11 @@ use super::buckets::Buckets;
 use super::cluster_tables::ClusterTables;
 use super::materials::flags;
 use crate::Result;
-use crate::constants::{CASTS_SHADOW, VISIBLE};
+use crate::constants::{CASTS_SHADOW, STILL_SURFACE, VISIBLE};
 use crate::gpu::{Buffer, Gpu, Memory};
 use crate::render::frame::{Frame, Retired};
-use crate::world::group::{Group, Placement};
+use crate::world::group::Group;
+use crate::world::placement::Placement;
 use crate::world::pose::{self, Rows};
 
 /// `Copy` in `parts.glsl`.
@@ -25,13 +26,21 @@ struct CopyRecord {
     world_from_scene: Rows,
     flags: u32,
     pose: u32,
-    padding: [u32; 2],
+    tint: u32,
+    padding: u32,
 }
 
 impl CopyRecord {
     fn new(copy: &Placement) -> Self {
-        let flags = flags([(VISIBLE, copy.is_visible), (CASTS_SHADOW, copy.casts_shadow)]);
-        Self { world_from_scene: pose::to_rows(copy.world_from_scene), flags, pose: copy.pose, padding: [0; 2] }
+        let flags =
+            flags([(VISIBLE, copy.is_visible), (CASTS_SHADOW, copy.casts_shadow), (STILL_SURFACE, !copy.is_moving)]);
+        Self {
+            world_from_scene: pose::to_rows(copy.world_from_scene),
+            flags,
+            pose: copy.pose,
+            tint: copy.tint.0,
+            padding: 0,
+        }
     }
 }
 
@@ -130,7 +139,7 @@ impl DeviceGroup {
 #[cfg(test)]
 crate::render::layout_check::same_layouts! {
     CopyRecord = "Copy" in "visibility/select.comp" {
-        world_from_scene flags pose
+        world_from_scene flags pose tint
     }
     GroupRecord = "Group" in "visibility/select.comp" {
         copies parts poses part_count pose_len hidden_at item_count

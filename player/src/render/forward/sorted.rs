@@ -1,5 +1,5 @@
-//! The parts that the CPU places one by one: transmissive and blended ones, and those whose material a clip changes. Panes in a
-//! tint map, and the parts that are picked from or outlined, are listed in the same way.
+//! The parts that the CPU places one by one: transmissive and blended ones, and those whose material a clip or the game changes.
+//! Panes in a tint map, and the parts that are picked from or outlined, are listed in the same way.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -176,9 +176,7 @@ impl SortedList {
         {
             let (pose, eye_from_scene) =
                 (group.pose(copy), Affine3A::from_translation(-Vec3::from(cull_view.eye)) * copy.world_from_scene);
-            let address = |at: Option<usize>| {
-                drawn.device.poses.address + 4 * (copy.pose as usize * group.rig.pose_len + at.unwrap_or(0)) as u64
-            };
+            let pose_at = copy.pose as usize * group.rig.pose_len;
             for &part_index in parts.iter().filter(|part| pose.shows_part(**part)) {
                 let batch_index = batches.of_part[part_index] as usize;
                 let (part, batch) = (&group.rig.parts[part_index], &batches.batches[batch_index]);
@@ -204,14 +202,20 @@ impl SortedList {
                     })
                 });
                 let mirrored = matrix.matrix3.determinant() * placed.signed_stretch < 0.0;
-                let (joints, weights) = (address(part.joints_at), address(part.weights_at));
+                let joints_at = part.joints_at.unwrap_or(0);
+                let instance = InstanceRecord {
+                    eye_from_mesh: pose::to_rows(matrix),
+                    joints: drawn.device.poses.address + 4 * (pose_at + joints_at) as u64,
+                    weights_at: part.weights_at.map_or(0, |at| at - joints_at) as u32,
+                    tint: copy.tint.0,
+                };
                 let (order, extent) =
                     (batch.order, matrix.matrix3 * Mat3A::from_diagonal(placed.bounds.half_size().into()));
                 let rank = if order.is_blended() { rank(&extent, batch_index) } else { 0 };
                 add(Entry {
                     state: State { order, group: index, batch: batch_index, level, mirrored, animated_material, rank },
                     center: bounds.center().into(),
-                    instance: InstanceRecord { eye_from_mesh: pose::to_rows(matrix), joints, weights },
+                    instance,
                     source: Source { group: index, copy: copy_index, part: part_index },
                 });
             }

@@ -85,6 +85,9 @@ impl Builder {
             Key::Outline(format) => {
                 self.build_flat(["cover.vert", "marks/outline.frag"], self.layouts.screen, format, Blend::Over)
             }
+            Key::Ui(format) => {
+                self.build_flat(["marks/ui.vert", "marks/ui.frag"], self.layouts.present, format, Blend::Over)
+            }
             Key::Visibility(step) => self.build_visibility(step),
             Key::Studio(step) => {
                 let (shader, [lighting, background, samples, number]) = step.shader();

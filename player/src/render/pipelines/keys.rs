@@ -59,6 +59,7 @@ pub enum Key {
     Background(Surface, u32, u32),
     Lines(vk::Format),
     Outline(vk::Format),
+    Ui(vk::Format),
     #[cfg(feature = "viewer")]
     Texels,
 }

@@ -34,7 +34,7 @@ impl PipelineStore {
     pub fn prepare_pack(&self, model: &Arc<Model>, assets: &Assets) -> Result<()> {
         let style = *lock(&self.style);
         // A pack that is too large to be spawned whole may still be spawned in parts.
-        match style.and_then(|style| Some((style, Rig::new(Arc::clone(model), None).ok()?))) {
+        match style.and_then(|style| Some((style, Rig::new(Arc::clone(model), &Default::default()).ok()?))) {
             Some((style, rig)) => self.build_missing(style.keys(batches::kinds(&rig, assets))),
             None => Ok(()),
         }

@@ -147,7 +147,7 @@ impl Field {
         retired: &mut Retired,
     ) -> Result<()> {
         let groups = world.groups.values().filter(|group| !group.copies.is_empty());
-        let still = groups.fold(Aabb::EMPTY, |all, group| all.union(&group.swept_still_bounds));
+        let still = groups.fold(Aabb::EMPTY, |all, group| all.union(&group.still.now.bounds));
         // A model darkens the ground about as far as it is high.
         let margin = plan.ground.filter(|_| !still.is_empty()).map_or(0.0, |ground| (still.max[1] - ground).max(0.0));
         let (beside, below) = (Vec3::new(margin, 0.0, margin), (still.max[1] - margin).min(still.min[1]));
@@ -305,8 +305,9 @@ fn make_level(
 fn hash_still_things(world: &World, hasher: &mut DefaultHasher) {
     for (key, group) in &world.groups {
         let rig = &group.rig;
-        if !rig.still_bounds.is_empty() || rig.lights.iter().any(|fixture| !fixture.is_animated) {
-            (key, group.revision, world.variant(group.pack).ok()).hash(hasher);
+        let has_still_things = !rig.still_bounds.is_empty() || rig.lights.iter().any(|fixture| !fixture.is_animated);
+        if has_still_things && group.still.now.revision > 0 {
+            (key, group.still.now.revision, world.variant_of(group)).hash(hasher);
             for pose in group.poses.chunks(rig.pose_len).take_while(|_| rig.animates_visibility) {
                 cast_slice::<f32, u32>(&pose[rig.hidden_at..]).hash(hasher);
             }
@@ -314,13 +315,13 @@ fn hash_still_things(world: &World, hasher: &mut DefaultHasher) {
     }
 }
 
-/// The point and spot lights that no clip moves or changes, in the world.
+/// The point and spot lights that nothing moves or changes, in the world.
 fn still_lamps(world: &World) -> Vec<Lamp> {
     let mut lamps = Vec::new();
     for group in world.groups.values().filter(|group| !group.rig.lights.is_empty()) {
-        for copy in group.visible_copies() {
-            let still =
-                group.pose(copy).fixtures().filter(|fixture| !fixture.is_animated).map(|fixture| fixture.at_rest);
+        for copy in group.visible_copies().filter(|copy| !copy.is_moving) {
+            let pose = group.pose(copy);
+            let still = pose.fixtures().filter(|fixture| pose.is_still(fixture)).map(|fixture| fixture.at_rest);
             lamps.extend(still.filter(|lamp| lamp.kind != LightKind::Directional).map(|lamp| Lamp {
                 position: copy.world_from_scene.transform_point3a(lamp.position),
                 direction: copy.world_from_scene.transform_vector3a(lamp.direction).normalize_or(Vec3A::NEG_Z),

@@ -140,7 +140,7 @@ impl<'a> Screen<'a> {
         let region = vk::BufferCopy { src_offset: self.histogram, dst_offset: metered.offset, size: metered.len };
         commands.copy_buffer(self.buffer.raw(), metered.buffer, &[region]);
         commands.transition(&target.picture, Usage::ANY, Usage::COPY_TO);
-        commands.copy_to_picture(self.buffer.raw(), &target.picture);
+        commands.copy_to_picture(self.buffer.at(0), &target.picture);
         commands.transition(&target.picture, Usage::COPY_TO, Usage::COLOR_TARGET);
         Ok(metered)
     }

@@ -68,7 +68,7 @@ impl VisibilityPasses<'_> {
         self.frame.time("shadow-large");
         let layer = maps.image.spec.whole().base_array_layer(map.layer()).layer_count(1);
         commands.transition_range(maps.image.raw(), layer, Usage::DEPTH_TARGET, Usage::COPY_TO);
-        commands.copy_to_tile(self.lists.samples.raw(), &maps.image, map.layer(), corner, size);
+        commands.copy_to_tile(self.lists.samples.at(0), &maps.image, map.layer(), corner, size);
         commands.transition_range(maps.image.raw(), layer, Usage::COPY_TO, Usage::DEPTH_TARGET);
         self.raster_large(view, raster, &Attachments { depth_load: Load::Keep, ..maps.attachments(map) });
     }
@@ -145,7 +145,7 @@ impl VisibilityPasses<'_> {
         self.frame.time("resolve");
         self.run(Step::Resolve(self.plan.surface.samples), 0, self.plan.pixel_count());
         self.commands().transition(picture, Usage::ANY, Usage::COPY_TO);
-        self.commands().copy_to_picture(self.lists.pixels.raw(), picture);
+        self.commands().copy_to_picture(self.lists.pixels.at(0), picture);
         self.commands().transition(picture, Usage::COPY_TO, Usage::COLOR_TARGET);
     }
 
