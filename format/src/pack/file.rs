@@ -1,14 +1,14 @@
 //! Getting a pack's bytes into memory.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use memmap2::{Mmap, MmapMut};
 use rayon::prelude::*;
 
 use super::compression::{self, Chunks};
+use super::memory::{Blank, Memory};
 use super::store::SharedFile;
 use super::{Pack, ReadError, SectionTable, SharedImage, SharedImageStore};
 use crate::{FaultKind, Faults};
@@ -16,11 +16,10 @@ use crate::{FaultKind, Faults};
 /// A pack's bytes, aligned for [`Pack::open`], and all that opening it needs kept in memory.
 #[derive(Debug)]
 pub struct PackFile {
-    /// `None` for no bytes, which cannot be mapped.
-    memory: Option<Mmap>,
+    memory: Memory,
     origin: Option<Origin>,
     /// The plain pack that a compressed one holds.
-    expanded: OnceLock<Mmap>,
+    expanded: OnceLock<Memory>,
     /// There is one for each of the pack's shared images.
     shared: OnceLock<Vec<Arc<SharedFile>>>,
 }
@@ -33,46 +32,41 @@ struct Origin {
 }
 
 impl PackFile {
-    /// Maps the file, which copies nothing.
+    /// Maps the file, which copies nothing. On a platform with no memory maps, the file is read instead.
     ///
     /// No one may change or truncate the file in place until this is dropped: that would void what
     /// [`Pack::verify`] proved, or end the process. This project's writers replace a pack by
     /// renaming, which is harmless. Where another kind of writer may be at work, use [`Self::read`].
-    #[expect(unsafe_code, reason = "mapping a file cannot be done without it")]
     pub fn map(path: impl AsRef<Path>) -> io::Result<Self> {
         let (file, len) = open_regular(path.as_ref())?;
-        // SAFETY: the mapping is read-only and stays valid while the file is not written in place. No operating system
-        // lets a reader enforce that, so it is the condition documented above.
-        let memory = (len > 0).then(|| unsafe { Mmap::map(&file) }).transpose()?;
-        Ok(Self::new(memory, Some(Origin { path: path.as_ref().into(), is_mapped: true })))
+        Ok(Self::new(Memory::map(file, len)?, Some(Origin { path: path.as_ref().into(), is_mapped: true })))
     }
 
     /// Reads the file into private memory, so that nothing that happens to it later matters.
     pub fn read(path: impl AsRef<Path>) -> io::Result<Self> {
-        let (mut file, len) = open_regular(path.as_ref())?;
-        let memory = filled(usize::try_from(len).map_err(io::Error::other)?, |memory| file.read_exact(memory))?;
-        Ok(Self::new(memory, Some(Origin { path: path.as_ref().into(), is_mapped: false })))
+        let (file, len) = open_regular(path.as_ref())?;
+        Ok(Self::new(Memory::read(file, len)?, Some(Origin { path: path.as_ref().into(), is_mapped: false })))
     }
 
-    /// An aligned copy of `bytes`.
+    /// An aligned copy of `bytes`. This needs no file system, so it is the way to open a pack in a browser.
     pub fn from_bytes(bytes: &[u8]) -> io::Result<Self> {
-        Ok(Self::new(filled(bytes.len(), |memory| (&*bytes).read_exact(memory))?, None))
+        Ok(Self::new(Memory::read(bytes, bytes.len() as u64)?, None))
     }
 
-    fn new(memory: Option<Mmap>, origin: Option<Origin>) -> Self {
+    fn new(memory: Memory, origin: Option<Origin>) -> Self {
         Self { memory, origin, expanded: OnceLock::new(), shared: OnceLock::new() }
     }
 
     /// The whole file.
     pub fn bytes(&self) -> &[u8] {
-        self.memory.as_deref().unwrap_or_default()
+        self.memory.bytes()
     }
 
     /// The bytes of the plain pack that the file holds. Those of a compressed one are decoded by the first call, on all
     /// cores, and are kept from then on. For any other file this is [`Self::bytes`].
     pub fn plain_bytes(&self) -> Result<&[u8], ReadError> {
         if let Some(expanded) = self.expanded.get() {
-            return Ok(expanded);
+            return Ok(expanded.bytes());
         }
         let table = SectionTable::open(self.bytes())?;
         if !compression::is_compressed(&table) {
@@ -80,11 +74,10 @@ impl PackFile {
         }
         let chunks = Chunks::of(&table)?;
         let no_room = |_| ReadError::OutOfMemory(chunks.plain_len());
-        let len = usize::try_from(chunks.plain_len()).map_err(io::Error::other);
-        let mut memory = len.and_then(MmapMut::map_anon).map_err(no_room)?;
-        chunks.expand_into(&mut memory)?;
-        let memory = memory.make_read_only().map_err(no_room)?;
-        Ok(self.expanded.get_or_init(|| memory))
+        let mut blank = Blank::new(chunks.plain_len()).map_err(no_room)?;
+        chunks.expand_into(blank.bytes_mut())?;
+        let memory = blank.finish().map_err(no_room)?;
+        Ok(self.expanded.get_or_init(|| memory).bytes())
     }
 
     /// Opens any pack: plain or compressed, and with its shared images, which are checked here.
@@ -114,15 +107,6 @@ impl PackFile {
         Faults::check(faults)?;
         Ok(pack)
     }
-}
-
-fn filled(len: usize, fill: impl FnOnce(&mut [u8]) -> io::Result<()>) -> io::Result<Option<Mmap>> {
-    if len == 0 {
-        return Ok(None);
-    }
-    let mut memory = MmapMut::map_anon(len)?;
-    fill(&mut memory)?;
-    memory.make_read_only().map(Some)
 }
 
 fn open_regular(path: &Path) -> io::Result<(File, u64)> {

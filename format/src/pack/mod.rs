@@ -13,6 +13,7 @@ mod container;
 mod error;
 mod file;
 mod look;
+mod memory;
 mod models;
 mod payload;
 mod playback;
