@@ -63,6 +63,7 @@ impl AtomicFile {
     }
 
     /// Where the bytes are until they are committed.
+    #[doc(hidden)]
     pub fn temporary_path(&self) -> &Path {
         self.temporary.as_deref().unwrap_or(&self.destination)
     }

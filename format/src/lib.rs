@@ -41,6 +41,7 @@ pub use model::collider::{Collider, CollisionMesh, CollisionShape};
 pub use model::content::{Assets, Metadata, RenderObject, SceneContent, Skin};
 pub use model::curve::{Curve, CurveValues, Interpolation};
 pub use model::custom::CustomSection;
+#[doc(hidden)]
 pub use model::far::FAR_DISTANCE;
 pub use model::ids::{
     CameraId, ClipId, CollisionMeshId, CurveId, EnvironmentId, ImageId, LightId, MaterialId, MeshId, NodeId,

@@ -34,7 +34,7 @@ macro_rules! kinds {
             }
 
             /// Whether it is a note that something is lost or guessed, which a terminal shows as a warning.
-            pub const fn is_caution(self) -> bool {
+            pub(crate) const fn is_caution(self) -> bool {
                 matches!(self, $(Self::$caution)|+)
             }
         }

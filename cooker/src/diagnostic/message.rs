@@ -52,6 +52,8 @@ impl From<Diagnostic> for Errors {
     }
 }
 
+impl std::error::Error for Diagnostic {}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for part in [&*self.file.to_string_lossy(), &self.place].into_iter().filter(|part| !part.is_empty()) {

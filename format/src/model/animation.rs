@@ -224,6 +224,7 @@ impl<'a> Animations<'a> {
     ///
     /// Blender also pairs each action with every object. Of several takes, the one is meant whose action is called after its
     /// object, as in `Door|DoorAction`; if there is no such one, none is found.
+    #[doc(hidden)]
     pub fn find_take(&self, name: &str) -> Option<ClipId> {
         let takes = self.clips.iter().enumerate().filter_map(|(index, clip)| {
             let (owner, action) = clip.name.rsplit_once('|')?;
@@ -251,6 +252,7 @@ impl<'a> Animations<'a> {
     }
 
     /// Those of `clips` that move nothing that can be seen: no mesh, light or camera, and no material.
+    #[doc(hidden)]
     pub fn unseen_clips(&self, clips: &[ClipId], scene: &Scene<'_>, skins: &[Skin<'_>]) -> Vec<ClipId> {
         let bindings = |id: &ClipId| self.clips.get(id.index()).into_iter().flat_map(|clip| &clip.bindings);
         let targets: HashSet<Target> = clips.iter().flat_map(bindings).map(|binding| binding.target).collect();

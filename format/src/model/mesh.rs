@@ -229,6 +229,7 @@ impl<'a> Mesh<'a> {
 
     /// The bytes of each attribute that has the same size for every vertex, which is all but the morph deltas. An attribute
     /// that the mesh lacks is empty.
+    #[doc(hidden)]
     pub fn vertex_streams(&self) -> impl Iterator<Item = &[u8]> {
         let Self {
             positions,

@@ -15,6 +15,7 @@ impl Mesh<'_> {
     ///
     /// # Panics
     /// If a source is not one of the mesh's vertices.
+    #[doc(hidden)]
     pub fn gather(&self, sources: &[u32], indices: Vec<u32>) -> Mesh<'static> {
         fn pick<T: Copy>(stream: &[T], sources: &[u32]) -> Cow<'static, [T]> {
             if stream.is_empty() { Cow::default() } else { sources.iter().map(|&at| stream[at as usize]).collect() }
@@ -53,6 +54,7 @@ impl Mesh<'_> {
 
     /// Feeds `hasher` everything but the mesh's name, so that equal geometry can be found and cached. What is fed may change
     /// from one version of this crate to the next.
+    #[doc(hidden)]
     pub fn hash_geometry(&self, hasher: &mut impl Hasher) {
         let Self {
             topology,
