@@ -5,6 +5,9 @@ set positional-arguments
 bin := "target/release"
 # Tests and clippy share one profile and one set of features, so that the C++ dependencies are built once.
 everything := "--locked --release --workspace --all-features"
+# A user of the C API builds nothing else. Its tests set this, so that they share the build of the other tests.
+c_only := env("C_CARGO_FLAGS", "--locked --release -p firepack-c")
+caller := quote(env("DEV_CALLER", invocation_directory()))
 
 # Build both programs into target/release
 build:
@@ -67,6 +70,33 @@ conformance *arguments:
 export-check *arguments:
     cargo build {{everything}} --all-targets
     tests/export/check.py "${CONFORMANCE:-../shared/conformance}" "$@"
+
+# Build and run the C program that walks a pack; it exits with 1 on a bad one
+[no-exit-message]
+c-example pack:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    cargo build {{c_only}}
+    built=$(cd "${CARGO_TARGET_DIR:-target}/release" && pwd)
+    # The program is renamed into place, so that runs at the same time do not meet half of one.
+    "${CC:-cc}" -std=c99 -O1 -Wall -Wextra -Ic/include c/examples/walk.c "$built/libfirepack_c.a" \
+        -lpthread -ldl -lm -o "$built/walk.$$"
+    mv "$built/walk.$$" "$built/walk"
+    cd {{caller}}
+    exec "$built/walk" "$1"
+
+# Install the C libraries, the header, and the files for pkg-config and CMake under a prefix
+c-install prefix:
+    cargo build {{c_only}}
+    install="$PWD/c/install" && cd {{caller}} && "$install" "$1"
+
+# Write c/include/firepack.h again from the sources
+c-header:
+    FIREPACK_WRITE_HEADER=1 cargo test {{c_only}} --test api the_header_is_current
+
+# Install the C API, build C and C++ programs against it, and run them under the sanitizers
+c-check:
+    C_CARGO_FLAGS="{{everything}} --all-targets" python3 -B -m unittest discover -s c/tests/programs
 
 # Install both programs from the last commit and from its packaged crates, and use them outside the checkout
 check-install:
