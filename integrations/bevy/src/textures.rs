@@ -1,0 +1,209 @@
+//! A pack's textures and cubes as image assets. In Bevy the sampler belongs to the image, so each pair is one asset.
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use bevy::asset::{AssetPath, LoadContext};
+use bevy::image::{ImageAddressMode, ImageFilterMode, ImageSampler};
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use firepack::{Filter, ImageId, ImageLayout, Sampler, SharedImage, TextureId, TextureSlot, Wrap};
+
+use crate::job::Job;
+use crate::{PackError, PackImageSettings, texels};
+
+/// The settings with which each shared image was first asked for. The asset server has one asset for a path, so a pack that
+/// needs other settings has to make a copy of its own.
+#[derive(Default)]
+pub struct SharedImages(Mutex<HashMap<AssetPath<'static>, PackImageSettings>>);
+
+impl SharedImages {
+    fn can_share(&self, path: &AssetPath<'static>, settings: &PackImageSettings) -> bool {
+        let mut first = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        first.entry(path.clone()).or_insert_with(|| settings.clone()) == settings
+    }
+}
+
+/// An image and one way to read it. Textures that agree in these are one asset.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct View {
+    image: ImageId,
+    /// A cube has none.
+    sampler: Option<Sampler>,
+    is_normal_map: bool,
+}
+
+struct Request {
+    view: View,
+    label: String,
+    channels: [bool; 4],
+}
+
+#[derive(Default)]
+pub struct Textures(HashMap<View, Handle<Image>>);
+
+impl Textures {
+    pub async fn load(
+        job: &Job<'_>,
+        shared: &[(SharedImage, ImageLayout)],
+        context: &mut LoadContext<'_>,
+    ) -> Result<Self, PackError> {
+        let mut textures = Self::default();
+        if job.settings.load_materials.is_empty() {
+            return Ok(textures);
+        }
+        let mut own = Vec::new();
+        for request in requests(job) {
+            let settings = image_settings(job, &request);
+            let Ok(at) = shared.binary_search_by_key(&request.view.image, |(shared, _)| shared.image) else {
+                own.push((request, settings));
+                continue;
+            };
+            // Other packs may read other channels of it.
+            let (shared, layout) = &shared[at];
+            let settings =
+                PackImageSettings { channels: [true; 4], expected: Some((shared.hash, *layout)), ..settings };
+            textures.0.insert(request.view, load_shared(job, shared, settings, request.label, context).await?);
+        }
+        let images = job.convert_all(&own, |(request, settings)| {
+            let image = &job.content.assets.images[request.view.image.index()];
+            texels::convert(image, settings, job.loader.device, &job.warnings)
+        })?;
+        for ((request, _), image) in own.into_iter().zip(images) {
+            textures.0.insert(request.view, context.add_labeled_asset(request.label, image));
+        }
+        Ok(textures)
+    }
+
+    /// Returns `None` only where the settings leave textures out.
+    pub fn in_slot(&self, job: &Job<'_>, texture: TextureId, slot: TextureSlot) -> Option<Handle<Image>> {
+        self.0.get(&texture_view(job, texture, is_normal_map(slot))).cloned()
+    }
+
+    pub fn cube(&self, image: ImageId) -> Option<Handle<Image>> {
+        self.0.get(&cube_view(image)).cloned()
+    }
+}
+
+async fn load_shared(
+    job: &Job<'_>,
+    shared: &SharedImage,
+    settings: PackImageSettings,
+    label: String,
+    context: &mut LoadContext<'_>,
+) -> Result<Handle<Image>, PackError> {
+    // It is not parsed as an asset path, since a folder's name may have a `#` in it.
+    let path = context.path().resolve_embed(&AssetPath::from_path(Path::new(&shared.path)));
+    if path.is_unapproved() && !context.path().is_unapproved() {
+        return Err(PackError::SharedImageOutside(shared.path.clone()));
+    }
+    let can_share = job.loader.shared_images.can_share(&path, &settings);
+    let builder =
+        context.load_builder().with_settings(move |chosen: &mut PackImageSettings| chosen.clone_from(&settings));
+    if can_share {
+        // A pack that was allowed to load from outside the asset folder passes that on to its images.
+        return Ok(builder.override_unapproved().load(path));
+    }
+    let copy = builder.load_value::<Image>(path).await.map_err(|error| PackError::SharedImage(Box::new(error)))?;
+    Ok(context.add_loaded_labeled_asset(label, copy))
+}
+
+fn texture_view(job: &Job<'_>, texture: TextureId, is_normal_map: bool) -> View {
+    let texture = &job.content.assets.textures[texture.index()];
+    View { image: texture.image, sampler: Some(texture.sampler), is_normal_map }
+}
+
+fn cube_view(image: ImageId) -> View {
+    View { image, sampler: None, is_normal_map: false }
+}
+
+fn is_normal_map(slot: TextureSlot) -> bool {
+    matches!(slot, TextureSlot::Normal | TextureSlot::ClearcoatNormal)
+}
+
+fn channels_of(slot: TextureSlot) -> [bool; 4] {
+    use TextureSlot::*;
+    let read = match slot {
+        Occlusion | Clearcoat | Iridescence | Transmission => "r",
+        ClearcoatRoughness | IridescenceThickness | Thickness => "g",
+        Specular | SheenRoughness | DiffuseTransmission => "a",
+        MetallicRoughness => "gb",
+        Emissive | SpecularColor | SheenColor | Anisotropy | DiffuseTransmissionColor => "rgb",
+        _ => "rgba",
+    };
+    ['r', 'g', 'b', 'a'].map(|channel| read.contains(channel))
+}
+
+fn requests(job: &Job<'_>) -> Vec<Request> {
+    let assets = &job.content.assets;
+    let mut slots = vec![Vec::new(); assets.textures.len()];
+    for (slot, used) in assets.materials.iter().flat_map(|material| material.textures()) {
+        slots[used.texture.index()].push(slot);
+    }
+
+    let (mut requests, mut places) = (Vec::<Request>::new(), HashMap::new());
+    let mut add = |view: View, label: String, channels: [bool; 4]| {
+        let place = *places.entry(view).or_insert(requests.len());
+        match requests.get_mut(place) {
+            Some(earlier) => earlier.channels = std::array::from_fn(|at| earlier.channels[at] || channels[at]),
+            None => requests.push(Request { view, label, channels }),
+        }
+    };
+    for (index, slots) in slots.iter().enumerate() {
+        let (id, label) = (TextureId::new(index), GltfAssetLabel::Texture(index).to_string());
+        if slots.is_empty() {
+            add(texture_view(job, id, false), label.clone(), [true; 4]);
+        }
+        let has_other_use = !slots.iter().copied().all(is_normal_map);
+        for &slot in slots {
+            let suffix = if is_normal_map(slot) && has_other_use { " (normal)" } else { "" };
+            add(texture_view(job, id, is_normal_map(slot)), format!("{label}{suffix}"), channels_of(slot));
+        }
+    }
+    for (index, sky) in assets.environments.iter().enumerate() {
+        for (part, image) in [("Diffuse", Some(sky.diffuse)), ("Specular", Some(sky.specular)), ("Sky", sky.sky)] {
+            if let Some(image) = image {
+                add(cube_view(image), format!("Environment{index}/{part}"), [true, true, true, false]);
+            }
+        }
+    }
+    requests
+}
+
+fn image_settings(job: &Job<'_>, request: &Request) -> PackImageSettings {
+    PackImageSettings {
+        sampler: request.view.sampler.map_or_else(ImageSampler::linear, |sampler| convert_sampler(job, sampler)),
+        asset_usage: job.settings.load_materials,
+        is_normal_map: request.view.is_normal_map,
+        channels: request.channels,
+        expected: None,
+    }
+}
+
+fn convert_sampler(job: &Job<'_>, sampler: Sampler) -> ImageSampler {
+    let plugin_default = || job.loader.default_sampler.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let mut converted = job.settings.default_sampler.clone().unwrap_or_else(plugin_default);
+    if job.settings.override_sampler {
+        return ImageSampler::Descriptor(converted);
+    }
+    [converted.address_mode_u, converted.address_mode_v] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Clamp => ImageAddressMode::ClampToEdge,
+        Wrap::Mirror => ImageAddressMode::MirrorRepeat,
+        _ => ImageAddressMode::Repeat,
+    });
+    // wgpu refuses anisotropy unless every filter is linear. The default filters stand for those that a source left open.
+    let are_filters_chosen =
+        (sampler.magnify, sampler.minify, sampler.mip) != (Filter::Linear, Filter::Linear, Some(Filter::Linear));
+    if converted.anisotropy_clamp == 1 && are_filters_chosen {
+        let filters = [sampler.magnify, sampler.minify, sampler.mip.unwrap_or(Filter::Nearest)];
+        [converted.mag_filter, converted.min_filter, converted.mipmap_filter] = filters.map(|filter| match filter {
+            Filter::Nearest => ImageFilterMode::Nearest,
+            Filter::Linear => ImageFilterMode::Linear,
+        });
+        if sampler.mip.is_none() {
+            // This reads the largest level only. A limit of 0 would also have it always read with the magnifying filter.
+            (converted.lod_min_clamp, converted.lod_max_clamp) = (0.0, 0.25);
+        }
+    }
+    ImageSampler::Descriptor(converted)
+}
