@@ -10,10 +10,13 @@ pub enum PackError {
     /// Its bytes could not be fetched.
     #[error("it cannot be read: {0}")]
     Io(#[from] std::io::Error),
-    /// It is damaged, or is no pack that this release can read.
+    /// It is damaged in its header or its tables, breaks a rule, or is no pack that this release can read.
     #[error(transparent)]
     Read(#[from] firepack::ReadError),
-    /// It has shared images, and a byte between its sections is not zero.
+    /// The checksum of this section is wrong.
+    #[error("section {0}: its checksum is wrong, so the file is damaged; copy or cook it again")]
+    DamagedSection(String),
+    /// The byte at this place between two sections is not zero.
     #[error("the padding at byte {0} is not zero, so the file is damaged; copy or cook it again")]
     DamagedPadding(usize),
     /// It was loaded as an `Image`, and is not a pack of one image.

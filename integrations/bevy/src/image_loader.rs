@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use firepack::ImageLayout;
 use serde::{Deserialize, Serialize};
 
-use crate::read::Source;
+use crate::read::{Source, Verified};
 use crate::texels::{self, Device};
 use crate::warnings::Warnings;
 use crate::{EXTENSIONS, PackError};
@@ -58,11 +58,11 @@ impl AssetLoader for PackImageLoader {
         settings: &PackImageSettings,
         context: &mut LoadContext<'_>,
     ) -> Result<Image, PackError> {
-        let source = Source::read(reader).await?;
-        let (content, shared) = source.verify()?;
-        let ([image], []) = (&content.assets.images[..], &shared[..]) else {
-            return Err(PackError::NotOneImage(content.assets.images.len() - shared.len()));
-        };
+        let mut source = Source::read(reader).await?;
+        let Verified { mut content, shared } = source.verify()?;
+        let own_count = content.assets.images.len() - shared.len();
+        let only = content.assets.images.pop().filter(|_| own_count == 1 && shared.is_empty());
+        let image = only.ok_or(PackError::NotOneImage(own_count))?;
         if settings.expected.is_some_and(|expected| expected != (image.content_hash(), image.layout)) {
             return Err(PackError::WrongSharedImage);
         }

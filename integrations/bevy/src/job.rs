@@ -14,7 +14,7 @@ use crate::{PackError, PackLoader};
 pub const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
 
 pub struct Job<'a> {
-    /// It has been verified, so its ids can index its tables.
+    /// It has been verified, so its ids can index its tables. Its images have been taken out, to be moved into assets.
     pub content: &'a SceneContent<'a>,
     pub loader: &'a PackLoader,
     pub settings: &'a GltfLoaderSettings,
@@ -39,19 +39,19 @@ impl Job<'_> {
     pub fn rest_weights(&self, node: &Node<'_>) -> Vec<f32> {
         node.morph_weights.iter().copied().chain(std::iter::repeat(0.0)).take(self.morph_count(node)).collect()
     }
+}
 
-    /// Converts `items` in order, on all cores if the pack is large enough to be worth waking them.
-    pub fn convert_all<Item: Sync, Converted: Send>(
-        &self,
-        items: &[Item],
-        convert: impl Fn(&Item) -> Result<Converted, PackError> + Send + Sync,
-    ) -> Result<Vec<Converted>, PackError> {
-        const PARALLEL_BYTES: u64 = 1 << 20;
-        if self.content.gpu_bytes() < PARALLEL_BYTES {
-            items.iter().map(convert).collect()
-        } else {
-            items.par_iter().map(convert).collect()
-        }
+/// Converts `items` in order, on all cores if their `byte_len` is enough to be worth waking them.
+pub fn convert_all<Item: Send, Converted: Send>(
+    items: Vec<Item>,
+    byte_len: u64,
+    convert: impl Fn(Item) -> Result<Converted, PackError> + Send + Sync,
+) -> Result<Vec<Converted>, PackError> {
+    const PARALLEL_BYTES: u64 = 1 << 20;
+    if byte_len < PARALLEL_BYTES {
+        items.into_iter().map(convert).collect()
+    } else {
+        items.into_par_iter().map(convert).collect()
     }
 }
 

@@ -17,7 +17,7 @@ use crate::hierarchy::{self, NodeFacts};
 use crate::job::{HALF_TURN, Job, by_name, extras, present};
 use crate::material::Materials;
 use crate::parts::Meshes;
-use crate::read::Source;
+use crate::read::{Source, Verified};
 use crate::scene::{self, Library};
 use crate::texels::Device;
 use crate::textures::{SharedImages, Textures};
@@ -48,10 +48,11 @@ impl AssetLoader for PackLoader {
         settings: &GltfLoaderSettings,
         context: &mut LoadContext<'_>,
     ) -> Result<Gltf, PackError> {
-        let source = Source::read(reader).await?;
-        let (content, shared) = source.verify()?;
+        let mut source = Source::read(reader).await?;
+        let Verified { mut content, shared } = source.verify()?;
+        let images = std::mem::take(&mut content.assets.images);
         let job = Job { content: &content, loader: self, settings, warnings: default() };
-        let textures = Textures::load(&job, &shared, context).await?;
+        let textures = Textures::load(&job, images, &shared, context).await?;
         let root = load_with(&job, &textures, context)?;
         job.warnings.log(context.path());
         Ok(root)

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use firepack::{Node, RenderObjectId, Topology};
 
 use crate::PackError;
-use crate::job::{Job, by_name, extras, present};
+use crate::job::{Job, by_name, convert_all, extras, present};
 use crate::material::Materials;
 use crate::mesh::{self, MeshVariant};
 
@@ -53,8 +53,8 @@ impl Meshes {
             };
             meshes.parts.push(node.render_objects.iter().enumerate().map(part).collect());
         }
-        let converted = job.convert_all(&wanted, |(variant, _)| mesh::convert(job, variant))?;
-        for ((_, label), mesh) in wanted.into_iter().zip(converted) {
+        let convert = |(variant, label)| Ok((label, mesh::convert(job, &variant)?));
+        for (label, mesh) in convert_all(wanted, job.content.gpu_bytes(), convert)? {
             context.add_labeled_asset(label, mesh);
         }
 

@@ -54,22 +54,26 @@ pub fn load(job: &Job<'_>, textures: &Textures, context: &mut LoadContext<'_>) {
 }
 
 /// Bevy negates a direction's z before it looks up a cube, and a pack does not. `texels` are not in blocks.
-pub fn mirror_z(texels: &[u8], levels: &[Level]) -> Vec<u8> {
+pub fn mirror_z(texels: &mut [u8], levels: &[Level]) {
     let texel_count: usize = levels.iter().map(|level| 6 * (level.width as usize).pow(2)).sum();
-    let texel_bytes = texels.len() / texel_count;
-    let mut mirrored = Vec::with_capacity(texels.len());
-    for level in levels {
-        let row_bytes = level.width as usize * texel_bytes;
-        let (start, face_bytes) = (mirrored.len(), row_bytes * level.width as usize);
-        // The two z faces change places. Down the y faces runs z; across the others runs z or, seen from behind, x.
-        for face in [0, 1, 2, 3, 5, 4] {
-            let rows = texels[start + face * face_bytes..][..face_bytes].chunks(row_bytes);
-            if matches!(face, 2 | 3) {
-                rows.rev().for_each(|row| mirrored.extend_from_slice(row));
-            } else {
-                rows.flat_map(|row| row.rchunks(texel_bytes)).for_each(|texel| mirrored.extend_from_slice(texel));
-            }
-        }
+    match texels.len() / texel_count {
+        8 => mirror_levels(texels.as_chunks_mut::<8>().0, levels),
+        4 => mirror_levels(texels.as_chunks_mut::<4>().0, levels),
+        2 => mirror_levels(texels.as_chunks_mut::<2>().0, levels),
+        _ => mirror_levels(texels, levels),
     }
-    mirrored
+}
+
+fn mirror_levels<Texel>(mut texels: &mut [Texel], levels: &[Level]) {
+    for side in levels.iter().map(|level| level.width as usize) {
+        let [_, _, up, down, front, back] = [(); 6].map(|()| {
+            let face = texels.split_off_mut(..side * side).unwrap_or_default();
+            face.chunks_mut(side).for_each(<[Texel]>::reverse);
+            face
+        });
+        // On the y faces z runs downwards and not across, and a half turn makes the one mirror into the other.
+        up.reverse();
+        down.reverse();
+        front.swap_with_slice(back);
+    }
 }

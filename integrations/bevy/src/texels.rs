@@ -40,31 +40,35 @@ impl Device {
 }
 
 pub fn convert(
-    image: &firepack::Image<'_>,
+    image: firepack::Image<'_>,
     settings: &PackImageSettings,
     device: Device,
     warnings: &Warnings,
 ) -> Result<Image, PackError> {
-    let layout = &image.layout;
+    let layout = image.layout;
     let levels: Vec<Level> = layout.levels().filter(|level| level.width.max(level.height) <= device.max_side).collect();
     let too_large = || PackError::ImageTooLarge { name: image.name.clone(), limit: device.max_side };
     let top = levels.first().ok_or_else(too_large)?;
 
     // The faces of a cube have to be mirrored, which cannot be done to blocks.
     let (is_cube, is_in_blocks) = (layout.shape == ImageShape::Cube, layout.format.block_side() > 1);
-    let (format, mut texels) = match obstacle(layout, top, settings, device) {
-        None if !(is_cube && is_in_blocks) => (wgpu_format(layout.format), image.texels[top.bytes.start..].to_vec()),
+    let (format, mut texels) = match obstacle(&layout, top, settings, device) {
+        None if !(is_cube && is_in_blocks) => {
+            let mut texels = image.texels.into_owned();
+            texels.drain(..top.bytes.start);
+            (wgpu_format(layout.format), texels)
+        }
         obstacle => {
             // Texels that are not in blocks are only rearranged, which costs no memory and little time.
             obstacle.filter(|_| is_in_blocks).into_iter().for_each(|message| warnings.add(message, &image.name));
             match layout.format {
-                ImageFormat::Rgb9e5 if !settings.is_normal_map => decode_to_halves(image, top),
-                _ => decode_to_bytes(image, &levels, settings),
+                ImageFormat::Rgb9e5 if !settings.is_normal_map => decode_to_halves(&image, top),
+                _ => decode_to_bytes(&image, &levels, settings),
             }
         }
     };
     if is_cube {
-        texels = sky::mirror_z(&texels, &levels);
+        sky::mirror_z(&mut texels, &levels);
     }
 
     let size = Extent3d { width: top.width, height: top.height, depth_or_array_layers: layout.shape.faces() };

@@ -9,7 +9,7 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use firepack::{Filter, ImageId, ImageLayout, Sampler, SharedImage, TextureId, TextureSlot, Wrap};
 
-use crate::job::Job;
+use crate::job::{Job, convert_all};
 use crate::{PackError, PackImageSettings, texels};
 
 /// The settings with which each shared image was first asked for. The asset server has one asset for a path, so a pack that
@@ -45,6 +45,7 @@ pub struct Textures(HashMap<View, Handle<Image>>);
 impl Textures {
     pub async fn load(
         job: &Job<'_>,
+        images: Vec<firepack::Image<'_>>,
         shared: &[(SharedImage, ImageLayout)],
         context: &mut LoadContext<'_>,
     ) -> Result<Self, PackError> {
@@ -52,11 +53,11 @@ impl Textures {
         if job.settings.load_materials.is_empty() {
             return Ok(textures);
         }
-        let mut own = Vec::new();
+        let mut wanted = vec![Vec::new(); images.len()];
         for request in requests(job) {
             let settings = image_settings(job, &request);
             let Ok(at) = shared.binary_search_by_key(&request.view.image, |(shared, _)| shared.image) else {
-                own.push((request, settings));
+                wanted[request.view.image.index()].push((request.view, request.label, settings));
                 continue;
             };
             // Other packs may read other channels of it.
@@ -65,12 +66,15 @@ impl Textures {
                 PackImageSettings { channels: [true; 4], expected: Some((shared.hash, *layout)), ..settings };
             textures.0.insert(request.view, load_shared(job, shared, settings, request.label, context).await?);
         }
-        let images = job.convert_all(&own, |(request, settings)| {
-            let image = &job.content.assets.images[request.view.image.index()];
-            texels::convert(image, settings, job.loader.device, &job.warnings)
-        })?;
-        for ((request, _), image) in own.into_iter().zip(images) {
-            textures.0.insert(request.view, context.add_labeled_asset(request.label, image));
+        let byte_len = images.iter().map(|image| image.texels.len() as u64).sum();
+        // The last asset that is made of an image takes its texels, and so an image with one use is never copied.
+        let pair = |(image, views): (_, Vec<_>)| std::iter::repeat_n(image, views.len()).zip(views);
+        let convert = |(image, (view, label, settings))| {
+            Ok((view, label, texels::convert(image, &settings, job.loader.device, &job.warnings)?))
+        };
+        let own = images.into_iter().zip(wanted).flat_map(pair).collect();
+        for (view, label, image) in convert_all(own, byte_len, convert)? {
+            textures.0.insert(view, context.add_labeled_asset(label, image));
         }
         Ok(textures)
     }

@@ -6,18 +6,32 @@ use bevy::color::{ColorToComponents, LinearRgba, Srgba};
 use bevy::math::Vec3;
 use image::{RgbaImage, imageops};
 
-/// Bevy makes no mips for a glTF file's textures, so its pictures alias. Averaging this many pixels a side evens that out.
+/// Pixels are averaged in cells of this many a side, since a texture without mips aliases at the slightest change.
 const CELL: u32 = 4;
 /// A cell differs if any of its channels does by more than this, out of 255.
 const THRESHOLD: f32 = 12.0;
-const MOST_DIFFERING_PERCENT: f32 = 1.0;
-const MOST_MEAN: f32 = 2.0;
 
-pub fn tolerance() -> String {
-    format!(
-        "Of the {CELL} x {CELL} cells that a model covers, at most {MOST_DIFFERING_PERCENT}% may differ by more than \
-         {THRESHOLD}/255, and their mean difference may be {MOST_MEAN}/255."
-    )
+/// This leaves room for block compression and for packed vertices.
+pub const SAME_LEVEL: Tolerance = Tolerance(Difference { differing_percent: 1.0, mean: 1.5 });
+/// The reference has no mips, so it is sharper. This is enough to show levels that are missing or out of place.
+pub const WITH_MIPS: Tolerance = Tolerance(Difference { differing_percent: 15.0, mean: 6.0 });
+
+pub struct Tolerance(Difference);
+
+impl Tolerance {
+    pub fn accepts(&self, found: &Difference) -> bool {
+        found.differing_percent <= self.0.differing_percent && found.mean <= self.0.mean
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Difference { differing_percent, mean } = self.0;
+        write!(
+            out,
+            "{differing_percent}% may differ by over {THRESHOLD}/255, and the mean difference may be {mean}/255"
+        )
+    }
 }
 
 /// Both figures are over the cells that the model covers in either picture, so that the background cannot dilute them.
@@ -36,15 +50,11 @@ impl Difference {
         let differing = errors.iter().filter(|error| **error > THRESHOLD).count();
         Self { differing_percent: 100.0 * differing as f32 / count, mean: errors.iter().sum::<f32>() / count }
     }
-
-    pub fn is_tolerated(&self) -> bool {
-        self.differing_percent <= MOST_DIFFERING_PERCENT && self.mean <= MOST_MEAN
-    }
 }
 
 impl fmt::Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:11.2}%{:6.2}", self.differing_percent, self.mean)
+        write!(out, "{:9.2}%{:6.2}", self.differing_percent, self.mean)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Draws models through Bevy's glTF loader and through ours, compares the pictures, and times both loaders.
 
 mod difference;
+mod headless;
 mod models;
 mod stage;
 mod timing;
@@ -11,8 +12,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use difference::Difference;
-use stage::Stage;
+use difference::{Difference, SAME_LEVEL, WITH_MIPS};
+use stage::{Mips, Stage};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -54,11 +55,13 @@ fn compare_all(arguments: &Arguments) -> Outcome<()> {
     };
     std::fs::create_dir_all(&arguments.out)?;
     let mut stage = Stage::new();
-    println!("{}", difference::tolerance());
-    println!("Times are medians of {} first loads, in ms; the pack has --portable-textures.\n", arguments.runs);
-    println!("{:32}{:>18}{:>18}{:>18}{:>18}{:>14}", "", "portable pack", "default pack", "glTF", "pack", "ratio");
+    println!("Of the cells of 4 x 4 pixels that a model covers, {SAME_LEVEL}.\nWith mips, {WITH_MIPS}.");
+    println!("Times are the portable pack's, in ms, and are medians of {} first loads.\n", arguments.runs);
+    let heading =
+        |model: &str, columns: [&str; 6]| println!("{model:30}{}", columns.map(|it| format!("{it:>16}")).concat());
+    heading("", ["default pack", "portable pack", "with mips", "glTF", "pack", "ratio"]);
     let (pictures, times) = ("differ  mean", "wall     CPU");
-    println!("{:32}{pictures:>18}{pictures:>18}{times:>18}{times:>18}{:>14}", "model", "wall    CPU");
+    heading("model", [pictures, pictures, pictures, times, times, times]);
 
     let mut misses = Vec::new();
     for model in &models {
@@ -67,10 +70,10 @@ fn compare_all(arguments: &Arguments) -> Outcome<()> {
             Ok(compared) => compared,
             Err(error) => (format!("  {error}"), false),
         };
-        println!("{name:32}{row}{}", if is_match { "" } else { "  MISS" });
+        println!("{name:30}{row}{}", if is_match { "" } else { "  MISS" });
         misses.extend((!is_match).then_some(name));
     }
-    println!("\nThe pictures are in {}: glTF, the portable pack, and the default pack.", arguments.out.display());
+    println!("\nThe pictures are in {}: glTF's, and then one for each column.", arguments.out.display());
     if misses.is_empty() { Ok(()) } else { Err(format!("these do not match: {}", misses.join(", ")).into()) }
 }
 
@@ -78,13 +81,16 @@ fn compare_all(arguments: &Arguments) -> Outcome<()> {
 fn compare(arguments: &Arguments, stage: &mut Stage, model: &Path, name: &str) -> Outcome<(String, bool)> {
     let files = models::cook(&arguments.firecook, model, &arguments.out, name)?;
     let reference = stage.draw_gltf(&files.gltf)?;
-    let pictures = [stage.draw_pack(&files.portable)?, stage.draw_pack(&files.default)?];
-    difference::side_by_side(&[&reference, &pictures[0], &pictures[1]])
-        .save(arguments.out.join(format!("{name}.png")))?;
-    let [portable, default] = pictures.map(|picture| Difference::between(&reference, &picture));
+    stage.show(&files.default)?;
+    let default = stage.draw(Mips::LargestOnly)?;
+    stage.show(&files.portable)?;
+    let (portable, with_mips) = (stage.draw(Mips::LargestOnly)?, stage.draw(Mips::All)?);
+    let sheet = difference::side_by_side(&[&reference, &default, &portable, &with_mips]);
+    sheet.save(arguments.out.join(format!("{name}.png")))?;
+    let [default, portable, with_mips] = [default, portable, with_mips].map(|it| Difference::between(&reference, &it));
 
     let [gltf, pack] = timing::medians([&files.gltf, &files.portable], arguments.runs)?;
     let (wall_ratio, cpu_ratio) = (gltf.wall / pack.wall, gltf.cpu / pack.cpu);
-    let row = format!("{portable}{default}{gltf}{pack}{wall_ratio:7.1}{cpu_ratio:7.1}");
-    Ok((row, portable.is_tolerated() && default.is_tolerated()))
+    let row = format!("{default}{portable}{with_mips}{gltf}{pack}{wall_ratio:8.1}{cpu_ratio:8.1}");
+    Ok((row, SAME_LEVEL.accepts(&default) && SAME_LEVEL.accepts(&portable) && WITH_MIPS.accepts(&with_mips)))
 }

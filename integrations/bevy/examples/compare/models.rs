@@ -23,8 +23,7 @@ pub fn default_set(conformance: &Path) -> Outcome<Vec<PathBuf>> {
         return Ok(models);
     }
     for name in PUBLIC {
-        let found = ["glb", "gltf"].map(|extension| public.join(name).join(name).with_extension(extension));
-        models.push(found.into_iter().find(|file| file.is_file()).ok_or(format!("{} lacks {name}", public.display()))?);
+        models.push(public.join(name));
     }
     Ok(models)
 }

@@ -1,60 +1,43 @@
 //! A headless Bevy that loads a file, poses its scene and takes a picture of it.
 
 use std::path::Path;
-use std::sync::mpsc;
 use std::time::Duration;
 
-use bevy::asset::{AssetPath, RecursiveDependencyLoadState, UnapprovedPathMode};
+use bevy::asset::{AssetPath, RecursiveDependencyLoadState};
 use bevy::camera::primitives::Aabb;
 use bevy::camera::{Exposure, RenderTarget};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::gltf::GltfLoaderSettings;
-use bevy::log::{Level, LogPlugin};
 use bevy::math::bounding::{Aabb3d, BoundingVolume};
 use bevy::prelude::*;
-use bevy::render::RenderPlugin;
-use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::camera::MipBias;
 use bevy::render::render_resource::TextureFormat;
-use bevy::render::settings::WgpuSettings;
-use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
-use bevy::window::ExitCondition;
-use bevy_firepack::FirepackPlugin;
 use image::RgbaImage;
 
-use crate::Outcome;
+use crate::{Outcome, headless};
 
 const SIDE: u32 = 768;
 /// Every clip stands at this share of its length, which is on no usual key.
 const CLIP_SHARE: f32 = 0.37;
 
-/// Returns an app that has yet to be finished. It takes absolute paths.
-pub fn app(settings: WgpuSettings) -> App {
-    let assets = AssetPlugin {
-        unapproved_path_mode: UnapprovedPathMode::Allow,
-        watch_for_changes_override: Some(false),
-        ..default()
-    };
-    let plugins = DefaultPlugins
-        .set(assets)
-        .set(LogPlugin { level: Level::ERROR, ..default() })
-        .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
-        .set(RenderPlugin { render_creation: settings.into(), synchronous_pipeline_compilation: true, ..default() })
-        .disable::<bevy::app::TerminalCtrlCHandlerPlugin>()
-        .disable::<PipelinedRenderingPlugin>();
-    let mut app = App::new();
-    app.add_plugins((plugins, FirepackPlugin::default()));
-    app
+/// Which levels of a texture are sampled. Bevy's glTF loader makes only the largest.
+#[derive(PartialEq)]
+pub enum Mips {
+    All,
+    LargestOnly,
 }
 
 pub struct Stage {
     app: App,
     camera: Entity,
     target: Handle<Image>,
+    scene: Option<Entity>,
 }
 
 impl Stage {
     pub fn new() -> Self {
-        let mut app = app(default());
+        let mut app = App::new();
+        app.add_plugins(headless::plugins(default()));
         app.finish();
         app.cleanup();
         let world = app.world_mut();
@@ -74,28 +57,22 @@ impl Stage {
         let camera = camera.id();
         let sun = Transform::from_xyz(-1.0, 2.0, 3.0).looking_at(Vec3::ZERO, Vec3::Y);
         world.spawn((DirectionalLight { illuminance: 2.0, ..default() }, sun));
-        Self { app, camera, target }
+        Self { app, camera, target, scene: None }
     }
 
     /// Draws the reference, and leaves the camera where the model's packs are to be seen from.
     pub fn draw_gltf(&mut self, file: &Path) -> Outcome<RgbaImage> {
-        let scene = self.spawn(file)?;
+        self.show(file)?;
         self.mend_lights();
         self.frame_meshes();
-        self.picture_and_despawn(scene)
+        self.draw(Mips::LargestOnly)
     }
 
-    pub fn draw_pack(&mut self, file: &Path) -> Outcome<RgbaImage> {
-        let scene = self.spawn(file)?;
-        self.picture_and_despawn(scene)
-    }
-
-    fn update(&mut self) -> Outcome<()> {
-        self.app.update();
-        self.app.should_exit().map_or(Ok(()), |_| Err("the renderer failed".into()))
-    }
-
-    fn spawn(&mut self, file: &Path) -> Outcome<Entity> {
+    /// Replaces what is on the stage.
+    pub fn show(&mut self, file: &Path) -> Outcome<()> {
+        if let Some(scene) = self.scene.take() {
+            self.app.world_mut().despawn(scene);
+        }
         let server = self.app.world().resource::<AssetServer>().clone();
         let builder =
             server.load_builder().with_settings(|settings: &mut GltfLoaderSettings| settings.load_cameras = false);
@@ -112,12 +89,11 @@ impl Stage {
         let root = world.resource::<Assets<Gltf>>().get(&handle).ok_or("the file was unloaded")?;
         let scene = root.default_scene.as_ref().or(root.scenes.first()).ok_or("the file has no scene")?.clone();
         let clips = root.animations.clone();
-        let scene = world.spawn(WorldAssetRoot(scene)).id();
-        self.update()?;
+        self.scene = Some(world.spawn(WorldAssetRoot(scene)).id());
+        headless::update(&mut self.app)?;
         self.pose(clips);
         // The graph is ready a frame after it is added, and the bounds of skins follow the pose a frame later.
-        (0..3).try_for_each(|_| self.update())?;
-        Ok(scene)
+        (0..3).try_for_each(|_| headless::update(&mut self.app))
     }
 
     /// All clips play at once, so that every curve has a part in the picture.
@@ -163,39 +139,18 @@ impl Stage {
         let Some(bounds) = meshes.iter(world).map(placed).reduce(|all, one| all.merge(&one)) else { return };
         let (centre, radius) = (Vec3::from(bounds.center()), bounds.half_size().length());
         let lens = PerspectiveProjection { near: radius / 10.0, far: radius * 10.0, ..default() };
-        let eye = centre + Vec3::new(0.4, 0.3, 1.0).normalize() * radius / (lens.fov / 2.0).sin();
-        let placement = Transform::from_translation(eye).looking_at(centre, Vec3::Y);
+        let mut placement = Transform::from_xyz(0.4, 0.3, 1.0).looking_at(Vec3::ZERO, Vec3::Y);
+        let distance_for = |corner: u8| {
+            let signs = Vec3::from([1, 2, 4].map(|axis| if corner & axis == 0 { -1.0 } else { 1.0 }));
+            let seen = placement.rotation.inverse() * (Vec3::from(bounds.half_size()) * signs);
+            seen.z + 1.05 * seen.xy().abs().max_element() / (lens.fov / 2.0).tan()
+        };
+        placement.translation = centre + placement.back() * (0..8).map(distance_for).fold(1.2 * radius, f32::max);
         world.entity_mut(self.camera).insert((placement, Projection::Perspective(lens)));
     }
 
-    /// Meshes, pipelines and light lists arrive over some frames, so the picture counts once it has stopped changing.
-    fn picture_and_despawn(&mut self, scene: Entity) -> Outcome<RgbaImage> {
-        let mut settle = || {
-            let mut last = self.picture()?;
-            for _ in 0..10 {
-                let before = std::mem::replace(&mut last, self.picture()?);
-                if before == last {
-                    return Ok(last);
-                }
-            }
-            Err("the picture keeps changing".into())
-        };
-        let picture = settle();
-        self.app.world_mut().despawn(scene);
-        picture
-    }
-
-    fn picture(&mut self) -> Outcome<RgbaImage> {
-        let (sender, receiver) = mpsc::channel();
-        let observer = move |captured: On<ScreenshotCaptured>| drop(sender.send(captured.image.data.clone()));
-        self.app.world_mut().spawn(Screenshot::image(self.target.clone())).observe(observer);
-        loop {
-            self.update()?;
-            if let Ok(bytes) = receiver.try_recv() {
-                return Ok(bytes
-                    .and_then(|bytes| RgbaImage::from_raw(SIDE, SIDE, bytes))
-                    .ok_or("the picture is empty")?);
-            }
-        }
+    pub fn draw(&mut self, mips: Mips) -> Outcome<RgbaImage> {
+        self.app.world_mut().entity_mut(self.camera).insert(MipBias(if mips == Mips::All { 0.0 } else { -15.0 }));
+        headless::settled_picture(&mut self.app, &self.target)
     }
 }

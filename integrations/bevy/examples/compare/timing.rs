@@ -12,7 +12,7 @@ use bevy::render::settings::WgpuSettings;
 use bevy::tasks::{IoTaskPool, TaskPool};
 use cpu_time::ProcessTime;
 
-use crate::{Outcome, stage};
+use crate::{Outcome, headless};
 
 /// In seconds. CPU time is that of all threads.
 pub struct Times {
@@ -22,7 +22,7 @@ pub struct Times {
 
 impl fmt::Display for Times {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:10.1}{:8.1}", self.wall * 1e3, self.cpu * 1e3)
+        write!(out, "{:8.1}{:8.1}", self.wall * 1e3, self.cpu * 1e3)
     }
 }
 
@@ -49,7 +49,8 @@ pub fn medians(files: [&Path; 2], runs: u16) -> Outcome<[Times; 2]> {
 pub fn print_one(file: &Path) -> Outcome<()> {
     // Bevy's loader decodes its images on this pool, which by default would have only a quarter of the cores.
     IoTaskPool::get_or_init(TaskPool::new);
-    let mut app = stage::app(WgpuSettings { backends: None, ..default() });
+    let mut app = App::new();
+    app.add_plugins(headless::plugins(WgpuSettings { backends: None, ..default() }));
     app.insert_resource(CompressedImageFormatSupport(CompressedImageFormats::BC));
     app.finish();
     let server = app.world().resource::<AssetServer>().clone();
