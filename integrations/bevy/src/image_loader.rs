@@ -26,10 +26,13 @@ pub struct PackImageSettings {
     pub sampler: ImageSampler,
     /// Where its texels are kept.
     pub asset_usage: RenderAssetUsages,
-    /// Whether it holds a normal's x and y. Such an image gets a format for which Bevy works out z.
+    /// Whether it holds a normal's x and y. Unless z is stored too, it gets a format for which Bevy works that out.
     pub is_normal_map: bool,
     /// Which of red, green, blue and alpha are read. A swizzle of the others does not make it necessary to decode it.
     pub channels: [bool; 4],
+    /// Whether a normal map must have such a format in any case.
+    #[serde(skip)]
+    pub(crate) needs_two_channels: bool,
     /// The hash and the layout that a referring pack expects of its shared image.
     #[serde(skip)]
     pub(crate) expected: Option<(u128, ImageLayout)>,
@@ -37,7 +40,14 @@ pub struct PackImageSettings {
 
 impl Default for PackImageSettings {
     fn default() -> Self {
-        Self { sampler: default(), asset_usage: default(), is_normal_map: false, channels: [true; 4], expected: None }
+        Self {
+            sampler: default(),
+            asset_usage: default(),
+            is_normal_map: false,
+            channels: [true; 4],
+            needs_two_channels: false,
+            expected: None,
+        }
     }
 }
 

@@ -19,8 +19,10 @@ const NO_BC: &str = "images were decoded on the CPU, because this device has no 
                      cook with --target mobile --portable-textures";
 const NO_ASTC: &str = "images were decoded on the CPU, because this device has no ASTC textures; for one that has BC, \
                        cook with --target desktop --portable-textures";
-const NOT_BC5: &str = "normal maps were decoded on the CPU, because BC5 is the only one of a pack's block formats for \
-                       which Bevy works out z";
+const LACKS_Z: &str = "normal maps were decoded on the CPU, because Bevy works out z only for BC5, and these do not \
+                       store it; cook with --portable-textures";
+const UNDER_CLEARCOAT: &str = "normal maps were decoded on the CPU, because Bevy reads a clear coat's normal map in the \
+                               same way as the main one, which therefore must have two channels";
 
 /// The textures that the device can sample.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +54,7 @@ pub fn convert(
 
     // The faces of a cube have to be mirrored, which cannot be done to blocks.
     let (is_cube, is_in_blocks) = (layout.shape == ImageShape::Cube, layout.format.block_side() > 1);
-    let (format, mut texels) = match obstacle(&layout, top, settings, device) {
+    let (format, mut texels) = match obstacle(&image, top, settings, device) {
         None if !(is_cube && is_in_blocks) => {
             let mut texels = image.texels.into_owned();
             texels.drain(..top.bytes.start);
@@ -84,8 +86,13 @@ pub fn convert(
 }
 
 /// Returns the reason for which the stored texels would be refused or misread, if there is one.
-fn obstacle(layout: &ImageLayout, top: &Level, settings: &PackImageSettings, device: Device) -> Option<&'static str> {
-    let format = layout.format;
+fn obstacle(
+    image: &firepack::Image<'_>,
+    top: &Level,
+    settings: &PackImageSettings,
+    device: Device,
+) -> Option<&'static str> {
+    let (layout, format) = (image.layout, image.layout.format);
     let stored_channels = match format {
         ImageFormat::Bc4 => 1,
         ImageFormat::Bc5 => 2,
@@ -104,11 +111,39 @@ fn obstacle(layout: &ImageLayout, top: &Level, settings: &PackImageSettings, dev
 
     if !device.formats.supports(wgpu_format(format)) {
         Some(if format.is_astc() { NO_ASTC } else { NO_BC })
-    } else if settings.is_normal_map && format != ImageFormat::Bc5 {
-        Some(NOT_BC5)
+    } else if has_part_blocks || (0..4).any(is_moved) {
+        Some(NOT_PORTABLE)
+    } else if !settings.is_normal_map || format == ImageFormat::Bc5 {
+        None
+    } else if settings.needs_two_channels {
+        Some(UNDER_CLEARCOAT)
     } else {
-        (has_part_blocks || (0..4).any(is_moved)).then_some(NOT_PORTABLE)
+        (!stores_z(image, top)).then_some(LACKS_Z)
     }
+}
+
+/// A pack promises only a normal's x and y. firecook stores z in blue where there is room for it, and another writer need not.
+/// So this decodes blocks from all over the level, and sees whether their normals are of unit length.
+fn stores_z(image: &firepack::Image<'_>, level: &Level) -> bool {
+    const MOST_BLOCKS: usize = 251;
+    const MOST_MEAN_ERROR: f32 = 0.05;
+    let format = image.layout.format;
+    // Texels that are not in blocks lose nothing by being cut down to two channels.
+    if format.block_side() == 1 || format.is_srgb() {
+        return false;
+    }
+    let blocks = image.texels[level.bytes.clone()].chunks(format.block_bytes() as usize);
+    // An odd step does not stay in one column of a side that is a power of two.
+    let step = blocks.len().div_ceil(MOST_BLOCKS) | 1;
+    let chosen: Vec<&[u8]> = blocks.step_by(step).collect();
+    let layout = ImageLayout::new(format.block_side() * chosen.len() as u32, format.block_side(), format);
+    let strip = firepack::Image::new("", layout, chosen.concat());
+    let texels: Vec<[u8; 4]> = layout.levels().flat_map(|level| strip.decode_level(&level)).collect();
+    let error = |&[x, y, z, _]: &[u8; 4]| {
+        let normal = Vec3::from([x, y, z].map(f32::from)) / 127.5 - 1.0;
+        normal.distance(normal.with_z(normal.z.max(0.0)).normalize_or(Vec3::Z))
+    };
+    texels.iter().map(error).sum::<f32>() <= MOST_MEAN_ERROR * texels.len() as f32
 }
 
 fn wgpu_format(format: ImageFormat) -> TextureFormat {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use bevy::asset::{AssetPath, LoadContext};
 use bevy::image::{ImageAddressMode, ImageFilterMode, ImageSampler};
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use firepack::{Filter, ImageId, ImageLayout, Sampler, SharedImage, TextureId, TextureSlot, Wrap};
 
@@ -54,8 +54,9 @@ impl Textures {
             return Ok(textures);
         }
         let mut wanted = vec![Vec::new(); images.len()];
+        let under_clearcoat = normal_maps_under_clearcoat(job);
         for request in requests(job) {
-            let settings = image_settings(job, &request);
+            let settings = image_settings(job, &request, &under_clearcoat);
             let Ok(at) = shared.binary_search_by_key(&request.view.image, |(shared, _)| shared.image) else {
                 wanted[request.view.image.index()].push((request.view, request.label, settings));
                 continue;
@@ -174,12 +175,24 @@ fn requests(job: &Job<'_>) -> Vec<Request> {
     requests
 }
 
-fn image_settings(job: &Job<'_>, request: &Request) -> PackImageSettings {
+/// Bevy takes the format of a material's main normal map to hold for that of its clear coat too. If it has two channels, the
+/// other is read rightly in any format.
+fn normal_maps_under_clearcoat(job: &Job<'_>) -> HashSet<View> {
+    let is_read = cfg!(feature = "pbr_multi_layer_material_textures");
+    let materials = job.content.assets.materials.iter();
+    let coated = materials.filter(|material| is_read && material.texture(TextureSlot::ClearcoatNormal).is_some());
+    coated
+        .filter_map(|material| Some(texture_view(job, material.texture(TextureSlot::Normal)?.texture, true)))
+        .collect()
+}
+
+fn image_settings(job: &Job<'_>, request: &Request, under_clearcoat: &HashSet<View>) -> PackImageSettings {
     PackImageSettings {
         sampler: request.view.sampler.map_or_else(ImageSampler::linear, |sampler| convert_sampler(job, sampler)),
         asset_usage: job.settings.load_materials,
         is_normal_map: request.view.is_normal_map,
         channels: request.channels,
+        needs_two_channels: under_clearcoat.contains(&request.view),
         expected: None,
     }
 }

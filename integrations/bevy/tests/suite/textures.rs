@@ -12,6 +12,9 @@ use crate::samples::{bc5, solid, textured};
 /// A block of ASTC whose every texel is 10, 20, 30, 40.
 const ASTC: [u8; 16] = [0xfc, 0xfd, 255, 255, 255, 255, 255, 255, 10, 10, 20, 20, 30, 30, 40, 40];
 
+/// A block of ASTC whose every texel is the normal (0.6, 0, 0.8).
+const ASTC_NORMAL: [u8; 16] = [0xfc, 0xfd, 255, 255, 255, 255, 255, 255, 204, 204, 128, 128, 230, 230, 255, 255];
+
 fn swizzled(mut image: firepack::Image<'static>, swizzle: [Channel; 4]) -> firepack::Image<'static> {
     image.layout.swizzle = swizzle;
     image
@@ -37,6 +40,7 @@ fn what_wgpu_reads_rightly_passes_through() {
         (grey, TextureSlot::Occlusion, TextureFormat::Bc4RUnorm),
         (normals, TextureSlot::Normal, TextureFormat::Bc5RgUnorm),
         (solid(12, ImageFormat::Astc6x6Srgb, &ASTC), TextureSlot::BaseColor, astc),
+        (solid(120, ImageFormat::Astc6x6, &ASTC_NORMAL), TextureSlot::Normal, astc.remove_srgb_suffix()),
     ] {
         let found = first_texture("portable.pack", Formats::all(), &textured(image.clone(), slot));
         let descriptor = &found.texture_descriptor;
@@ -52,12 +56,13 @@ fn what_it_would_refuse_or_misread_is_decoded_with_a_warning_that_says_why() {
     let (pair, astc) = (|side| solid(side, ImageFormat::Bc5, &bc5(50, 200)), solid(4, ImageFormat::Astc4x4, &ASTC));
     let metal = swizzled(pair(4), [Zero, Red, Green, One]);
     let astc_normals = swizzled(astc.clone(), [Red, Alpha, One, One]);
-    let cases: [(_, _, _, _, &[u8], _); 5] = [
+    let cases: [(_, _, _, _, &[u8], _); 6] = [
         ("swizzle.pack", Formats::all(), metal, MetallicRoughness, &[0, 50, 200, 255], "--portable-textures"),
         ("sides.pack", Formats::all(), pair(6), Normal, &[50, 200], "--portable-textures"),
         ("phone.pack", Formats::ASTC_LDR, pair(4), Occlusion, &[50], "no BC"),
-        ("desktop.pack", Formats::BC, astc, BaseColor, &[10, 20, 30, 40], "no ASTC"),
-        ("normals.pack", Formats::all(), astc_normals, Normal, &[10, 40], "normal maps"),
+        ("desktop.pack", Formats::BC, astc.clone(), BaseColor, &[10, 20, 30, 40], "no ASTC"),
+        ("normals.pack", Formats::all(), astc_normals, Normal, &[10, 40], "--portable-textures"),
+        ("no-z.pack", Formats::all(), astc, Normal, &[10, 20], "works out z"),
     ];
     for (name, formats, image, slot, texel, cause) in cases {
         let texel_count: u32 = image.layout.levels().map(|level| level.width * level.height).sum();
@@ -65,6 +70,22 @@ fn what_it_would_refuse_or_misread_is_decoded_with_a_warning_that_says_why() {
         assert_eq!(found.texture_descriptor.format.components() as usize, texel.len(), "{name}");
         assert_eq!(found.data, Some(texel.repeat(texel_count as usize)), "{name}");
         assert!(matches!(&warnings(name)[..], [only] if only.contains(cause)), "{name}");
+    }
+}
+
+#[test]
+#[cfg(feature = "pbr_multi_layer_material_textures")]
+fn a_clear_coats_normal_map_lies_over_one_of_two_channels() {
+    let mut content = textured(solid(4, ImageFormat::Bc5, &bc5(1, 2)), TextureSlot::ClearcoatNormal);
+    let image = content.assets.add_image(solid(4, ImageFormat::Astc4x4, &ASTC_NORMAL));
+    let main = firepack::TextureUse::new(content.assets.add_texture(firepack::Texture::new(image)));
+    for (main, texel) in [(None, [128, 128]), (Some(main), [204, 128])] {
+        content.assets.materials[0].set_texture(TextureSlot::Normal, main);
+        let mut game = Game::with(Formats::all(), default());
+        game.show("coat.pack", &content);
+        let found = game.asset(game.material("square").normal_map_texture.as_ref().unwrap());
+        assert_eq!(found.texture_descriptor.format, TextureFormat::Rg8Unorm);
+        assert_eq!(found.data.as_ref().unwrap()[..2], texel);
     }
 }
 
