@@ -17,3 +17,7 @@ struct LibraryPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/characters.md")]
 struct CharactersPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/games.md")]
+struct GamesPage;
