@@ -50,7 +50,7 @@ pub use player::Player;
 pub use raw_window_handle;
 pub use render::{Hit, Line};
 pub use ui::{UiMesh, UiTexture, UiVertex};
-pub use view::{FrameStats, PassTime, Rasterizer, Sky, View, ViewMode};
+pub use view::{EnvironmentChoice, FrameStats, PassTime, Rasterizer, View, ViewMode};
 pub use world::{
     Clips, Instance, InstanceId, InstanceMut, JointPose, Layer, LayerMut, MarkerEvent, Model, PackId, Ray, RayHit,
     RayTarget, World,

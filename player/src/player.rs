@@ -48,7 +48,9 @@ impl Player {
     /// [`Self::world_mut`] lets two players swap worlds, and shaders would then read one's buffers by the other's counts.
     fn check_world(&self) -> Result<()> {
         if self.world.id != self.world_id {
-            return Err(Error::Argument("this player has been given another player's world".into()));
+            return Err(Error::Argument(
+                "this player has been given another player's world, or a new one; put its own back".into(),
+            ));
         }
         Ok(())
     }
@@ -64,6 +66,8 @@ impl Player {
     }
 
     /// The instances, for spawning, moving and animating them.
+    ///
+    /// A player draws only the world that it was made with. To start afresh, [unload](Self::unload) its packs.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }

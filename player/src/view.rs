@@ -61,7 +61,7 @@ pub enum Rasterizer {
 /// Which environment lights a frame, and is its sky.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Sky {
+pub enum EnvironmentChoice {
     /// That of the last pack to be inserted that has one, or else the built-in studio.
     #[default]
     Latest,
@@ -101,7 +101,7 @@ pub struct View {
     /// How much of the light beyond white spreads over its surroundings in the studio look.
     pub bloom: f32,
     /// The environment.
-    pub environment: Sky,
+    pub environment: EnvironmentChoice,
     /// Whether the environment shows in place of the background.
     pub sky: bool,
     /// Multiplies all light before tone mapping.
@@ -140,7 +140,7 @@ impl View {
             transparent: false,
             ground: None,
             bloom: 0.1,
-            environment: Sky::Latest,
+            environment: EnvironmentChoice::Latest,
             sky: false,
             exposure: 1.0,
             environment_intensity: 1.0,

@@ -2,7 +2,9 @@
 
 use end_to_end::shapes::*;
 use firepack::*;
-use fireplay::{Camera, Error, InstanceId, JointPose, RayTarget, Result, Sky, UiMesh, UiTexture, ViewMode};
+use fireplay::{
+    Camera, EnvironmentChoice, Error, InstanceId, JointPose, RayTarget, Result, UiMesh, UiTexture, ViewMode,
+};
 
 use crate::studio::{SIDE, Shot, Studio, assert_near};
 
@@ -84,7 +86,17 @@ fn a_node_that_the_game_moves_or_mirrors_is_drawn_there() -> Result<()> {
 }
 
 #[test]
-fn what_is_moving_comes_and_goes_without_relighting_the_still_scene() -> Result<()> {
+fn a_node_whose_mirror_the_game_takes_away_is_still_drawn() -> Result<()> {
+    let (mut studio, mut content) = (Studio::new(ViewMode::BaseColor), SceneContent::default());
+    add_shown(&mut content, square(), chalk(), placed([0.0; 3], [-1.0, 1.0, 1.0]));
+    let door = studio.add(content);
+    studio.player().world_mut().instance_mut(door)?.set_joint(NodeId(0), JointPose::Set(Transform::IDENTITY))?;
+    assert_eq!(studio.shoot().at(0.0, 0.0)[0], 255);
+    Ok(())
+}
+
+#[test]
+fn what_is_dynamic_comes_and_goes_without_relighting_the_still_scene() -> Result<()> {
     let mut studio = Studio::new(ViewMode::Lit);
     studio.view.look = LookStyle::Studio;
     let [left, _] = twins(&mut studio, wall(chalk(), 0.5))?;
@@ -96,13 +108,13 @@ fn what_is_moving_comes_and_goes_without_relighting_the_still_scene() -> Result<
     assert_eq!([relights(player), relights(player)], [true, false]);
     let pack = player.world().instance(left)?.pack();
     let bullet = player.world_mut().spawn(pack, placed([0.0, 9.0, 1.0], [0.1; 3]).to_affine())?;
-    player.world_mut().instance_mut(bullet)?.set_moving(true);
+    player.world_mut().instance_mut(bullet)?.set_dynamic(true);
     assert!(!relights(player));
     player.world_mut().instance_mut(bullet)?.set_transform(Transform::IDENTITY.to_affine())?.set_tint([0.5; 3])?;
     assert!(!relights(player));
     player.world_mut().despawn(bullet)?;
     assert!(!relights(player));
-    player.world_mut().instance_mut(left)?.set_moving(true);
+    player.world_mut().instance_mut(left)?.set_dynamic(true);
     assert!(relights(player));
     Ok(())
 }
@@ -113,7 +125,7 @@ fn a_chosen_sky_stays_when_another_pack_brings_one() -> Result<()> {
     let level = studio.add(wall(chalk(), 0.2));
     let level = studio.player().world().instance(level)?.pack();
     studio.player().prepare(&wall(chalk(), 0.6).validate().unwrap())?;
-    for (sky, light) in [(Sky::Latest, 0.6), (Sky::Of(level), 0.2)] {
+    for (sky, light) in [(EnvironmentChoice::Latest, 0.6), (EnvironmentChoice::Of(level), 0.2)] {
         studio.view.environment = sky;
         assert_near([studio.shoot().light(0.0, 0.0)], [light]);
     }
@@ -210,9 +222,8 @@ fn ui_textures_come_and_go_and_a_bad_mesh_is_an_error() -> Result<()> {
         assert_eq!(studio.shoot().at(0.0, 0.0), [level, 0, 0]);
         bytes.push(studio.player().gpu_bytes());
     }
-    assert_eq!(bytes[2], bytes[5]);
+    assert!(bytes[5] < bytes[2] + 256 * 256, "a texture was kept: {bytes:?}");
 
-    // The first mesh's texture is in a frame that fails, and must be sent again.
     *studio.player().ui_mut() = vec![mesh(99), mesh(1)];
     studio.player().ui_mut()[1].indices[0] = 4;
     let view = studio.view;

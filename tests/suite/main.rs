@@ -20,6 +20,7 @@ mod pack_bytes;
 #[cfg(target_os = "linux")]
 mod panels;
 mod promises;
+mod random_play;
 mod sections;
 mod shipping;
 mod studio;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use fireplay::{InstanceId, Line, PackId, RayTarget, Sky, View, World};
+use fireplay::{EnvironmentChoice, InstanceId, Line, PackId, RayTarget, View, World};
 use glam::Vec3;
 
 use crate::lamp::Lamp;
@@ -148,7 +148,7 @@ impl Game {
     pub fn view(&self, world: &World) -> Result<View> {
         let level = world.instance(self.level)?;
         let mut view = View::new(level.camera(node_of(world, self.level, "eye")?)?).with_look(level.model().look());
-        (view.environment, view.background) = (Sky::Of(level.pack()), [6, 8, 16]);
+        (view.environment, view.background) = (EnvironmentChoice::Of(level.pack()), [6, 8, 16]);
         Ok(view)
     }
 

@@ -1,6 +1,6 @@
 //! Lamplighter: light the yard's four lamps before the tentacles get you.
 //!
-//! The [`Game`] knows only a [`World`](fireplay::World), so it runs the same in a window, on a server and in a test.
+//! The [`Game`] knows only a [`World`], so it runs the same in a window, on a server and in a test.
 
 pub mod art;
 mod game;

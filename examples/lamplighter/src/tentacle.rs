@@ -23,7 +23,7 @@ impl Tentacle {
         let [sway, curl] = ["tentacle/Sway", "tentacle/Curl"].map(|name| need(model.find_clip(name), name));
         let (sway, root) = (sway?, need(model.find_node("tentacle"), "tentacle")?);
         let id = world.spawn_subtree(cast, root, standing(place, 0.0))?;
-        world.instance_mut(id)?.set_moving(true).play(sway)?.seek(place.x.abs().into());
+        world.instance_mut(id)?.set_dynamic(true).play(sway)?.seek(place.x.abs().into());
         Ok(Self { id, place, sway, curl: curl? })
     }
 

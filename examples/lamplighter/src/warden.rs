@@ -36,7 +36,7 @@ impl Warden {
         let [spine, head, hand] = ["Spine", "Head", "Hand.R"].map(|name| node_of(world, id, name));
         world
             .instance_mut(id)?
-            .set_moving(true)
+            .set_dynamic(true)
             .set_speed(1.8)?
             .layer(ARM_LAYER)?
             .set_mask(&[(spine?, 1.0)])?
@@ -62,7 +62,7 @@ impl Warden {
         if arm.has_ended {
             controls.layer(ARM_LAYER)?.cross_fade(Clips::None, 0.25)?;
         } else if waves && arm.clips == Clips::None {
-            controls.layer(ARM_LAYER)?.cross_fade(self.signal, 0.2)?.set_looping(false)?;
+            controls.layer(ARM_LAYER)?.cross_fade_once(self.signal, 0.2)?;
         }
 
         let turn_to = |way: Vec3, from: f32| (heading_of(way) - from + PI).rem_euclid(TAU) - PI;

@@ -12,7 +12,8 @@ use super::framing;
 use super::orbit::Orbit;
 use crate::world::playback::Pace;
 use crate::{
-    Camera, Clips, Error, InstanceId, Loader, Model, PackId, Player, Prepared, Result, Sky, World, camera, loader,
+    Camera, Clips, EnvironmentChoice, Error, InstanceId, Loader, Model, PackId, Player, Prepared, Result, World,
+    camera, loader,
 };
 
 /// It is higher than the default camera, since the tiles of a kit differ only on top.
@@ -51,7 +52,7 @@ pub struct Stage {
     pub duration: f32,
     /// The point of the packs' space that is the world's origin. It is zero unless the first pack is far away.
     pub origin: Vec3,
-    pub sky: Sky,
+    pub sky: EnvironmentChoice,
 }
 
 /// A player with the packs loaded and spawned.
@@ -119,7 +120,7 @@ impl Stage {
             choices,
             duration: 0.0,
             origin,
-            sky: Sky::Latest,
+            sky: EnvironmentChoice::Latest,
         }
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::args::Arguments;
 use super::stage::{self, Stage};
 use super::{Outcome, exposure, look, picked, prepare_output, sheet, terminal};
-use crate::{Error, Picture, Player, Result, Sky, loader};
+use crate::{EnvironmentChoice, Error, Picture, Player, Result, loader};
 
 const SIZE: [u32; 2] = [256; 2];
 
@@ -40,7 +40,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     // A sky that is named beside other packs lights them, as it does in a window.
     if subjects.iter().any(|subject| !subject.was_named || !is_sky(&subject.path)) {
         for sky in subjects.extract_if(.., |subject| subject.was_named && is_sky(&subject.path)) {
-            stage.sky = Sky::Of(player.load(sky.path)?);
+            stage.sky = EnvironmentChoice::Of(player.load(sky.path)?);
         }
     }
 

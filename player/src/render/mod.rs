@@ -198,6 +198,7 @@ impl Renderer {
         output: Output<'_, '_>,
     ) -> Result<Option<Acquired>> {
         self.check(view, size)?;
+        self.marks.ui.iter().enumerate().try_for_each(|(number, mesh)| mesh.check(number))?;
         self.finish_frame(self.slot(0))?;
         // The uploads of a frame that was never submitted are lost, so everything has to be sent again.
         self.record_and_submit(world, view, size, output)

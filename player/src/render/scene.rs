@@ -23,7 +23,7 @@ use super::visibility::bins::Bins;
 use super::visibility::budget::{self, Budget, MAX_SLOTS};
 use crate::gpu::Usage;
 use crate::world::GroupKey;
-use crate::{Error, PackId, Result, Sky, View, ViewMode, World};
+use crate::{EnvironmentChoice, Error, PackId, Result, View, ViewMode, World};
 
 /// The world's side on the device.
 pub struct Scene {
@@ -87,6 +87,7 @@ impl Scene {
         }
         let variants: Vec<_> = world.groups.values().map(|group| world.variant_of(group)).collect();
         for ((key, group), variant) in world.groups.iter_mut().zip(variants) {
+            group.refit();
             let is_empty = group.copies.is_empty() || group.rig.parts.is_empty();
             if self.groups.get(key).is_some_and(|(_, device)| is_empty || device.variant != variant) {
                 retired.add(self.groups.remove(key));
@@ -106,13 +107,13 @@ impl Scene {
     /// The pack whose environment lights a view, unless that is the built-in one.
     fn sky_of(&self, view: &View) -> Result<Option<PackId>> {
         match view.environment {
-            Sky::Latest => Ok(self.environments.last().copied()),
-            Sky::BuiltIn => Ok(None),
-            Sky::Of(pack) if self.environments.contains(&pack) => Ok(Some(pack)),
-            Sky::Of(pack) if self.packs.contains_key(&pack) => {
+            EnvironmentChoice::Latest => Ok(self.environments.last().copied()),
+            EnvironmentChoice::BuiltIn => Ok(None),
+            EnvironmentChoice::Of(pack) if self.environments.contains(&pack) => Ok(Some(pack)),
+            EnvironmentChoice::Of(pack) if self.packs.contains_key(&pack) => {
                 Err(Error::Argument("the pack has no environment".into()))
             }
-            Sky::Of(_) => Err(Error::StaleHandle),
+            EnvironmentChoice::Of(_) => Err(Error::StaleHandle),
         }
     }
 

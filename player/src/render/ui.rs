@@ -49,7 +49,7 @@ impl UiTextures {
         retired.add(std::mem::take(&mut self.known));
     }
 
-    /// The picture is [`Usage::COLOR_TARGET`] before and after.
+    /// The meshes have been checked. The picture is [`Usage::COLOR_TARGET`] before and after.
     pub fn draw(
         &mut self,
         meshes: &[UiMesh],
@@ -66,8 +66,7 @@ impl UiTextures {
         self.white = Some(white.clone());
         frame.time("ui");
         let mut draws = Vec::new();
-        for (number, mesh) in meshes.iter().enumerate().filter(|(_, mesh)| !mesh.indices.is_empty()) {
-            mesh.check(number)?;
+        for mesh in meshes.iter().filter(|mesh| !mesh.indices.is_empty()) {
             let constants = UiConstants {
                 vertices: frame.constants.push(&mesh.vertices)?.address,
                 indices: frame.constants.push(&mesh.indices)?.address,

@@ -66,10 +66,17 @@ impl Animator {
     /// Returns whether any of them moved.
     #[cold]
     fn advance_higher_layers(&mut self, rig: &Rig, seconds: f64) -> bool {
-        let playbacks =
-            self.steering.iter_mut().flat_map(|steering| &mut steering.higher_layers).map(|layer| &mut layer.0);
-        let moving = playbacks.filter(|playback| rig.selection(playback.cue.clips).moves(playback));
-        moving.map(|playback| playback.advance(seconds)).count() > 0
+        let mut any_moved = false;
+        for (playback, _) in self.steering.iter_mut().flat_map(|steering| &mut steering.higher_layers) {
+            let moves = !self.paused && rig.selection(playback.cue.clips).moves(playback);
+            if moves {
+                playback.advance(seconds)
+            } else {
+                playback.wait()
+            }
+            any_moved |= moves;
+        }
+        any_moved
     }
 
     /// Works out its pose afresh. The hidden bits stay, unless clips can change them.
@@ -151,14 +158,15 @@ fn advance_each(
             (clips, selection) = (animator.playback.cue.clips, rig.selection(animator.playback.cue.clips));
         }
         let first_moves = !animator.paused && selection.moves(&animator.playback);
-        let higher_moved =
-            animator.steering.is_some() && !animator.paused && animator.advance_higher_layers(rig, seconds);
+        let higher_moved = animator.steering.is_some() && animator.advance_higher_layers(rig, seconds);
+        if first_moves {
+            animator.playback.advance(seconds)
+        } else {
+            animator.playback.wait()
+        }
         if !first_moves && !higher_moved {
             changed.mark_all(std::mem::replace(&mut moved, first + index + 1..first + index + 1));
             continue;
-        }
-        if first_moves {
-            animator.playback.advance(seconds);
         }
         moved.end += 1;
         let at = index * rig.pose_len;

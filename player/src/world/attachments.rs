@@ -43,8 +43,8 @@ impl World {
     /// Hangs `child` from a node of `parent`, such as a hand. From now on it goes where the node does, and is hidden with
     /// `parent`. Attaching it again moves it to another place.
     ///
-    /// `offset` places it along the node's axes. The scale that the node has in its pack is undone, so a sword keeps its size
-    /// in a rig that was made in centimetres. The child is [moving](crate::InstanceMut::set_moving) from now on.
+    /// `offset` places it along the node's axes. The size that the node has in its pack is undone, so a sword keeps its own
+    /// in a rig that was made in centimetres; a mirror stays. The child is [dynamic](crate::InstanceMut::set_dynamic) from now on.
     pub fn attach(&mut self, child: InstanceId, parent: InstanceId, node: NodeId, offset: Affine) -> Result<()> {
         let ((group, copy), offset, holder) = (self.locate(child)?, finite_matrix(offset)?, self.instance(parent)?);
         holder.group.rig.check_node(node)?;
@@ -57,7 +57,7 @@ impl World {
         let attachment =
             Attachment { parent: parent.key, node, node_from_child: Affine3A::from_scale(unscaled) * offset };
 
-        self.groups[group].set_moving(copy, true);
+        self.groups[group].set_dynamic(copy, true);
         self.attachments.remove(child.key);
         self.attachments.of_child.insert(child.key, attachment);
         self.attachments.children.entry(parent.key).or_default().push(child.key);

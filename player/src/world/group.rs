@@ -23,6 +23,8 @@ use crate::{Error, Result};
 const MAX_PARTS: usize = 30_000_000;
 /// All the poses of a group share one buffer, which has the same limit.
 const MAX_POSE_BYTES: usize = 2 << 30;
+/// A refit visits every copy, and waits until there has been a departure for each this many.
+const COPIES_PER_DEPARTURE: usize = 256;
 
 /// What the copies of a pack must have in common to share a rig, and to be drawn together.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,8 +51,10 @@ pub struct Group {
     pub dirty_poses: DirtyRanges,
     /// Whether any copy's transform, or a joint that the game has set, has ever been a mirror.
     pub has_mirrored: bool,
-    /// Holds the rest pose of every copy, wherever it has been. It never shrinks, since that would mean visiting them all.
+    /// Holds the rest pose of every copy, wherever it has been since the last [refit](Self::refit).
     swept_rest_bounds: Aabb,
+    /// How often a copy has moved or gone since then.
+    departures: usize,
     rest_bounds: Aabb,
     pub still: StillScene,
     scratch: Scratch,
@@ -74,6 +78,7 @@ impl Group {
             dirty_poses: DirtyRanges::default(),
             has_mirrored: false,
             swept_rest_bounds: Aabb::EMPTY,
+            departures: 0,
             still: StillScene::default(),
             scratch,
         }
@@ -109,7 +114,8 @@ impl Group {
         let (copy, before) = (self.copies.len(), self.still.now);
         self.copies.push(Placement { pose: 0, ..placement });
         self.owners.push(owner);
-        self.place_scene(copy, placement.world_from_scene);
+        self.copy_mut(copy);
+        self.enclose(copy);
         self.still.before_spawn = Some((owner, before));
         if let Some(animator) = animator {
             self.add_animator(copy, animator);
@@ -126,6 +132,7 @@ impl Group {
         let animator = self.remove_animator(copy);
         let placement = self.copies.swap_remove(copy);
         self.owners.swap_remove(copy);
+        self.departures += 1;
         if let Some(moved) = self.copies.get(copy) {
             if let Some(animator) = self.animator_index_of(moved) {
                 self.animators[animator].copy = copy as u32;
@@ -140,13 +147,30 @@ impl Group {
     }
 
     fn place_scene(&mut self, copy: usize, world_from_scene: Affine3A) {
-        let (matrix, placement) = (world_from_scene.to_cols_array_2d(), self.copy_mut(copy));
-        placement.world_from_scene = world_from_scene;
-        if !placement.is_moving {
+        if self.copies[copy].world_from_scene != world_from_scene {
+            self.copy_mut(copy).world_from_scene = world_from_scene;
+            self.enclose(copy);
+            self.departures += 1;
+        }
+    }
+
+    /// Widens what is known of all the copies to hold for this one.
+    fn enclose(&mut self, copy: usize) {
+        let Placement { world_from_scene, is_dynamic, .. } = self.copies[copy];
+        let matrix = world_from_scene.to_cols_array_2d();
+        if !is_dynamic {
             self.still.now.bounds = self.still.now.bounds.union(&self.rig.still_bounds.transformed(&matrix));
         }
         self.has_mirrored |= world_from_scene.matrix3.determinant() < 0.0;
         self.swept_rest_bounds = self.swept_rest_bounds.union(&self.rest_bounds.transformed(&matrix));
+    }
+
+    /// Shrinks the boxes that shadows and bounced light are fitted to, so that a bullet that flew far does not blur them for good.
+    pub fn refit(&mut self) {
+        if self.departures > 0 && self.departures * COPIES_PER_DEPARTURE >= self.copies.len() {
+            (self.swept_rest_bounds, self.still.now.bounds, self.departures) = (Aabb::EMPTY, Aabb::EMPTY, 0);
+            (0..self.copies.len()).for_each(|copy| self.enclose(copy));
+        }
     }
 
     /// For changing its switches.
@@ -158,17 +182,19 @@ impl Group {
 
     /// Notes that the game has changed where a copy is, or what it shows.
     pub(super) fn touch(&mut self, copy: usize) {
-        if !self.copies[copy].is_moving {
+        if !self.copies[copy].is_dynamic {
             self.still.change();
         }
     }
 
-    pub(super) fn set_moving(&mut self, copy: usize, is_moving: bool) {
-        if std::mem::replace(&mut self.copies[copy].is_moving, is_moving) != is_moving {
-            if is_moving {
+    pub(super) fn set_dynamic(&mut self, copy: usize, is_dynamic: bool) {
+        if std::mem::replace(&mut self.copies[copy].is_dynamic, is_dynamic) != is_dynamic {
+            if is_dynamic {
                 self.still.take_out(self.owners[copy]);
             }
-            self.place_scene(copy, self.copies[copy].world_from_scene);
+            self.copy_mut(copy);
+            self.enclose(copy);
+            self.departures += 1;
         }
     }
 

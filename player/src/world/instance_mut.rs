@@ -55,15 +55,15 @@ impl InstanceMut<'_> {
 
     /// Says that it will often move or change, as a bullet or a character does. Say so straight after spawning it.
     ///
-    /// The studio look works out bounced light anew whenever the still scene changes. What is moving takes that light, but
+    /// The studio look works out bounced light anew whenever the still scene changes. What is dynamic takes that light, but
     /// neither blocks nor bounces it.
-    pub fn set_moving(&mut self, is_moving: bool) -> &mut Self {
+    pub fn set_dynamic(&mut self, is_dynamic: bool) -> &mut Self {
         let (group, copy) = self.group_mut();
-        group.set_moving(copy, is_moving);
+        group.set_dynamic(copy, is_dynamic);
         self
     }
 
-    /// Multiplies the base colour of all its parts by linear red, green and blue, each from 0 to 4. It costs a frame nothing.
+    /// Multiplies the base colour of all its parts by linear red, green and blue, each from 0 to 4.
     pub fn set_tint(&mut self, tint: [f32; 3]) -> Result<&mut Self> {
         let tint = Tint::new(tint).ok_or_else(|| Error::Argument(format!("the tint {tint:?} is not from 0 to 4")))?;
         let (group, copy) = self.group_mut();
@@ -113,7 +113,8 @@ impl InstanceMut<'_> {
     }
 
     /// Gives the light on a node its own value for a property, whatever the pack and its clips say. A colour has three
-    /// components, and the others have one. As with a light that a clip changes, the studio look then does not bounce it.
+    /// components, and the others have one. As with a light that a clip changes, the studio look then does not bounce it,
+    /// unless it is a sun, for which it works out the bounced light again.
     pub fn set_light_value(&mut self, node: NodeId, property: LightProperty, value: &[f32]) -> Result<&mut Self> {
         check_value(Target::Light(self.group().rig.light_on(node)?, property), property.name(), value)?;
         let (group, copy) = self.group_with_own_pose()?;
@@ -167,8 +168,12 @@ impl InstanceMut<'_> {
             kind.set_nodes.extend(fixed);
             self.world.regroup(self.key, kind)?;
         }
-        let mirrors = |pose: &JointPose| matches!(pose, JointPose::Set(set) if set.scale.iter().any(|it| *it <= 0.0));
-        self.group_mut().0.has_mirrored |= checked.iter().any(|(_, pose)| mirrors(pose));
+        // Taking a mirror away turns a part's triangles round, just as adding one does.
+        let (group, is_mirror) = (self.group_mut().0, |it: &Transform| it.scale.iter().any(|factor| *factor <= 0.0));
+        let was_mirror = |node: NodeId| group.rig.model.scene.node(node).is_some_and(|node| is_mirror(&node.transform));
+        group.has_mirrored |= checked
+            .iter()
+            .any(|(node, pose)| matches!(pose, JointPose::Set(set) if is_mirror(set) || was_mirror(*node)));
         self.update_pose(|animator| {
             let set = &mut animator.steering_mut().joints;
             set.extend(checked);
@@ -190,9 +195,16 @@ impl InstanceMut<'_> {
 
     /// Starts `clips` from time 0, and blends over to them in `seconds` while what played before runs on.
     ///
-    /// They loop, unless [`Self::set_looping`] says otherwise, just before or at any time after.
+    /// They loop, unless [`Self::set_looping`] has turned that off since the last [`World::advance`], or does so later.
     pub fn cross_fade(&mut self, clips: impl Into<Clips>, seconds: f32) -> Result<&mut Self> {
         self.layer(0)?.cross_fade(clips, seconds)?;
+        Ok(self)
+    }
+
+    /// Like [`Self::cross_fade`], for clips that play once and then hold their last keys, as an attack does. It changes
+    /// neither the clips before nor those of the next cross-fade.
+    pub fn cross_fade_once(&mut self, clips: impl Into<Clips>, seconds: f32) -> Result<&mut Self> {
+        self.layer(0)?.cross_fade_once(clips, seconds)?;
         Ok(self)
     }
 
@@ -224,11 +236,11 @@ impl InstanceMut<'_> {
     }
 
     /// Whether [`World::advance`] moves it by its [root motion](crate::Instance::root_motion), which it does not at first, or
-    /// while it is attached. One that follows it is [moving](Self::set_moving) from now on.
+    /// while it is attached. One that follows it is [dynamic](Self::set_dynamic) from now on.
     pub fn set_follows_root_motion(&mut self, follows: bool) -> Result<&mut Self> {
         let (group, copy) = self.group_with_own_pose()?;
         group.steering_mut(copy).follows_root_motion = follows;
-        Ok(if follows { self.set_moving(true) } else { self })
+        Ok(if follows { self.set_dynamic(true) } else { self })
     }
 
     fn place(&self) -> (GroupKey, usize) {

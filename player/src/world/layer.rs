@@ -71,6 +71,11 @@ impl LayerMut<'_> {
         self.start(clips.into(), |playback, clips| playback.cross_fade(clips, seconds))
     }
 
+    /// The same for clips that play once, and then hold their last keys.
+    pub fn cross_fade_once(&mut self, clips: impl Into<Clips>, seconds: f32) -> Result<&mut Self> {
+        self.start(clips.into(), |playback, clips| playback.fade_to(clips, seconds, false))
+    }
+
     /// Sets the clock.
     pub fn seek(&mut self, seconds: f64) -> Result<&mut Self> {
         self.update_playback(|playback| playback.seek(seconds))
@@ -98,8 +103,12 @@ impl LayerMut<'_> {
     /// With a mask, a joint that the layer's clip does not move is blended to its rest pose. With none, which is an empty list,
     /// the layer changes only what its clip moves. Morph weights, materials and lights are not masked.
     pub fn set_mask(&mut self, mask: &[(NodeId, f32)]) -> Result<&mut Self> {
+        let rig = &self.instance.group().rig;
         for &(node, weight) in mask {
-            self.instance.group().rig.model.node(node).and(check_weight(weight))?;
+            rig.model.node(node).and(check_weight(weight))?;
+            if !rig.root.is_some_and(|root| rig.model.tree().contains(node, root)) {
+                rig.check_node(node)?;
+            }
         }
         let mut mask = mask.to_vec();
         mask.sort_by_key(|(node, _)| Reverse(*node));

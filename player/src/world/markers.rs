@@ -32,7 +32,7 @@ pub struct MarkerEvent {
 /// Adds the markers that the next `seconds` will pass.
 pub fn collect(animator: &Animator, rig: &Rig, seconds: f64, instance: InstanceId, events: &mut Vec<MarkerEvent>) {
     for (layer, (playback, blend)) in animator.layers().enumerate() {
-        let mut left = blend.weight;
+        let (mut left, seconds) = (blend.weight, rig.selection(playback.cue.clips).share_of(playback, seconds));
         for fade in playback.fades().rev() {
             let (cue, weight) = (fade.cue, left * fade.mean_progress(seconds));
             left -= weight;

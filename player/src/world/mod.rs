@@ -33,7 +33,7 @@ mod tree;
 mod values;
 mod visibility;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -58,11 +58,16 @@ pub use rays::{Ray, RayHit, RayTarget};
 use rig::Rig;
 pub use steering::JointPose;
 
+/// A pack keeps this many of them, so that a material that flashes again and again finds its rig ready.
+const MAX_EMPTIED_GROUPS: usize = 8;
+
 #[derive(Debug)]
 struct LoadedPack {
     model: Arc<Model>,
     variant: Option<VariantId>,
     groups: HashMap<Kind, GroupKey>,
+    /// The groups with set nodes or materials that were emptied last, the newest at the back.
+    emptied: VecDeque<GroupKey>,
 }
 
 /// Packs, their instances, and the instances' clocks.
@@ -130,11 +135,14 @@ impl World {
     }
 
     pub(crate) fn add(&mut self, model: Arc<Model>) -> PackId {
-        PackId { world: self.id, key: self.packs.insert(LoadedPack { model, variant: None, groups: HashMap::new() }) }
+        let pack = LoadedPack { model, variant: None, groups: HashMap::new(), emptied: VecDeque::new() };
+        PackId { world: self.id, key: self.packs.insert(pack) }
     }
 
     pub(crate) fn remove(&mut self, pack: PackId) -> Result<()> {
-        let groups: Vec<GroupKey> = self.pack(pack)?.groups.values().copied().collect();
+        let mut groups: Vec<GroupKey> = self.pack(pack)?.groups.values().copied().collect();
+        // The order in which slots are freed decides that of later events and hits, which a replay needs to be the same.
+        groups.sort_unstable();
         let owners: Vec<InstanceKey> = groups.iter().flat_map(|key| &self.groups[*key].owners).copied().collect();
         owners.iter().for_each(|owner| self.cut_loose(*owner));
         owners.into_iter().for_each(|owner| _ = self.instances.remove(owner));
@@ -216,6 +224,7 @@ impl World {
         let (to, has_mirrored) = (self.group_of(self.groups[from].pack, kind)?, self.groups[from].has_mirrored);
         if to != from {
             self.groups[to].check_room().and(self.groups[to].check_room_for_pose())?;
+            self.packs[self.groups[to].pack.key].emptied.retain(|key| *key != to);
             let (placement, animator) = self.take_out(key);
             let group = &mut self.groups[to];
             self.instances[key] = (to, group.copies.len() as u32);
@@ -225,7 +234,7 @@ impl World {
         Ok(())
     }
 
-    /// Takes an instance out of its group. There is no end to the kinds that setting things can make, so those go when empty.
+    /// Takes an instance out of its group. There is no end to the kinds that setting things can make, so empty ones go in time.
     fn take_out(&mut self, key: InstanceKey) -> (placement::Placement, Option<animator::Animator>) {
         let (group_key, copy) = self.instances[key];
         let group = &mut self.groups[group_key];
@@ -234,8 +243,12 @@ impl World {
             self.instances[moved].1 = copy;
         }
         if group.copies.is_empty() && !(group.kind.set_nodes.is_empty() && group.kind.set_materials.is_empty()) {
-            self.packs[group.pack.key].groups.remove(&group.kind);
-            self.groups.remove(group_key);
+            let pack = &mut self.packs[group.pack.key];
+            pack.emptied.push_back(group_key);
+            if pack.emptied.len() > MAX_EMPTIED_GROUPS {
+                let oldest = pack.emptied.pop_front().and_then(|key| self.groups.remove(key));
+                oldest.inspect(|oldest| _ = pack.groups.remove(&oldest.kind));
+            }
         }
         state
     }

@@ -26,7 +26,7 @@ pub struct Placement {
     pub is_visible: bool,
     pub casts_shadow: bool,
     /// Whether the game has left it out of the still scene.
-    pub is_moving: bool,
+    pub is_dynamic: bool,
     pub tint: Tint,
     /// 0 is the rest pose, which all copies share that have no animator.
     pub pose: u32,
@@ -40,7 +40,7 @@ impl Placement {
             is_switched_on: true,
             is_visible: true,
             casts_shadow: true,
-            is_moving: false,
+            is_dynamic: false,
             tint,
             pose: 0,
         }

@@ -73,7 +73,7 @@ pub struct Playback {
     fading: Option<Box<Fading>>,
     /// Whether the clock has run since it was started or set.
     has_run: bool,
-    /// If looping was chosen since the clock last ran, whether the cue looped before.
+    /// If looping was chosen since time last passed, whether the cue looped before.
     looped_before: Option<bool>,
 }
 
@@ -112,7 +112,10 @@ impl Playback {
 
     pub fn cross_fade(&mut self, clips: Clips, seconds: f32) {
         // A choice that was made just now is meant for the clip that starts, and the one that fades out goes on as it was.
-        let looping = self.cue.looping || self.looped_before.is_none();
+        self.fade_to(clips, seconds, self.cue.looping || self.looped_before.is_none());
+    }
+
+    pub fn fade_to(&mut self, clips: Clips, seconds: f32, looping: bool) {
         self.cue.looping = self.looped_before.unwrap_or(self.cue.looping);
         let mut earlier: Vec<Fade> = self.fades().filter(|fade| fade.progress > 0.0).collect();
         self.play(clips);
@@ -150,6 +153,14 @@ impl Playback {
         (self.has_run, self.looped_before) = (true, None);
         if self.fading.is_some() {
             self.advance_fades(seconds);
+        }
+    }
+
+    /// Time passes, though not on this clock.
+    #[inline(always)]
+    pub fn wait(&mut self) {
+        if self.looped_before.is_some() {
+            self.looped_before = None;
         }
     }
 
@@ -223,6 +234,11 @@ pub struct Pace {
 impl Pace {
     pub fn of(clip: &Clip) -> Self {
         Self { duration: clip.duration.into(), speed: clip.speed.into(), start: clip.time_at(0.0) }
+    }
+
+    /// Whether the clip starts at its start, and runs forwards.
+    pub fn is_plain(self) -> bool {
+        self.start == 0.0 && self.speed >= 0.0
     }
 
     /// The seconds on the clock that one loop takes, or 0 for a clip that stands still.

@@ -33,6 +33,7 @@ impl Travel {
     pub fn of(animator: &Animator, rig: &Rig, seconds: f64) -> Self {
         let mut below = Self::default();
         for (playback, blend) in animator.layers().filter(|(_, blend)| blend.mask.is_empty()) {
+            let seconds = rig.selection(playback.cue.clips).share_of(playback, seconds);
             let own = playback.fades().fold(below, |before, fade| {
                 let end = fade.cue.after(seconds, playback.speed);
                 before.mixed(Self::of_cue(rig, &fade.cue, end).unwrap_or(below), fade.mean_progress(seconds))

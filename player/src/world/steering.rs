@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use firepack::{LightProperty, MaterialId, NodeId, Parameter, Transform};
 
 use super::model::Model;
-use super::playback::Playback;
+use super::playback::{Clips, Playback};
 use super::root_motion::Travel;
 
 /// Who decides where a joint, or any other node, stands in its parent.
@@ -65,6 +65,7 @@ pub struct Steering {
 impl Steering {
     /// Whether the nodes stand otherwise than the first layer alone would have them.
     pub fn moves_nodes(&self) -> bool {
-        !self.higher_layers.is_empty() || !self.joints.is_empty() || self.first_blend != *Blend::WHOLE
+        let shows = |(playback, _): &(Playback, Blend)| playback.cue.clips != Clips::None || playback.is_fading();
+        self.higher_layers.iter().any(shows) || !self.joints.is_empty() || self.first_blend != *Blend::WHOLE
     }
 }

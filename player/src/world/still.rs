@@ -8,7 +8,7 @@ use super::handles::InstanceKey;
 pub struct State {
     /// No two states of a group have the same one. It is 0 while the group has had no still copy.
     pub revision: u64,
-    /// Holds the parts that no clip moves, wherever the still copies have been.
+    /// Holds the parts that no clip moves, wherever the still copies have been since the last refit.
     pub bounds: Aabb,
 }
 

@@ -344,3 +344,34 @@ fn a_far_scene_stays_where_it_is_and_keeps_its_shape_when_it_is_brought_near() {
     world.advance(1.0);
     assert_eq!(load_position(&world, brought), [0.125, 4.0, 100.0]);
 }
+
+#[test]
+fn a_copy_that_flew_far_leaves_no_trace_in_the_boxes_that_light_is_fitted_to() -> Result<()> {
+    let (mut world, pack, _) = world_of(yard());
+    let boxes = |world: &mut World| {
+        let group = world.groups.values_mut().next().unwrap();
+        group.refit();
+        [group.loose_bounds(), group.still.now.bounds]
+    };
+    let (before, bullet) = (boxes(&mut world), world.spawn(pack, HERE)?);
+    world.instance_mut(bullet)?.set_transform(at([2e4, 0.0, 0.0]).to_affine())?;
+    assert!(boxes(&mut world).iter().all(|bounds| bounds.max[0] > 2e4));
+    world.despawn(bullet)?;
+    assert_eq!(boxes(&mut world), before);
+    Ok(())
+}
+
+#[test]
+fn emptied_groups_are_used_again_and_do_not_pile_up() -> Result<()> {
+    let (mut world, _, id) = world_of(yard());
+    let flash = |world: &mut World, parameter| -> Result<GroupKey> {
+        let value = vec![0.5; Target::Material(MaterialId(0), parameter).components().unwrap()];
+        world.instance_mut(id)?.set_material_value(MaterialId(0), parameter, &value)?;
+        let group = world.locate(id)?.0;
+        world.instance_mut(id)?.reset_material(MaterialId(0)).map(|_| group)
+    };
+    assert_eq!(flash(&mut world, Parameter::Emissive)?, flash(&mut world, Parameter::Emissive)?);
+    Parameter::ALL.iter().try_for_each(|&parameter| flash(&mut world, parameter).map(drop))?;
+    assert_eq!(world.groups.len(), 1 + MAX_EMPTIED_GROUPS);
+    Ok(())
+}

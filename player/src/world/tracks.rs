@@ -41,6 +41,8 @@ pub struct Selection {
     pub carrying: Option<ClipId>,
     /// The period of the longest.
     longest: f64,
+    /// Whether any has a phase or runs backwards, so that the clock alone does not tell where it ends.
+    has_shifted_pace: bool,
     tracks: Vec<Track>,
     /// For each animated node, the numbers of its channels' tracks.
     nodes: Vec<[u32; 3]>,
@@ -51,12 +53,17 @@ impl Selection {
     #[inline(always)]
     pub fn moves(&self, playback: &Playback) -> bool {
         let (cue, speed) = (&playback.cue, playback.speed);
-        let has_ended = || match cue.last_loop {
-            0.0 if speed > 0.0 => cue.time >= self.longest,
-            0.0 => cue.time <= 0.0,
-            _ => self.paces.iter().all(|pace| cue.has_ended(*pace, speed)),
+        let has_ended = || match cue.last_loop == 0.0 && !self.has_shifted_pace {
+            true if speed > 0.0 => cue.time >= self.longest,
+            true => cue.time <= 0.0,
+            false => self.paces.iter().all(|pace| cue.has_ended(*pace, speed)),
         };
         (speed != 0.0 && self.longest > 0.0 && (cue.looping || !has_ended())) || playback.is_fading()
+    }
+
+    /// How much of a step of time passes for `playback`.
+    pub fn share_of(&self, playback: &Playback, seconds: f64) -> f64 {
+        if self.moves(playback) { seconds } else { 0.0 }
     }
 }
 
@@ -123,6 +130,7 @@ impl Tracks {
                 selection.clips.push(id);
                 selection.paces.push(Pace::of(clip));
                 selection.longest = selection.longest.max(Pace::of(clip).period());
+                selection.has_shifted_pace |= !Pace::of(clip).is_plain();
             }
         }
         selection

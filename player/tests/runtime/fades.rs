@@ -72,3 +72,41 @@ fn no_number_of_fades_in_quick_succession_makes_the_pose_jump() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_clip_that_was_asked_to_play_once_leaves_the_next_one_looping() -> Result<()> {
+    let starts: [fn(&mut fireplay::World, fireplay::InstanceId) -> Result<()>; 3] = [
+        |world, id| world.instance_mut(id)?.cross_fade_once(UP, 0.5).map(drop),
+        |world, id| {
+            world.instance_mut(id)?.play(UP)?.set_looping(false)?.seek(2.0);
+            world.advance(0.1);
+            Ok(())
+        },
+        |world, id| {
+            world.instance_mut(id)?.play(UP)?.set_looping(false)?.set_paused(true)?;
+            world.advance(0.1);
+            world.instance_mut(id)?.set_paused(false).map(drop)
+        },
+    ];
+    for start in starts {
+        let mut stage = Stage::new(figure());
+        start(&mut stage.world, stage.id)?;
+        stage.steer().cross_fade(EAST, 0.25)?;
+        assert_near(stage.after(4.5, HIPS), [0.5, 0.0, 0.0]);
+        stage.steer().cross_fade_once(UP, 0.25)?;
+        assert_near(stage.after(4.5, HIPS), [0.0, 2.0, 0.0]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_clip_with_a_phase_plays_back_to_its_start() -> Result<()> {
+    let mut content = figure();
+    content.animations.clips[EAST.index()].phase = 0.25;
+    let mut stage = Stage::new(content);
+    stage.steer().cross_fade_once(EAST, 0.0)?.set_speed(-1.0)?;
+    assert_near(stage.after(0.25, HIPS), [0.25, 0.0, 0.0]);
+    assert_near(stage.after(1.0, HIPS), [0.0; 3]);
+    assert!(stage.world.instance(stage.id)?.layer(0)?.has_ended && !stage.world.is_moving());
+    Ok(())
+}

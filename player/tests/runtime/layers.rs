@@ -101,3 +101,12 @@ fn bad_layers_weights_and_masks_are_errors() -> Result<()> {
     assert_refused(stage.steer().layer(1)?.play(ClipId(9)), "no clip 9");
     Ok(())
 }
+
+#[test]
+fn a_mask_takes_the_nodes_in_and_above_a_subtree_and_no_other() -> Result<()> {
+    let mut stage = Stage::new(figure());
+    stage.id = stage.world.spawn_subtree(stage.pack, SPINE, at([0.0; 3]))?;
+    stage.steer().layer(1)?.set_mask(&[(HIPS, 1.0), (HAND, 0.5)])?;
+    assert_refused(stage.steer().layer(1)?.set_mask(&[(ROCK, 1.0)]), "outside the subtree");
+    Ok(())
+}

@@ -33,7 +33,7 @@ struct CopyRecord {
 impl CopyRecord {
     fn new(copy: &Placement) -> Self {
         let flags =
-            flags([(VISIBLE, copy.is_visible), (CASTS_SHADOW, copy.casts_shadow), (STILL_SURFACE, !copy.is_moving)]);
+            flags([(VISIBLE, copy.is_visible), (CASTS_SHADOW, copy.casts_shadow), (STILL_SURFACE, !copy.is_dynamic)]);
         Self {
             world_from_scene: pose::to_rows(copy.world_from_scene),
             flags,

@@ -319,7 +319,7 @@ fn hash_still_things(world: &World, hasher: &mut DefaultHasher) {
 fn still_lamps(world: &World) -> Vec<Lamp> {
     let mut lamps = Vec::new();
     for group in world.groups.values().filter(|group| !group.rig.lights.is_empty()) {
-        for copy in group.visible_copies().filter(|copy| !copy.is_moving) {
+        for copy in group.visible_copies().filter(|copy| !copy.is_dynamic) {
             let pose = group.pose(copy);
             let still = pose.fixtures().filter(|fixture| pose.is_still(fixture)).map(|fixture| fixture.at_rest);
             lamps.extend(still.filter(|lamp| lamp.kind != LightKind::Directional).map(|lamp| Lamp {
