@@ -35,7 +35,8 @@ test *words:
 # Check formatting and lints, in Rust and Python
 lint:
     cargo fmt --all --check
-    rustfmt --check --edition 2024 $(git ls-files 'fuzz/*.rs' 'bench/*.rs')
+    rustfmt --check --edition 2024 $(git ls-files 'fuzz/*.rs' 'bench/*.rs' 'integrations/*.rs' 'tests/wasm/*.rs')
+    cargo clippy --locked --manifest-path tests/wasm/Cargo.toml --target-dir target -- -D warnings
     cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
     cargo clippy --locked --release --manifest-path bench/probe/Cargo.toml --target-dir target -- -D warnings
     cargo clippy {{everything}} --all-targets -- -D warnings
@@ -97,6 +98,15 @@ c-header:
 # Install the C API, build C and C++ programs against it, and run them under the sanitizers
 c-check:
     C_CARGO_FLAGS="{{everything}} --all-targets" python3 -B -m unittest discover -s c/tests/programs
+
+# Read the golden packs with firepack built for wasm32, under Node.js
+wasm:
+    tests/wasm/check
+
+# Test the Bevy plugin, and compare its pictures and times with those of Bevy's glTF loader; see docs/bevy.md
+bevy *models: build
+    export FIRECOOK="$PWD/{{bin}}/firecook" CONFORMANCE="${CONFORMANCE:-$PWD/../shared/conformance}" && \
+        check="$PWD/integrations/bevy/check" out="$PWD/target/bevy" && cd {{caller}} && "$check" --out "$out" "$@"
 
 # Install both programs from the last commit and from its packaged crates, and use them outside the checkout
 check-install:

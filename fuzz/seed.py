@@ -185,7 +185,7 @@ def main() -> None:
     for target, inputs in [("scan", scan_inputs()), ("image", image_inputs())]:
         for number, data in enumerate(inputs):
             (corpus[target] / f"made-{number}").write_bytes(data)
-    for name in ("clusters.pack", "assembled.pack", "sunny.pack"):
+    for name in ("clusters.pack", "assembled.pack", "sunny.pack", "variety.pack", "filters.pack"):
         (corpus["pack"] / name).write_bytes((HERE.parent / "tests/golden" / name).read_bytes())
     for pack in (HERE.parent / "tests/golden/shipping").rglob("*.pack"):
         (corpus["pack"] / pack.stem).write_bytes(pack.read_bytes())

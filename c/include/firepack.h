@@ -51,7 +51,7 @@ extern "C++" {
 
 // The version of this header, as one number that grows with each release. See also firepack_version.
 #define FIREPACK_MAKE_VERSION(major, minor, patch) ((major) * 1000000u + (minor) * 1000u + (patch))
-#define FIREPACK_VERSION FIREPACK_MAKE_VERSION(1, 0, 0)
+#define FIREPACK_VERSION FIREPACK_MAKE_VERSION(1, 1, 0)
 
 // Declares a type of exactly 32 bits, whatever the compiler would choose for an enum, and then its codes.
 #ifdef __cplusplus
@@ -1267,13 +1267,6 @@ firepack_status firepack_find_from(const firepack_pack *pack,
                                    const char *name,
                                    size_t name_length,
                                    size_t first,
-                                   uint32_t *out,
-                                   firepack_error *error);
-
-// Finds the clip that is meant by an action's name. Blender calls a take after its object too, so "Run" finds "Rig|Run",
-// and in a level "hero/Run" finds "hero/Rig|Run". Try `firepack_find` first. A name that is in doubt is not found.
-firepack_status firepack_find_take(const firepack_pack *pack,
-                                   const char *name,
                                    uint32_t *out,
                                    firepack_error *error);
 

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::firepack_status::*;
+use crate::first_sizes::Growing;
 use crate::pointers::{self, Growable};
 use crate::status::Result;
 use crate::{firepack_error, firepack_pack, firepack_status};
@@ -62,7 +63,7 @@ pub struct Getter<T> {
     out: Result<Growable<T>>,
 }
 
-impl<T: Copy> Getter<T> {
+impl<T: Copy + Growing> Getter<T> {
     /// # Safety
     /// The pointers keep [the rules](crate#the-rules-for-pointers) until the call has run.
     pub unsafe fn new(pack: *const firepack_pack, out: *mut T, size: usize, error: *mut firepack_error) -> Self {

@@ -85,27 +85,6 @@ pub unsafe extern "C" fn firepack_find_from(
     })
 }
 
-/// Finds the clip that is meant by an action's name. Blender calls a take after its object too, so "Run" finds "Rig|Run",
-/// and in a level "hero/Run" finds "hero/Rig|Run". Try `firepack_find` first. A name that is in doubt is not found.
-///
-/// # Safety
-/// See [the rules for pointers](crate#the-rules-for-pointers).
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn firepack_find_take(
-    pack: *const firepack_pack,
-    name: *const c_char,
-    out: *mut u32,
-    error: *mut firepack_error,
-) -> firepack_status {
-    // SAFETY: the caller keeps the rules for pointers.
-    unsafe { Query::new(pack, out, FIREPACK_NONE, error) }.answer(|pack| {
-        // SAFETY: the caller keeps the rules for pointers.
-        let name = unsafe { pointers::text("name", name) }?;
-        let found = str::from_utf8(name).ok().and_then(|name| pack.content().animations.find_take(name));
-        found.map(|id| id.0).ok_or_else(|| not_found("take", name))
-    })
-}
-
 /// Finds the first of a mesh's morph targets that is called `name`.
 ///
 /// # Safety

@@ -34,6 +34,7 @@ mod shared;
 mod info;
 
 mod find;
+mod first_sizes;
 
 mod records;
 mod scene;

@@ -7,6 +7,7 @@ use std::{ptr, slice};
 use bytemuck::{Pod, cast_slice};
 
 use crate::firepack_status::*;
+use crate::first_sizes::Growing;
 use crate::status::{Error, Result};
 
 /// No struct will grow beyond this, so a larger size is a mistake, and is not written over.
@@ -41,8 +42,8 @@ fn check_array<T>(name: &str, start: *const T, count: usize, needed: usize) -> R
     Ok(if count == 0 { ptr::dangling() } else { start })
 }
 
-fn check_size(name: &str, size: usize, multiple: usize) -> Result<()> {
-    if size == 0 || size > MAX_STRUCT_BYTES || !size.is_multiple_of(multiple) {
+fn check_size<T: Growing>(name: &str, size: usize, multiple: usize) -> Result<()> {
+    if size < T::FIRST_SIZE || size > MAX_STRUCT_BYTES || !size.is_multiple_of(multiple) {
         return Err(invalid(name, &format!("cannot have a size of {size}; pass its sizeof")));
     }
     Ok(())
@@ -139,7 +140,7 @@ pub struct Growable<T> {
     size: usize,
 }
 
-impl<T: Copy> Growable<T> {
+impl<T: Copy + Growing> Growable<T> {
     /// Clears the struct, which is what a failure leaves, and what fields that `T` lacks keep.
     ///
     /// # Safety
@@ -147,7 +148,7 @@ impl<T: Copy> Growable<T> {
     pub unsafe fn cleared(start: *mut T, size: usize) -> Result<Self> {
         // An older struct may be less aligned than `T`, so it is only ever treated as bytes.
         check("out", start.cast::<u8>())?;
-        check_size("out", size, size_of::<u32>())?;
+        check_size::<T>("out", size, size_of::<u32>())?;
         // SAFETY: it is not null, and our caller has promised the rest.
         unsafe { start.cast::<u8>().write_bytes(0, size) };
         Ok(Self { start, size })
@@ -165,10 +166,10 @@ impl<T: Copy> Growable<T> {
 ///
 /// # Safety
 /// `start` is null, or points to `size` bytes. Zero is a value of each field of `T`, and the caller's fields hold values.
-pub unsafe fn read_growable<T>(name: &str, start: *const T, size: usize) -> Result<T> {
+pub unsafe fn read_growable<T: Growing>(name: &str, start: *const T, size: usize) -> Result<T> {
     check(name, start.cast::<u8>())?;
     // These structs start with pointers, and no size may cut one in two.
-    check_size(name, size, size_of::<usize>())?;
+    check_size::<T>(name, size, size_of::<usize>())?;
     let (known, mut value) = (size.min(size_of::<T>()), MaybeUninit::<T>::zeroed());
     // SAFETY: these are the last of the `size` bytes, and no struct has padding.
     let later = unsafe { slice::from_raw_parts(start.cast::<u8>().add(known), size - known) };

@@ -10,7 +10,7 @@ use crate::{Cache, ClipRule, TextureRule};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureQuality {
-    /// Block compression: BC7, BC5 or BC4, or ASTC for [`Target::Mobile`].
+    /// Block compression: BC7, BC5 or BC4, or ASTC for [`TextureTarget::Mobile`].
     #[default]
     Fast,
     /// A slower and better search, and smaller blocks of ASTC.
@@ -22,7 +22,7 @@ pub enum TextureQuality {
 /// The kind of GPU that textures are compressed for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Target {
+pub enum TextureTarget {
     /// BC formats.
     #[default]
     Desktop,
@@ -52,7 +52,7 @@ pub struct Options {
     /// Larger images, and the faces of an environment, shrink until their longer side is at most this. 0 counts as 1.
     pub max_texture_size: Option<u32>,
     /// The kind of GPU that textures are compressed for.
-    pub target: Target,
+    pub target: TextureTarget,
     /// The side of ASTC's blocks, if not the one that suits each texture: 4, 5, 6, 8, 10 or 12. Any other number counts as
     /// the next lower of those, or 4.
     pub astc_block: Option<u32>,
@@ -114,7 +114,7 @@ impl Default for Options {
         Self {
             textures: TextureQuality::default(),
             max_texture_size: None,
-            target: Target::default(),
+            target: TextureTarget::default(),
             astc_block: None,
             portable_textures: false,
             texture_rules: Vec::new(),

@@ -1,6 +1,7 @@
 """Checks the reader against the golden packs that are compressed, share an image and hold ASTC."""
 
 import unittest
+from collections import Counter
 from pathlib import Path
 
 from encoding import PackError
@@ -22,6 +23,17 @@ class Shipping(unittest.TestCase):
         [models] = read_pack(data)["models"]
         self.assertTrue(models["is_bundle"])
         self.assertEqual(models["objects"]["AnimatedCube/AnimatedCube.gltf"], [0])
+
+    def test_every_choice_of_a_filter_is_in_one_pack(self) -> None:
+        data = (SHIPPING.parent / "filters.pack").read_bytes()
+        chunks = read_container(data)[0].values()
+        filters = {found for chunk in chunks for found in read_filters(Stream(decompress(chunk)[1]).stream())}
+        self.assertEqual(Counter(kind for kind, _ in filters), {0: 1, 1: 4 * 2 * 3 * 3, 2: 2, 3: 2, 4: 1})
+        self.assertEqual(read_pack(data)["skipped"], ["data", "zero"])
+
+    def test_a_shared_image_may_be_compressed_and_in_a_folder_above(self) -> None:
+        image = read_pack((SHIPPING / "props" / "crate.pack").read_bytes(), SHIPPING / "props")["images"][0]
+        self.assertEqual((image["width"], len(image["levels"][0]["faces"][0])), (64, 64 * 64))
 
     def test_a_shared_image_is_found_and_is_astc(self) -> None:
         data = (SHIPPING / "cube.pack").read_bytes()

@@ -2,6 +2,7 @@
 
 use firepack::*;
 
+use crate::everything::clustered;
 use crate::shapes::{add_even_sky, add_shown, add_sunny_sky, chalk, placed, square};
 
 /// It is kept as `tests/golden/assembled.pack`.
@@ -42,5 +43,44 @@ pub fn sunny() -> SceneContent<'static> {
     add_even_sky(&mut content, 1.0);
     add_sunny_sky(&mut content, 0.5, [0.0, 1.0, 0.0], 0.0, 0.25);
     content.assets.environments[1].sun.as_mut().unwrap().irradiance = [3.0, 2.0, 1.0];
+    content
+}
+
+/// The cases that the other golden packs lack. It is kept as `tests/golden/variety.pack`.
+pub fn variety() -> SceneContent<'static> {
+    let mut content = clustered();
+    let mesh = &mut content.assets.meshes[0];
+    let hierarchy = mesh.hierarchy().unwrap().clone();
+    let wide = |indices: &Indices<'_>| Indices::U32(indices.to_vec().into());
+    (mesh.indices, mesh.lods[0].indices) = (wide(&mesh.indices), wide(&mesh.lods[0].indices));
+    let further = hierarchy.further_lods.iter().map(|lod| Lod::new(wide(&lod.indices), lod.error));
+    mesh.set_hierarchy(hierarchy.clusters.to_vec(), further.collect());
+    content.assets.render_objects[0].model = Some("props/sail.glb".into());
+
+    for format in ImageFormat::ALL.iter().take(19).filter(|format| format.name().starts_with("astc")) {
+        // The block has one colour all over.
+        let block = [0xfc, 0xfd, 255, 255, 255, 255, 255, 255, 0, 10, 0, 20, 0, 30, 255, 255];
+        let layout = ImageLayout::new(13, 25, *format);
+        content.assets.add_image(Image::new(format.name(), layout, block.repeat(layout.byte_len() / 16)));
+    }
+
+    add_sunny_sky(&mut content, 0.5, [0.6, 0.8, 0.0], 1.0, 0.25);
+    let sun = content.assets.environments[0].sun.as_mut().unwrap();
+    for (cube, side, mip_count) in [(&mut sun.diffuse, 2, 1), (&mut sun.specular, 4, 3)] {
+        (cube.layout.width, cube.layout.height, cube.layout.mip_count) = (side, side, mip_count);
+        cube.texels = (0..cube.layout.byte_len()).map(|at| (at * 7 / side as usize) as u8).collect();
+    }
+
+    let (animations, ends) = (&mut content.animations, || vec![0.0, 2.0]);
+    let travel = animations.add_curve(Curve::new(Interpolation::Linear, 3, ends(), vec![0.0, 0.0, 0.0, 1.0, 2.0, 3.0]));
+    let heading = animations.add_curve(Curve::new(Interpolation::Linear, 1, ends(), vec![0.0, 4.0]));
+    for name in ["backwards", "roaming"] {
+        let target = Target::Node(NodeId(0), NodeProperty::Translation);
+        animations.add_clip(name, vec![Binding { curve: travel, target }]);
+    }
+    (animations.clips[0].speed, animations.clips[1].root_motion) = (-2.0, Some(RootMotion::new(travel, heading)));
+
+    (content.look.style, content.look.exposure) = (Some(LookStyle::Reference), Some(Exposure::Auto));
+    content.custom_sections.push(CustomSection::new(*b"navm", vec![1, 2, 3]));
     content
 }

@@ -55,6 +55,28 @@ pub fn with_section(pack: &[u8], (tag, index, version): (&[u8; 4], u32, u16), re
     longer
 }
 
+/// With `bytes` in the section called `tag`, which moves to the end.
+pub fn with_bytes(pack: &[u8], tag: &str, bytes: &[u8]) -> Vec<u8> {
+    let (mut changed, mut moved, mut table) = (pack[..number(pack, 24)].to_vec(), Vec::new(), Vec::new());
+    for entry in entries(pack) {
+        if entry.tag == tag {
+            changed[entry.bytes].fill(0);
+            let place = [changed.len() as u64, bytes.len() as u64, 0].map(u64::to_le_bytes).concat();
+            moved = [&pack[entry.at..][..16], &place].concat();
+        } else {
+            table.extend_from_slice(&pack[entry.at..][..ENTRY_BYTES]);
+        }
+    }
+    changed.extend(bytes);
+    let table_start = changed.len().next_multiple_of(64);
+    changed.resize(table_start, 0);
+    changed.extend(table.into_iter().chain(moved));
+    let sizes = [changed.len() as u64, table_start as u64].map(u64::to_le_bytes).concat();
+    changed[16..32].copy_from_slice(&sizes);
+    reseal(&mut changed);
+    changed
+}
+
 /// With a few bytes of its sections changed, often to the values that break things, and checksums to match.
 pub fn corrupted(pack: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     let (mut changed, entries) = (pack.to_vec(), entries(pack));

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use end_to_end::assembled::{assembled, sunny};
+use end_to_end::assembled::{assembled, sunny, variety};
 use end_to_end::programs::*;
 use end_to_end::shapes::pack_bytes;
 use end_to_end::tamper;
@@ -12,7 +12,7 @@ use crate::pack_bytes::assert_reads_as;
 
 #[test]
 fn the_golden_packs_mean_what_they_meant() {
-    for (name, content) in [("assembled.pack", assembled()), ("sunny.pack", sunny())] {
+    for (name, content) in [("assembled.pack", assembled()), ("sunny.pack", sunny()), ("variety.pack", variety())] {
         let golden = fs::read(project_path("tests/golden").join(name)).unwrap();
         assert_reads_as(&golden, &content);
         assert!(pack_bytes(&content) == golden);
@@ -20,17 +20,48 @@ fn the_golden_packs_mean_what_they_meant() {
 }
 
 #[test]
+fn info_says_what_colliders_and_suns_take_on_disk() {
+    let shop = Workshop::default();
+    for (content, name, bytes) in [(assembled(), "colliders", 2 * (3 * 12 + 12)), (sunny(), "environment", 2 * 6 * 4)] {
+        fs::write(shop.path("a.pack"), pack_bytes(&content)).unwrap();
+        let info = shop.json("firecook info a.pack --top 100");
+        let parts = info["largest_on_disk"].as_array().unwrap();
+        let part = parts.iter().find(|part| part["name"] == name || part["kind"] == name).unwrap();
+        assert_eq!(part["bytes"], bytes);
+        assert_eq!(info["file_bytes"], parts.iter().map(|part| part["bytes"].as_u64().unwrap()).sum::<u64>());
+    }
+}
+
+#[test]
 fn damage_that_keeps_the_checksums_is_refused_or_harmless() {
-    for pack in [assembled(), sunny()].map(|content| pack_bytes(&content)) {
+    for pack in [assembled(), sunny(), variety()].map(|content| pack_bytes(&content)) {
         let (mut random, mut refused) = (fastrand::Rng::with_seed(5), 0);
         for _ in 0..5000 {
             let file = PackFile::from_bytes(&tamper::corrupted(&pack, &mut random)).unwrap();
             match Pack::open(file.bytes()).and_then(Pack::verify) {
-                Ok(content) => assert_reads_as(&pack_bytes(&content), &content),
+                // Clusters that no longer fit their mesh are left out by writing, and by validating again.
+                Ok(content) => assert_reads_as(&pack_bytes(&content), &content.into_inner().validate().unwrap()),
                 Err(_) => refused += 1,
             }
         }
         assert!((1000..5000).contains(&refused), "{refused}");
+    }
+}
+
+#[test]
+fn a_record_that_would_replace_another_is_refused() {
+    for (content, tag, words) in [
+        (assembled(), "LOOK", "more than one record"),
+        (assembled(), "PLAY", "clip 1 is out of order"),
+        (variety(), "MODL", "render object 0 is listed twice"),
+    ] {
+        let pack = pack_bytes(&content);
+        let entry = tamper::entries(&pack).into_iter().find(|entry| entry.tag == tag).unwrap();
+        let twice = pack[entry.bytes.clone()][8..].repeat(2);
+        let table = [&2_u64.to_le_bytes(), &twice[..]].concat();
+        let pack = tamper::with_bytes(&pack, tag, &table);
+        let message = Pack::open(PackFile::from_bytes(&pack).unwrap().bytes()).unwrap_err().to_string();
+        assert!(message.contains(words), "wanted {words:?} in {message:?}");
     }
 }
 

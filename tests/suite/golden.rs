@@ -18,12 +18,21 @@ fn golden(name: &str) -> Vec<u8> {
 
 #[test]
 fn they_have_not_been_made_again() {
-    let checksums = ["everything.pack", "level.pack"].map(|name| XxHash3_64::oneshot(&golden(name)));
-    assert_eq!(
-        checksums,
-        [0x3f80_ade6_308d_d299, 0x9097_0069_352f_6a03],
-        "add a new golden pack, and leave these as they are"
-    );
+    // The packs that use a shared pack hold its checksum.
+    for (name, checksum) in [
+        ("assembled.pack", 0x3865_5dc3_4ef1_ca6d),
+        ("clusters.pack", 0x5e4c_cfd9_05ab_ff35),
+        ("everything.pack", 0x3f80_ade6_308d_d299),
+        ("filters.pack", 0x0e3f_ecdd_d98d_2526),
+        ("level.pack", 0x9097_0069_352f_6a03),
+        ("shipping/bundle.pack", 0xaabe_4479_4106_a84f),
+        ("shipping/cube.pack", 0x1891_1a95_3b5c_73d2),
+        ("shipping/props/crate.pack", 0x8423_e87b_53ff_2de5),
+        ("sunny.pack", 0x4849_346d_8706_de83),
+        ("variety.pack", 0x0911_c05d_6596_3213),
+    ] {
+        assert_eq!(XxHash3_64::oneshot(&golden(name)), checksum, "add a new golden pack, and leave {name} as it is");
+    }
 }
 
 #[test]
@@ -87,4 +96,9 @@ fn compressed_and_shared_packs_still_open() {
     let (bundle, cube) = (open("bundle.pack"), open("cube.pack"));
     assert!(bundle.metadata.is_bundle && bundle.scene.find("Tentacle/Tentacle").is_some());
     assert_eq!(cube.assets.images[0].layout.format.name(), "astc-6x6-srgb");
+    // Its shared pack is compressed, and is in a folder beside its own.
+    assert_eq!(open("props/crate.pack").assets.images[0].texels.len(), 5488);
+    // Its first section has runs of every filter, and the checksums inside prove that each came back whole.
+    let filters = open("../filters.pack");
+    assert_eq!(filters.custom_sections.iter().map(|section| section.tag).collect::<Vec<_>>(), [*b"data", *b"zero"]);
 }

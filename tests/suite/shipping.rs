@@ -33,6 +33,18 @@ fn every_way_of_shipping_draws_the_plain_picture() {
 }
 
 #[test]
+fn a_pack_that_is_read_gets_no_shared_image_that_another_has_mapped() {
+    let (shop, store) = (Workshop::default(), firepack::SharedImageStore::default());
+    kit(&shop, "--share");
+    let (mapped, read) = (firepack::PackFile::map, firepack::PackFile::read);
+    let files = [mapped(shop.path("out/a.pack")), mapped(shop.path("out/b.pack")), read(shop.path("out/b.pack"))];
+    let texels = files
+        .each_ref()
+        .map(|file| file.as_ref().unwrap().open_among(&store).unwrap().unverified().assets.images[0].texels.as_ptr());
+    assert!(texels[0] == texels[1] && texels[0] != texels[2]);
+}
+
+#[test]
 fn a_pack_plays_by_its_own_path_and_names_a_shared_image_that_it_lacks() {
     let shop = Workshop::default();
     kit(&shop, "");

@@ -127,18 +127,17 @@ fn every_name_is_found() {
 }
 
 #[test]
-fn takes_targets_sections_and_variants_are_found() {
+fn targets_sections_and_variants_are_found() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("unusual.pack");
     firepack::write_file(&crate::client::unusual(), &path).unwrap();
-    let (pack, mut found) = (Handle::open(&path, &Default::default()), [FIREPACK_NONE; 6]);
-    call!(firepack_find_take(pack, c"Run".as_ptr(), &mut found[0]));
-    call!(firepack_find_morph_target(pack, 0, c"lean".as_ptr(), &mut found[1]));
-    call!(firepack_find_custom_section(pack, c"navm".as_ptr(), 7, 2, &mut found[2]));
-    call!(firepack_find_custom_section(pack, c"navm".as_ptr(), 7, 1, &mut found[3]));
-    call!(firepack_material_for(pack, 1, 0, &mut found[4]));
-    call!(firepack_material_for(pack, 1, FIREPACK_NONE as usize, &mut found[5]));
-    assert_eq!(found, [2, 1, 2, 1, 2, 1]);
+    let (pack, mut found) = (Handle::open(&path, &Default::default()), [FIREPACK_NONE; 5]);
+    call!(firepack_find_morph_target(pack, 0, c"lean".as_ptr(), &mut found[0]));
+    call!(firepack_find_custom_section(pack, c"navm".as_ptr(), 7, 2, &mut found[1]));
+    call!(firepack_find_custom_section(pack, c"navm".as_ptr(), 7, 1, &mut found[2]));
+    call!(firepack_material_for(pack, 1, 0, &mut found[3]));
+    call!(firepack_material_for(pack, 1, FIREPACK_NONE as usize, &mut found[4]));
+    assert_eq!(found, [1, 2, 1, 2, 1]);
     assert!(flag(get!(firepack_get_info(pack)).is_far));
 }
 

@@ -1,4 +1,4 @@
-// Passes every function null, out-of-range and ill-sized arguments, and structs from older and newer headers.
+// Passes every function null, out-of-range and ill-sized arguments, and structs from newer headers.
 // Run it in tests/golden.
 
 #include "check.h"
@@ -21,7 +21,7 @@ static void use(const char *path) {
     OK(firepack_get_info(pack, &info, sizeof info, &error));
 }
 
-// `call` is written in terms of `p`, `out`, `size` and `e`. An older header has a shorter struct, and a newer one a longer.
+// `call` is written in terms of `p`, `out`, `size` and `e`. A newer header has a longer struct, and none has a shorter one.
 #define STRUCT(type, call)                                                                                        \
     do {                                                                                                          \
         type whole, room[2], *out = &whole;                                                                       \
@@ -30,15 +30,15 @@ static void use(const char *path) {
         size_t size = sizeof whole;                                                                               \
         CHECK((call) == FIREPACK_OK);                                                                             \
         e = &error, out = room;                                                                                   \
-        for (size = 4; size <= sizeof room; size += 4) {                                                          \
-            size_t known = size < sizeof whole ? size : sizeof whole;                                             \
+        for (size = sizeof whole; size <= sizeof room; size += 4) {                                               \
+            size_t known = sizeof whole;                                                                          \
             memset(room, UNTOUCHED, sizeof room);                                                                 \
             OK(call);                                                                                             \
             CHECK(memcmp(room, &whole, known) == 0 && is_all((char *)room + known, size - known, 0));             \
             CHECK(is_all((char *)room + size, sizeof room - size, UNTOUCHED));                                    \
         }                                                                                                         \
-        const size_t wrong_sizes[] = {0, sizeof whole - 1, 4100, SIZE_MAX - 3};                                   \
-        for (size_t at = 0; at < 4; at++) {                                                                       \
+        const size_t wrong_sizes[] = {0, sizeof whole - 4, sizeof whole + 1, 4100, SIZE_MAX - 3};                 \
+        for (size_t at = 0; at < 5; at++) {                                                                       \
             size = wrong_sizes[at];                                                                               \
             INVALID(call);                                                                                        \
         }                                                                                                         \
@@ -154,9 +154,6 @@ static void finding(void) {
     OUT_OF_RANGE(firepack_find_from(pack, FIREPACK_TABLE_NODES, "lamp", 4, info.node_count + 1, &found, &error));
     INVALID(firepack_find_from(pack, FIREPACK_TABLE_NODES, NULL, 4, 0, &found, &error));
     INVALID(firepack_find_from(pack, FIREPACK_TABLE_NODES, "lamp", SIZE_MAX, 0, &found, &error));
-    NOT_FOUND(firepack_find_take(pack, "\xff", &found, &error));
-    INVALID(firepack_find_take(pack, NULL, &found, &error));
-    INVALID(firepack_find_take(pack, "all", NULL, &error));
     NOT_FOUND(firepack_find_morph_target(pack, 1, "sag", &found, &error));
     OUT_OF_RANGE(firepack_find_morph_target(pack, info.mesh_count, "sag", &found, &error));
     INVALID(firepack_find_morph_target(pack, 0, NULL, &found, &error));
@@ -224,9 +221,10 @@ static void poses(void) {
     INVALID(firepack_sample_clip(pack, 0, NAN, &whole, sizeof whole, &error));
     CHECK(is_all(transforms, sizeof transforms, UNTOUCHED));
 
-    // A header from before `visible` would pass this size.
-    OK(firepack_rest_pose(pack, &whole, offsetof(firepack_pose, visible), &error));
-    OK(firepack_sample_clip(pack, 0, 0.75f, &whole, offsetof(firepack_pose, visible), &error));
+    INVALID(firepack_rest_pose(pack, &whole, offsetof(firepack_pose, visible), &error));
+    pose = whole, pose.visible = NULL, pose.visible_count = 0;
+    OK(firepack_rest_pose(pack, &pose, sizeof pose, &error));
+    OK(firepack_sample_clip(pack, 0, 0.75f, &pose, sizeof pose, &error));
     CHECK(weights[0] == 0.25f && weights[1] == 0.625f && is_all(visible, sizeof visible, UNTOUCHED));
     OK(firepack_rest_pose(pack, &newer.pose, sizeof newer, &error));
     CHECK(visible[4] == 1 && visible[5] == 0);

@@ -58,9 +58,8 @@ static void memory(const char *path, size_t step) {
     unsigned sum = sum_of_texels(pack);
     firepack_close(pack);
     REFUSED(FIREPACK_ERROR_MISALIGNED, firepack_open_memory(shifted + 1, size, NULL, 0, &pack, &error));
-    // A header from before `copy` would pass this size, and what follows it must not be read.
-    REFUSED(FIREPACK_ERROR_MISALIGNED,
-            firepack_open_memory(shifted + 1, size, &options, offsetof(firepack_options, copy), &pack, &error));
+    // The size of a pointer to the options would leave out `copy`.
+    REFUSED(FIREPACK_ERROR_INVALID_ARGUMENT, firepack_open_memory(bytes, size, &options, sizeof &options, &pack, &error));
     OK(firepack_open_memory(shifted + 1, size, &options, sizeof options, &pack, &error));
     free(shifted);
     CHECK(sum_of_texels(pack) == sum);

@@ -81,10 +81,10 @@ class Programs(unittest.TestCase):
         self.assertEqual(run(sanitized(HERE / "opening.c"), cwd=GOLDEN), "")
 
     def test_whatever_opens_can_be_trusted(self) -> None:
-        whole = [pack for pack in PACKS if pack.name != "cube.pack"]
+        whole = [pack for pack in PACKS if pack.name not in ("cube.pack", "crate.pack")]
         self.assertEqual(run(sanitized(HERE / "trust.c"), *whole).split(), ["ok"] * len(whole))
         chance, names = random.Random(1), list[str]()
-        for stem, count in [("everything", 1500), ("assembled", 500), ("clusters", 250), ("sunny", 250)]:
+        for stem, count in [("everything", 1500), ("assembled", 500), ("variety", 500), ("sunny", 250)]:
             pack = (GOLDEN / f"{stem}.pack").read_bytes()
             for number in range(count):
                 names.append(f"{stem}-{number}.pack")

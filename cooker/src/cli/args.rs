@@ -209,7 +209,7 @@ pub enum Platform {
     Mobile,
 }
 
-impl From<Platform> for crate::Target {
+impl From<Platform> for crate::TextureTarget {
     fn from(platform: Platform) -> Self {
         match platform {
             Platform::Desktop => Self::Desktop,

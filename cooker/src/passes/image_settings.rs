@@ -6,7 +6,7 @@ use firepack::ImageLayout;
 
 use super::texture::Encoding;
 use crate::import::SourceImage;
-use crate::{Options, Pattern, Target, TextureRole, TextureRule};
+use crate::{Options, Pattern, TextureRole, TextureRule, TextureTarget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageSettings {
@@ -39,7 +39,7 @@ impl ImageSettings {
         let latest_first = || rules.iter().rev();
         let texel_error = latest_first().find_map(|rule| rule.texel_error).unwrap_or(options.texel_error);
         // What the target has no use for is left out, so that it does not part equal images in the cache.
-        let is_mobile = options.target == Target::Mobile;
+        let is_mobile = options.target == TextureTarget::Mobile;
         let encoding = Encoding {
             quality: latest_first().find_map(|rule| rule.quality).unwrap_or(options.textures),
             target: options.target,

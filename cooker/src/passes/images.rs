@@ -18,7 +18,7 @@ use super::texture::{self, Usage};
 use crate::cache::{Cooked, Key};
 use crate::diagnostic::{Diagnostic, Errors, Kind, Log, Result, refuse};
 use crate::import::{ImageBytes, Imported, SourceImage};
-use crate::{Options, Target};
+use crate::{Options, TextureTarget};
 
 /// The images to cook, in the pack's order.
 pub struct ImagePlan<'a> {
@@ -198,7 +198,9 @@ impl Job<'_> {
             // A layer is in memory beside the result.
             (_, ImageBytes::Derived(_)) => 12,
             // So is a copy of the largest level, where it cannot be encoded in strips.
-            _ if self.settings.encoding.target == Target::Mobile || self.settings.encoding.texel_error_percent > 0 => {
+            _ if self.settings.encoding.target == TextureTarget::Mobile
+                || self.settings.encoding.texel_error_percent > 0 =>
+            {
                 12
             }
             _ => 8,

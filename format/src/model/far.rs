@@ -40,7 +40,7 @@ impl Scene<'_> {
 }
 
 impl SceneContent<'_> {
-    /// A point amid what the scene shows, if most of that is at least [`FAR_DISTANCE`] from the scene's origin and is
+    /// A point amid what the scene shows, if most of that is at least 32,768 units from the scene's origin and is
     /// small beside that distance. Draw such a scene with [`Scene::rest_transforms_about`] this point.
     pub fn far_origin(&self) -> Option<[f32; 3]> {
         let count = self.scene.node_count();

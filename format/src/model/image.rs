@@ -95,6 +95,7 @@ impl ImageFormat {
     }
 
     /// The ASTC format whose blocks have `side` texels a side, if there is one.
+    #[doc(hidden)]
     pub fn astc(side: u32, is_srgb: bool) -> Option<Self> {
         Self::ALL.iter().copied().find(|it| it.is_astc() && (it.block_side(), it.is_srgb()) == (side, is_srgb))
     }

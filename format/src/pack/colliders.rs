@@ -50,5 +50,5 @@ pub fn decode<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -
         assets.colliders.extend(colliders);
         Ok(())
     };
-    stored.table(sections::COLLIDERS, attach).map(drop)
+    stored.record(sections::COLLIDERS, attach)
 }

@@ -88,13 +88,12 @@ impl PackFile {
     /// Like [`Self::open`], for one of many packs that may use the same shared images.
     pub fn open_among(&self, store: &SharedImageStore) -> Result<Pack<'_>, ReadError> {
         let mut pack = Pack::open(self.plain_bytes()?)?;
-        let Some(origin) = &self.origin else { return Ok(pack) };
+        let Some(origin) = self.origin.as_ref().filter(|_| !pack.shared_images().is_empty()) else { return Ok(pack) };
         if self.shared.get().is_none() {
-            let load: fn(&Path) -> _ = if origin.is_mapped { |path| Self::map(path) } else { |path| Self::read(path) };
             let find = |shared: &SharedImage| {
                 let fault =
                     |(kind, cause): (FaultKind, String)| shared.fault(&pack.unverified().assets.images, kind, &cause);
-                store.find(&origin.path, shared, load).map_err(fault)
+                store.find(&origin.path, shared, origin.is_mapped).map_err(fault)
             };
             let found: Vec<_> = pack.shared_images().par_iter().map(find).collect();
             Faults::check(found.iter().filter_map(|file| file.as_ref().err().cloned()).collect())?;

@@ -48,7 +48,7 @@ pub fn decode<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -
         content.look = Look { style: style.transpose()?.copied(), exposure, sky, sky_rotation, sky_intensity };
         Ok(())
     };
-    stored.table(sections::LOOK, attach).map(drop)
+    stored.record(sections::LOOK, attach)
 }
 
 pub fn encode_unshadowed<'a>(unwritten: &Unwritten<'a>) -> Option<Vec<Payload<'a>>> {

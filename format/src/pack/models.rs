@@ -37,10 +37,13 @@ pub fn decode<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -
             let path: Arc<str> = path.into();
             for id in objects {
                 let object = content.assets.render_objects.get_mut(id as usize);
-                object.ok_or_else(|| format!("there is no render object {id}"))?.model = Some(Arc::clone(&path));
+                let object = object.ok_or_else(|| format!("there is no render object {id}"))?;
+                if object.model.replace(Arc::clone(&path)).is_some() {
+                    return Err(format!("render object {id} is listed twice"));
+                }
             }
         }
         Ok(())
     };
-    stored.table(sections::MODELS, attach).map(drop)
+    stored.record(sections::MODELS, attach)
 }

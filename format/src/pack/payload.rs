@@ -151,6 +151,18 @@ impl<'a> StoredSections<'a> {
             |(row, record)| convert(record).map_err(|cause| malformed(section, format!("record {row}: {cause}")));
         rows.into_iter().enumerate().map(convert_row).collect()
     }
+
+    /// For a table that has at most one record.
+    pub fn record<Record: Deserialize<'a>>(
+        &self,
+        section: SectionType,
+        convert: impl FnMut(Record) -> Decoded<()>,
+    ) -> Result<(), Fault> {
+        match self.table(section, convert)?.len() {
+            ..2 => Ok(()),
+            _ => Err(malformed(section, "it has more than one record")),
+        }
+    }
 }
 
 pub fn malformed(section: SectionType, cause: impl Into<String>) -> Fault {

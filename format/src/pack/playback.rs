@@ -43,7 +43,11 @@ pub fn encode<'a>(unwritten: &Unwritten<'a>) -> Option<Vec<Payload<'a>>> {
 
 /// The clips must have been decoded.
 pub fn decode<'a>(stored: &StoredSections<'a>, content: &mut SceneContent<'a>) -> Result<(), Fault> {
+    let mut last = None;
     let attach = |PlaybackRecord { clip: id, speed, phase, markers, root_motion }| {
+        if last.replace(id) >= Some(id) {
+            return Err(format!("clip {id} is out of order"));
+        }
         let clip = content.animations.clips.get_mut(id as usize).ok_or_else(|| format!("there is no clip {id}"))?;
         (clip.speed, clip.phase) = (speed, phase);
         clip.markers = markers.into_iter().map(|(name, time)| Marker::new(name, time)).collect();

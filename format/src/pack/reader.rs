@@ -56,8 +56,9 @@ impl<'a> Pack<'a> {
     /// Gives its texels to each shared image that has the content of `image`, and tells whether there was one. This is for
     /// an engine that finds files in its own way.
     pub fn supply(&mut self, image: &Image<'a>) -> bool {
-        let hash = image.content_hash();
-        (0..self.shared.len()).filter(|&index| self.supply_hashed(index, image, hash).is_ok()).count() > 0
+        let (hash, count) = (image.content_hash(), self.shared.len());
+        let takes = |&index: &usize| self.shared[index].hash == hash && self.supply_hashed(index, image, hash).is_ok();
+        (0..count).filter(takes).count() > 0
     }
 
     /// `index` is a position in [`Self::shared_images`], and `hash` is that of `image`.

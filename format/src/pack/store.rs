@@ -12,7 +12,7 @@ use crate::{FaultKind, Image};
 ///
 /// It holds on to nothing: an image goes with the last [`PackFile`] that uses it.
 #[derive(Debug, Default)]
-pub struct SharedImageStore(Mutex<HashMap<PathBuf, Weak<SharedFile>>>);
+pub struct SharedImageStore(Mutex<HashMap<(PathBuf, bool), Weak<SharedFile>>>);
 
 /// A verified pack of one image.
 #[derive(Debug)]
@@ -25,34 +25,29 @@ pub struct SharedFile {
 type Refusal = (FaultKind, String);
 
 impl SharedImageStore {
-    /// `user` is the pack that refers to `shared`. `load` gets a file into memory.
-    pub(super) fn find(
-        &self,
-        user: &Path,
-        shared: &SharedImage,
-        load: fn(&Path) -> std::io::Result<PackFile>,
-    ) -> Result<Arc<SharedFile>, Refusal> {
+    /// `user` is the pack that refers to `shared`. One that is not mapped gets no mapped file, whoever else has opened it.
+    pub(super) fn find(&self, user: &Path, shared: &SharedImage, is_mapped: bool) -> Result<Arc<SharedFile>, Refusal> {
         let unreadable = |error: std::io::Error| match error.kind() {
             ErrorKind::NotFound => (FaultKind::Reference, "is missing; copy it along with this pack".to_owned()),
             _ => (FaultKind::Reference, format!("cannot be read: {error}")),
         };
         // A link to a pack may have its shared packs beside the link, or beside the pack.
         let beside = |pack: &Path| pack.with_file_name(&shared.path).canonicalize();
-        let path = beside(user).or_else(|_| beside(&user.canonicalize()?)).map_err(unreadable)?;
+        let key = (beside(user).or_else(|_| beside(&user.canonicalize()?)).map_err(unreadable)?, is_mapped);
         // The lock is not held while a file is decoded, since that waits for the thread pool.
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = known().get(&path).and_then(Weak::upgrade);
+        let found = known().get(&key).and_then(Weak::upgrade);
         if let Some(found) = found {
             return Ok(found);
         }
-        let file = load(&path).map_err(unreadable)?;
+        let file = if is_mapped { PackFile::map(&key.0) } else { PackFile::read(&key.0) }.map_err(unreadable)?;
         let hash = identify(&file)?;
         let found = Arc::new(SharedFile { file, hash });
         let mut known = known();
         if known.len() == known.capacity() {
             known.retain(|_, file| file.strong_count() > 0);
         }
-        known.insert(path, Arc::downgrade(&found));
+        known.insert(key, Arc::downgrade(&found));
         Ok(found)
     }
 }

@@ -48,8 +48,8 @@ pub fn environment(environment: &Environment, images: &[ImageLayout]) -> Checked
 }
 
 fn sun(Sun { direction, irradiance, radius, diffuse, specular }: &Sun) -> Checked {
-    let length = direction.iter().map(|part| part * part).sum::<f32>().sqrt();
-    require!(Value, (length - 1.0).abs() < 1e-3, "its sun's direction {direction:?} is not of unit length");
+    let squared_length = direction.iter().map(|part| part * part).sum::<f32>();
+    require!(Value, (squared_length - 1.0).abs() < 1e-3, "its sun's direction {direction:?} is not of unit length");
     let is_light = irradiance.iter().all(|channel| (0.0..=f32::MAX).contains(channel));
     require!(Value, is_light, "its sun's irradiance is {irradiance:?}");
     require!(Value, (0.0..=1.0).contains(radius), "its sun's radius is {radius}");

@@ -214,6 +214,20 @@ fn disk_parts(pack: &firepack::Pack<'_>, on_gpu: &[Part], file_bytes: u64) -> Ve
             bytes,
         });
     }
+    let assets = &content.assets;
+    for (index, sky) in assets.environments.iter().enumerate() {
+        parts.extend(sky.sun.iter().map(|sun| Part {
+            kind: "environment",
+            name: label(&sky.name, index),
+            detail: "its cubes without the sun".into(),
+            bytes: (sun.diffuse.texels.len() + sun.specular.texels.len()) as u64,
+        }));
+    }
+    if !assets.collision_meshes.is_empty() {
+        let sizes = assets.collision_meshes.iter().map(|it| size_of_val(&*it.positions) + size_of_val(&*it.triangles));
+        let (detail, bytes) = (counted(assets.collision_meshes.len(), "mesh"), sizes.sum::<usize>() as u64);
+        parts.push(Part { kind: "other", name: "colliders".into(), detail, bytes });
+    }
     let bytes = file_bytes.saturating_sub(parts.iter().map(|part| part.bytes).fold(0, u64::saturating_add));
     parts.push(Part {
         kind: "other",

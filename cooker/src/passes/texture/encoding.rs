@@ -7,13 +7,13 @@ use super::plane::Plane;
 use super::rdo;
 use super::roles::Role;
 use super::store::{store_channels, store_rgba};
-use crate::{Target, TextureQuality};
+use crate::{TextureQuality, TextureTarget};
 
 /// What is asked for one texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Encoding {
     pub quality: TextureQuality,
-    pub target: Target,
+    pub target: TextureTarget,
     pub astc_block: Option<u32>,
     /// Whether its sides must be whole blocks, and its channels stored where they are read.
     pub is_portable: bool,
@@ -26,7 +26,7 @@ impl From<TextureQuality> for Encoding {
     fn from(quality: TextureQuality) -> Self {
         Self {
             quality,
-            target: Target::Desktop,
+            target: TextureTarget::Desktop,
             astc_block: None,
             is_portable: false,
             has_mips: true,
@@ -47,7 +47,7 @@ impl Encoder {
     pub fn new(encoding: Encoding, role: Role) -> Self {
         let Encoding { quality, target, astc_block, is_portable, has_mips, texel_error_percent } = encoding;
         let is_compressed = quality != TextureQuality::Raw;
-        let astc = (is_compressed && target == Target::Mobile)
+        let astc = (is_compressed && target == TextureTarget::Mobile)
             .then(|| Astc::new(role, astc_block, quality == TextureQuality::Best, is_portable));
         // A normal's error moves highlights, which shows sooner than a colour's.
         let max_error = texel_error_percent as f32 / if role == Role::Normal { 200.0 } else { 100.0 };

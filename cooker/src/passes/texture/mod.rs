@@ -19,7 +19,7 @@ use firepack::{Channel, Image, ImageFormat};
 
 use crate::diagnostic::Result;
 use crate::import::picture::Decoded;
-use crate::{Target, TextureQuality};
+use crate::{TextureQuality, TextureTarget};
 use chain::chain;
 use encoding::Encoder;
 pub use encoding::Encoding;
@@ -38,7 +38,7 @@ pub fn cook(
     size: [u32; 2],
 ) -> Result<Image<'static>> {
     let is_color = matches!(usage.role, Role::Color(_));
-    if encoding.quality != TextureQuality::Raw && encoding.target == Target::Desktop && is_color {
+    if encoding.quality != TextureQuality::Raw && encoding.target == TextureTarget::Desktop && is_color {
         store::prepare_bc7();
     }
     Ok(cook_decoded(decode(is_color)?, usage, encoding, size))
@@ -79,7 +79,7 @@ fn cook_decoded(
         usage.role = Role::Color(Alpha::Unread);
     }
     let mut encoding = asked.into();
-    let has_chosen_blocks = encoding.target == Target::Mobile && encoding.astc_block.is_some();
+    let has_chosen_blocks = encoding.target == TextureTarget::Mobile && encoding.astc_block.is_some();
     let may_stay_exact = size == image.size && encoding.quality != TextureQuality::Raw && !has_chosen_blocks;
     let exact = may_stay_exact.then(|| exact_quality(&image, usage.pixelated)).flatten();
     if let Some(quality) = exact {

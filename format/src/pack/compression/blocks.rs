@@ -71,6 +71,9 @@ pub fn apply_bc7(bytes: &[u8]) -> Vec<Vec<u8>> {
 
 pub fn undo_bc7(from: &mut Stream<'_>, bytes: &mut [u8]) -> Decoded<()> {
     let kinds = from.stream_of(bytes.len() / 16)?;
+    if kinds.iter().max() > Some(&2) {
+        return Err("a block's kind is not a known one".into());
+    }
     let count = kinds.iter().filter(|kind| **kind != 0).count();
     let mut others = from.stream_of((kinds.len() - count) * 16)?.as_chunks::<16>().0.iter();
     let selectors = from.stream_of(count * 8)?.as_chunks::<8>().0;

@@ -81,7 +81,7 @@ impl<'a> Chunk<'a> {
 fn decompress(frames: &[u8], len: usize) -> Decoded<Vec<u8>> {
     let mut bytes = vec![0; len];
     #[cfg(feature = "zstd")]
-    let written = zstd::bulk::decompress_to_buffer(frames, &mut bytes).map_err(|error| error.to_string());
+    let written = decompress_in_c(frames, &mut bytes);
     #[cfg(not(feature = "zstd"))]
     let written = decompress_in_rust(frames, &mut bytes);
     match written {
@@ -91,9 +91,32 @@ fn decompress(frames: &[u8], len: usize) -> Decoded<Vec<u8>> {
     }
 }
 
+/// A decoder that keeps its window apart from its output must find room for it. The levels up to 19 stay within 8 MiB.
+fn max_window(filtered_len: usize) -> u64 {
+    filtered_len.max(8 << 20) as u64
+}
+
+/// This decoder needs no window. It checks their sizes all the same, so that a pack that one build takes opens in all.
+#[cfg(feature = "zstd")]
+pub(super) fn decompress_in_c(frames: &[u8], bytes: &mut [u8]) -> Decoded<usize> {
+    const IS_ONE_SEGMENT: u8 = 0x20;
+    let mut left = frames;
+    while let Ok(len @ 1..) = zstd::zstd_safe::find_frame_compressed_size(left) {
+        // Section 3.1.1.1 of RFC 8878 has the layout.
+        if let [0x28, 0xb5, 0x2f, 0xfd, flags, window, ..] = *left
+            && flags & IS_ONE_SEGMENT == 0
+            && (8 + u64::from(window & 7)) << (7 + (window >> 3)) > max_window(bytes.len())
+        {
+            return Err("a frame's window is too large".into());
+        }
+        left = &left[len..];
+    }
+    zstd::bulk::decompress_to_buffer(frames, bytes).map_err(|error| error.to_string())
+}
+
 #[cfg(any(test, not(feature = "zstd")))]
 pub(super) fn decompress_in_rust(frames: &[u8], bytes: &mut [u8]) -> Decoded<usize> {
     let mut decoder = ruzstd::decoding::FrameDecoder::new();
-    decoder.set_max_window_size(bytes.len().max(1 << 10) as u64);
+    decoder.set_max_window_size(max_window(bytes.len()));
     decoder.decode_all(frames, bytes).map_err(|error| error.to_string())
 }

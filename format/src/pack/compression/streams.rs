@@ -25,11 +25,11 @@ impl<'a> Stream<'a> {
         for shift in (0..32).step_by(7) {
             let byte = self.byte()?;
             number |= u32::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
+            if byte < if shift < 28 { 0x80 } else { 0x10 } {
                 return Ok(number);
             }
         }
-        Err("a number has more than five bytes".into())
+        Err("a number has more than 32 bits".into())
     }
 
     /// Reads a length, and then a stream of that length.

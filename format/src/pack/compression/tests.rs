@@ -92,3 +92,31 @@ fn the_decoder_in_rust_reads_what_the_encoder_writes() {
         assert!(found == wanted);
     }
 }
+
+#[cfg(feature = "zstd")]
+#[test]
+fn both_decoders_take_a_window_of_8_mib_and_no_more() {
+    for (window, is_taken) in [(0, true), (13 << 3, true), (13 << 3 | 1, false), (17 << 3, false)] {
+        // It has one block, which holds one byte as it is.
+        let frame = [0x28, 0xb5, 0x2f, 0xfd, 0, window, 9, 0, 0, 42];
+        for decompress in [super::expand::decompress_in_c, super::expand::decompress_in_rust] {
+            assert_eq!(decompress(&[frame, frame].concat(), &mut [0; 2]).ok(), is_taken.then_some(2), "{window}");
+        }
+    }
+}
+
+#[test]
+fn a_stream_with_more_than_its_filter_reads_is_refused() {
+    let words = Filter::Words(Words { word: Word::U16, columns: 1, has_repeats: false, ranks: Ranks::InRun, order: 1 });
+    let triangles = Filter::Triangles { index_bytes: 2 };
+    for (filter, lengthened) in [(triangles, 4..5), (triangles, 5..6), (words, 4..8)] {
+        let (mut plain, mut streams) = sample(filter, &[0, 1, 2], &mut fastrand::Rng::with_seed(4));
+        streams[lengthened].iter_mut().for_each(|stream| stream.push(0));
+        assert!(chunk::unfilter(&joined(&streams), &mut plain).unwrap_err().contains("left over"), "{filter:?}");
+    }
+    let (mut plain, mut streams) = sample(Filter::Bc7, &[0x40], &mut fastrand::Rng::with_seed(4));
+    streams[3][0] = 3;
+    assert!(chunk::unfilter(&joined(&streams), &mut plain).unwrap_err().contains("kind"));
+    let number = |last| super::streams::Stream(&[255, 255, 255, 255, last]).number().ok();
+    assert_eq!([15, 16].map(number), [Some(u32::MAX), None]);
+}

@@ -142,5 +142,5 @@ pub fn undo(from: &mut Stream<'_>, index_bytes: usize, counts: &[usize], bytes: 
             }
         }
     }
-    Ok(())
+    if corners.0.is_empty() && steps.0.is_empty() { Ok(()) } else { Err("corners or steps are left over".into()) }
 }

@@ -135,6 +135,9 @@ impl Words {
                 self.word.store(key, &mut record[column * width..]);
             }
         }
+        if !tables.is_empty() {
+            return Err("tables of ranks are left over".into());
+        }
         let mut next_novel = first_novel;
         for (index, &distance) in repeats.iter().enumerate() {
             let repeated = index.checked_sub(distance.into()).ok_or("a record repeats one before the first")?;
