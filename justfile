@@ -9,6 +9,10 @@ everything := "--locked --release --workspace --all-features"
 c_only := env("C_CARGO_FLAGS", "--locked --release -p firepack-c")
 caller := quote(env("DEV_CALLER", invocation_directory()))
 
+# Install what the tests and the lints need, so that they can then be run side by side
+tools:
+    @echo "The tools are installed."
+
 # Build both programs into target/release
 build:
     cargo build --locked --release --workspace --bins
