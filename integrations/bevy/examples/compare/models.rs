@@ -8,8 +8,31 @@ use crate::Outcome;
 const OURS: &[&str] =
     &["AnimatedCube/AnimatedCube.gltf", "Showcase/Showcase.gltf", "Tentacle/Tentacle.gltf", "Warden/Warden.gltf"];
 
-/// These use only what Bevy's glTF loader reads, and between them use all of it.
-const PUBLIC: &[&str] = &["DamagedHelmet"];
+/// These use only what Bevy's glTF loader reads.
+const PUBLIC: &[&str] = &[
+    "AlphaBlendModeTest",
+    "AnimatedMorphCube",
+    "AnisotropyStrengthTest",
+    "Cameras",
+    "CesiumMan",
+    "ClearCoatTest",
+    "DamagedHelmet",
+    "DirectionalLight",
+    "EmissiveStrengthTest",
+    "FlightHelmet",
+    "Fox",
+    "InterpolationTest",
+    "LightsPunctualLamp",
+    "MorphStressTest",
+    "MultiUVTest",
+    "NegativeScaleTest",
+    "NormalTangentMirrorTest",
+    "SpecularTest",
+    "TextureSettingsTest",
+    "TransmissionTest",
+    "UnlitTest",
+    "VertexColorTest",
+];
 
 pub fn default_set(conformance: &Path) -> Outcome<Vec<PathBuf>> {
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../assets");
@@ -23,7 +46,7 @@ pub fn default_set(conformance: &Path) -> Outcome<Vec<PathBuf>> {
         return Ok(models);
     }
     for name in PUBLIC {
-        models.push(public.join(name));
+        models.push(public.join(name).join(format!("{name}.gltf")));
     }
     Ok(models)
 }
