@@ -173,6 +173,9 @@ class Crate:
             module = "::".join(["std" if modules[0] in ("core", "alloc") else modules[0], *modules[1:]])
             while module in PUBLIC_MODULES:
                 module = PUBLIC_MODULES[module]
+        if call := (path["args"] or {}).get("parenthesized"):
+            returned = self.type(call["output"]) if call["output"] else "()"
+            return f"{name}({', '.join(map(self.type, call['inputs']))}) -> {returned}"
         given = path["args"]["angle_bracketed"] if path["args"] else {"args": [], "constraints": []}
         arguments = [argument.get("lifetime") or self.type(argument["type"]) for argument in given["args"]]
         arguments += [

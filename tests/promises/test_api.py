@@ -1,4 +1,4 @@
-"""A program that uses all of release 1's Rust API must still compile."""
+"""A program that uses all of a release's Rust API must still compile."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from api_client import client
-from history import PROJECT, TARGET, release_1
+from history import PROJECT, TARGET, release
 
 CRATES = ["firepack", "firecook", "fireplay"]
 # These are the flags of the other tasks, so that the dependencies' builds are shared with them.
@@ -35,30 +35,32 @@ def compile_errors(source: str, crates: list[str]) -> str:
     return "" if result.returncode == 0 else result.stderr or "rustc failed"
 
 
-class Api(unittest.TestCase):
+class Release1(unittest.TestCase):
+    version = "1.0.0"
     client: str
     released: list[str]
     current: list[str]
 
     @classmethod
     def setUpClass(cls) -> None:
-        sources = release_1()
+        sources = release(cls.version)
         # With a version of its own, cargo never takes one of its crates for today's in the folder that they share.
-        manifest = sources / "Cargo.toml"
-        manifest.write_text(manifest.read_text(encoding="utf-8").replace('1.0.0"', '1.0.0-released"'), encoding="utf-8")
+        for manifest in sources.rglob("Cargo.toml"):
+            text = manifest.read_text(encoding="utf-8")
+            manifest.write_text(text.replace(f'{cls.version}"', f'{cls.version}-released"'), encoding="utf-8")
         cls.released = compiled_crates(sources)
         rustdoc = {**os.environ, "RUSTDOC": str(Path(__file__).resolve().with_name("rustdoc-json"))}
         subprocess.run(["cargo", "doc", *FLAGS, "--no-deps"], cwd=sources, env=rustdoc, check=True)
         cls.client = client({name: json.loads((TARGET / "doc" / f"{name}.json").read_bytes()) for name in CRATES})
         cls.current = compiled_crates(PROJECT, "--locked")
 
-    def test_the_client_is_a_program_of_release_1(self) -> None:
+    def test_the_client_is_a_program_of_its_release(self) -> None:
         self.assertEqual(compile_errors(self.client, self.released), "")
         self.assertGreater(self.client.count("\n"), 1000)
 
     def test_it_compiles_against_the_current_crates(self) -> None:
         if errors := compile_errors(self.client, self.current):
-            self.fail(f"the API breaks against release 1:\n{errors}")
+            self.fail(f"the API breaks against version {self.version}:\n{errors}")
 
     def test_a_break_would_be_noticed(self) -> None:
         """Each edit makes the client expect an API that differs from the real one as a break would."""
@@ -76,3 +78,7 @@ class Api(unittest.TestCase):
                 edited, count = re.subn(pattern, replacement, self.client)
                 self.assertGreater(count, 0)
                 self.assertNotEqual(compile_errors(edited, self.current), "")
+
+
+class Release2(Release1):
+    version = "1.1.0"

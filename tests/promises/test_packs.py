@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from history import PROJECT, TARGET, release_1
+from history import PROJECT, TARGET, release
 
 # Together these have every section, and every option that release 1 had for changing a pack.
 SOURCES = [
@@ -29,7 +29,7 @@ def firecook(*arguments: str | Path) -> dict[str, Any]:
 
 class Packs(unittest.TestCase):
     def test_the_released_reader_finds_all_that_the_cooker_wrote(self) -> None:
-        reader = runpy.run_path(str(release_1() / "tests/reader/read_pack.py"))
+        reader = runpy.run_path(str(release("1.0.0") / "tests/reader/read_pack.py"))
         tags = set()
         for source, options in ((source, options) for source in SOURCES for options in OPTIONS):
             with self.subTest(source=source, options=options), tempfile.TemporaryDirectory() as folder:
