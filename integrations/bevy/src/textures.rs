@@ -126,13 +126,14 @@ fn is_normal_map(slot: TextureSlot) -> bool {
     matches!(slot, TextureSlot::Normal | TextureSlot::ClearcoatNormal)
 }
 
-fn channels_of(slot: TextureSlot) -> [bool; 4] {
+fn channels_of(slot: TextureSlot, material: &firepack::Material) -> [bool; 4] {
     use TextureSlot::*;
     let read = match slot {
         Occlusion | Clearcoat | Iridescence | Transmission => "r",
         ClearcoatRoughness | IridescenceThickness | Thickness => "g",
         Specular | SheenRoughness | DiffuseTransmission => "a",
         MetallicRoughness => "gb",
+        BaseColor if material.alpha_mode == firepack::AlphaMode::Opaque => "rgb",
         Emissive | SpecularColor | SheenColor | Anisotropy | DiffuseTransmissionColor => "rgb",
         _ => "rgba",
     };
@@ -142,8 +143,10 @@ fn channels_of(slot: TextureSlot) -> [bool; 4] {
 fn requests(job: &Job<'_>) -> Vec<Request> {
     let assets = &job.content.assets;
     let mut slots = vec![Vec::new(); assets.textures.len()];
-    for (slot, used) in assets.materials.iter().flat_map(|material| material.textures()) {
-        slots[used.texture.index()].push(slot);
+    for material in &assets.materials {
+        for (slot, used) in material.textures() {
+            slots[used.texture.index()].push((slot, channels_of(slot, material)));
+        }
     }
 
     let (mut requests, mut places) = (Vec::<Request>::new(), HashMap::new());
@@ -159,10 +162,10 @@ fn requests(job: &Job<'_>) -> Vec<Request> {
         if slots.is_empty() {
             add(texture_view(job, id, false), label.clone(), [true; 4]);
         }
-        let has_other_use = !slots.iter().copied().all(is_normal_map);
-        for &slot in slots {
+        let has_other_use = !slots.iter().all(|&(slot, _)| is_normal_map(slot));
+        for &(slot, channels) in slots {
             let suffix = if is_normal_map(slot) && has_other_use { " (normal)" } else { "" };
-            add(texture_view(job, id, is_normal_map(slot)), format!("{label}{suffix}"), channels_of(slot));
+            add(texture_view(job, id, is_normal_map(slot)), format!("{label}{suffix}"), channels);
         }
     }
     for (index, sky) in assets.environments.iter().enumerate() {

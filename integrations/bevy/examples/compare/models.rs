@@ -8,7 +8,7 @@ use crate::Outcome;
 const OURS: &[&str] =
     &["AnimatedCube/AnimatedCube.gltf", "Showcase/Showcase.gltf", "Tentacle/Tentacle.gltf", "Warden/Warden.gltf"];
 
-/// These use only what Bevy's glTF loader reads.
+/// These use only what Bevy's glTF loader reads rightly. It gives an image file one sampler, and so fails TextureSettingsTest.
 const PUBLIC: &[&str] = &[
     "AlphaBlendModeTest",
     "AnimatedMorphCube",
@@ -28,7 +28,6 @@ const PUBLIC: &[&str] = &[
     "NegativeScaleTest",
     "NormalTangentMirrorTest",
     "SpecularTest",
-    "TextureSettingsTest",
     "TransmissionTest",
     "UnlitTest",
     "VertexColorTest",

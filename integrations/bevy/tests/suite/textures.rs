@@ -51,6 +51,16 @@ fn what_wgpu_reads_rightly_passes_through() {
 }
 
 #[test]
+fn a_swizzle_of_alpha_counts_only_where_alpha_is_read() {
+    let image = swizzled(solid(8, ImageFormat::Bc7Srgb, &[0x40; 16]), [Red, Green, Blue, One]);
+    let mut content = textured(image, TextureSlot::BaseColor);
+    for (mode, is_in_blocks) in [(firepack::AlphaMode::Opaque, true), (firepack::AlphaMode::Blend, false)] {
+        content.assets.materials[0].alpha_mode = mode;
+        assert_eq!(first_texture("alpha.pack", Formats::all(), &content).is_compressed(), is_in_blocks);
+    }
+}
+
+#[test]
 fn what_it_would_refuse_or_misread_is_decoded_with_a_warning_that_says_why() {
     use TextureSlot::*;
     let (pair, astc) = (|side| solid(side, ImageFormat::Bc5, &bc5(50, 200)), solid(4, ImageFormat::Astc4x4, &ASTC));
