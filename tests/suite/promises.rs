@@ -131,7 +131,7 @@ fn the_settings_of_release_2_mean_what_they_meant() {
     assert_eq!(assets.collision_meshes[0].shape, CollisionShape::Convex);
     assert!(assets.meshes.iter().any(|mesh| mesh.triangle_count() == 2 && mesh.lods.len() == 1));
 
-    let stride = &animations.clips[animations.find_take("Stride").unwrap().index()];
+    let stride = animations.clips.iter().find(|clip| clip.name == "Stride").unwrap();
     assert_eq!(stride.markers, [Marker::new("left", 0.5), Marker::new("right", 1.0), Marker::new("right", 1.5)]);
     let (motion, mut travel) = (stride.root_motion.unwrap(), [0.0; 3]);
     animations.curves[motion.translation.index()].sample(2.0, &mut travel);
