@@ -56,12 +56,12 @@ fn compare_all(arguments: &Arguments) -> Outcome<()> {
     std::fs::create_dir_all(&arguments.out)?;
     let mut stage = Stage::new();
     println!("Of the cells of 4 x 4 pixels that a model covers, {SAME_LEVEL}.\nWith mips, {WITH_MIPS}.");
-    println!("Times are the portable pack's, in ms, and are medians of {} first loads.\n", arguments.runs);
+    println!("Times are in ms, and are medians of {} first loads. The ratio is the portable pack's.\n", arguments.runs);
     let heading =
-        |model: &str, columns: [&str; 6]| println!("{model:30}{}", columns.map(|it| format!("{it:>16}")).concat());
-    heading("", ["default pack", "portable pack", "with mips", "glTF", "pack", "ratio"]);
+        |model: &str, columns: [&str; 7]| println!("{model:30}{}", columns.map(|it| format!("{it:>16}")).concat());
+    heading("", ["default pack", "portable pack", "with mips", "glTF", "default pack", "portable pack", "ratio"]);
     let (pictures, times) = ("differ  mean", "wall     CPU");
-    heading("model", [pictures, pictures, pictures, times, times, times]);
+    heading("model", [pictures, pictures, pictures, times, times, times, times]);
 
     let mut misses = Vec::new();
     for model in &models {
@@ -89,8 +89,8 @@ fn compare(arguments: &Arguments, stage: &mut Stage, model: &Path, name: &str) -
     sheet.save(arguments.out.join(format!("{name}.png")))?;
     let [default, portable, with_mips] = [default, portable, with_mips].map(|it| Difference::between(&reference, &it));
 
-    let [gltf, pack] = timing::medians([&files.gltf, &files.portable], arguments.runs)?;
+    let [gltf, default_pack, pack] = timing::medians([&files.gltf, &files.default, &files.portable], arguments.runs)?;
     let (wall_ratio, cpu_ratio) = (gltf.wall / pack.wall, gltf.cpu / pack.cpu);
-    let row = format!("{default}{portable}{with_mips}{gltf}{pack}{wall_ratio:8.1}{cpu_ratio:8.1}");
+    let row = format!("{default}{portable}{with_mips}{gltf}{default_pack}{pack}{wall_ratio:8.1}{cpu_ratio:8.1}");
     Ok((row, SAME_LEVEL.accepts(&default) && SAME_LEVEL.accepts(&portable) && WITH_MIPS.accepts(&with_mips)))
 }

@@ -26,10 +26,10 @@ impl fmt::Display for Times {
     }
 }
 
-/// The files take turns, so that other work on the machine slows both alike. Each load has a process of its own, since in one
+/// The files take turns, so that other work on the machine slows all alike. Each load has a process of its own, since in one
 /// process the later loads would find their memory already paged in.
-pub fn medians(files: [&Path; 2], runs: u16) -> Outcome<[Times; 2]> {
-    let mut samples = [const { [Vec::new(), Vec::new()] }; 2];
+pub fn medians<const N: usize>(files: [&Path; N], runs: u16) -> Outcome<[Times; N]> {
+    let mut samples = [const { [Vec::new(), Vec::new()] }; N];
     for _ in 0..runs {
         for (file, [walls, cpus]) in files.iter().zip(&mut samples) {
             let output = Command::new(std::env::current_exe()?).arg("--time-once").arg(file).output()?;
